@@ -1,0 +1,3 @@
+from raterboard.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,119 @@
+"""The one path from marks to results: `fit` is slow and done once; `decide` is quick."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from raterboard.exam import Exam
+from raterboard.findings import Finding, Problem, refuse
+from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
+from raterboard.intake.assemble import assemble
+from raterboard.intake.marks import Marks
+from raterboard.intake.settings import Settled, for_fitting, settle
+from raterboard.review import cautions
+from raterboard.review.verdict import KEEP_OPERATIONAL, Verdict
+from raterboard.schemes import SCHEMES
+from raterboard.schemes.evidence import Evidence
+from raterboard.schemes.running import Outcome, run_scheme
+from raterboard.sitting import Sitting
+from raterboard.wording import listed, quoted, suggestion
+
+# Told the share of the work that is done, and what is being done now.
+Progress = Callable[[float, str], None]
+
+
+def silently(share: float, doing: str) -> None:
+    """Progress that nobody watches."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    sitting: Sitting
+    evidence: Evidence
+    outcomes: Mapping[str, Outcome]  # of the schemes that adjusted at least one item
+    unavailable: Mapping[str, str]
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    fit: Fit
+    grader: Grader
+    results: Mapping[str, Results]  # the operational ones, then each scheme's
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+
+    @property
+    def exam(self) -> Exam:
+        return self.grader.exam
+
+    @property
+    def sitting(self) -> Sitting:
+        return self.fit.sitting
+
+    @cached_property
+    def comparisons(self) -> Mapping[str, Comparison]:
+        """Each scheme's grades against the operational ones; empty if the exam has no grades."""
+        before = self.results[OPERATIONAL]
+        schemes = self.fit.outcomes if self.exam.grades else {}
+        return {name: Comparison.of(before, self.results[name]) for name in schemes}
+
+
+def fit(sitting: Sitting, schemes: Sequence[str], progress: Progress = silently) -> Fit:
+    evidence = Evidence(sitting)
+    outcomes = {}
+    for done, name in enumerate(schemes, start=1):
+        progress(done / (len(schemes) + 1), f"Fitting {name}")
+        outcomes[name] = run_scheme(SCHEMES[name], evidence)
+    return Fit(
+        sitting=sitting,
+        evidence=evidence,
+        outcomes={name: o for name, o in outcomes.items() if o.adjustments},
+        unavailable={name: o.why_skipped for name, o in outcomes.items() if not o.adjustments},
+        findings=(
+            *sitting.findings,
+            *cautions.about_design(evidence),
+            *cautions.about_variances(evidence),
+            *cautions.about_schemes(outcomes),
+        ),
+    )
+
+
+def decide(fitted: Fit, settled: Settled) -> Analysis:
+    grader = Grader(fitted.sitting, settled.exam)
+    results = {OPERATIONAL: grader.operational}
+    for name, outcome in fitted.outcomes.items():
+        results[name] = grader.results({i: a.adjusted for i, a in outcome.adjustments.items()})
+    findings = (*settled.findings, *fitted.findings, *cautions.about_examinees(grader))
+    return Analysis(fitted, grader, results, KEEP_OPERATIONAL, findings)
+
+
+class Analyser:
+    """Analyses one set of marks, fitting again only when a setting that the fit needs changes."""
+
+    def __init__(self, marks: Marks, schemes: Sequence[str] | None = None) -> None:
+        self.marks = marks
+        self._schemes = chosen_schemes(schemes)
+        self._fitted: tuple[Exam, Fit] | None = None
+
+    def run(self, exam: Exam, progress: Progress = silently) -> Analysis:
+        settled = settle(exam, self.marks)
+        needed = for_fitting(settled.exam)
+        if self._fitted is None or self._fitted[0] != needed:
+            progress(0.0, "Checking the marks")
+            self._fitted = needed, fit(assemble(self.marks, needed), self._schemes, progress)
+        return decide(self._fitted[1], settled)
+
+
+def chosen_schemes(names: Sequence[str] | None) -> list[str]:
+    """The named schemes in their usual order; all of them if none is named."""
+    refuse(
+        Problem(
+            "Schemes",
+            f"There is no scheme named {quoted(name)}.",
+            f"{suggestion(name, SCHEMES)}The schemes are {listed(SCHEMES, len(SCHEMES))}.",
+        )
+        for name in names or ()
+        if name not in SCHEMES
+    )
+    return [name for name in SCHEMES if not names or name in names]

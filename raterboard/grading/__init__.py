@@ -1,0 +1,1 @@
+"""From ratings to essay scores, composites and grades, in exact arithmetic."""

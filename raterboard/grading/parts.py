@@ -1,0 +1,89 @@
+"""The parts of a composite: each item's essay scores, and the objective score."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+
+from raterboard.arrays import Floats, Ints, count_by, mean_by, ratio
+from raterboard.exam import Exam
+from raterboard.sitting import Item, Sitting
+
+TICKS = 10**9  # to a point: scores are exact to nine decimals
+ON_STEP = 0.99  # the share of an item's ratings that its mark step must cover
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """An examinee's score on the part is multiple × total / count ticks; none if count is 0."""
+
+    item: Item | None  # None for the objective score
+    weight: Fraction
+    multiple: int  # the usual number of ratings where they are summed; otherwise 1
+    step: int  # in ticks
+    total: Ints
+    count: Ints
+
+    @property
+    def name(self) -> str:
+        return self.item.name if self.item else "objective"
+
+    @property
+    def scores(self) -> Floats:
+        return self.multiple * ratio(self.total, self.count) / TICKS
+
+    def shift(self, adjusted: Floats) -> Floats:
+        """How far adjusted ratings move each essay's score; 0 where there is no score."""
+        assert self.item is not None
+        rows = self.item.counted
+        moved = (adjusted - self.item.score)[rows]
+        mean = mean_by(self.item.examinee[rows], moved, len(self.count))
+        return self.multiple * np.nan_to_num(mean)
+
+
+def parts_of(sitting: Sitting, exam: Exam) -> list[Part]:
+    parts = [_item_part(item, exam, len(sitting.examinees)) for item in sitting.items]
+    if sitting.objective is not None:
+        given = ~np.isnan(sitting.objective)
+        total = ticks(np.nan_to_num(sitting.objective))
+        weight = Fraction(exam.objective.weight or 0)
+        parts.append(Part(None, weight, 1, mark_step(total[given]), total, given.astype(np.int64)))
+    return parts
+
+
+def ticks(scores: Floats) -> Ints:
+    return np.rint(scores * TICKS).astype(np.int64)
+
+
+def mark_step(marks: Ints) -> int:
+    """The greatest step on which 99% of the marks lie, so that a stray half mark changes nothing."""
+    values, counts = np.unique(np.abs(marks), return_counts=True)
+    commonest_first = values[np.argsort(-counts, kind="stable")]
+    candidates = np.unique(np.gcd.accumulate(commonest_first))
+    if not candidates.any():
+        return TICKS
+    return max(
+        step
+        for step in {*candidates.tolist(), TICKS} - {0}
+        if counts[values % step == 0].sum() >= ON_STEP * len(marks) - 1e-9
+    )
+
+
+def _item_part(item: Item, exam: Exam, examinees: int) -> Part:
+    rules, marks = exam.rules(item.name), ticks(item.score)
+    total = np.zeros(examinees, dtype=np.int64)
+    np.add.at(total, item.examinee[item.counted], marks[item.counted])
+    return Part(
+        item=item,
+        weight=Fraction(rules.weight),
+        multiple=_usual_ratings(item) if exam.combine == "sum" else 1,
+        step=mark_step(marks) if rules.step is None else round(rules.step * Decimal(TICKS)),
+        total=total,
+        count=count_by(item.examinee[item.counted], examinees),
+    )
+
+
+def _usual_ratings(item: Item) -> int:
+    k = count_by(item.examinee[item.operational])
+    return max(int(np.argmax(count_by(k[k > 0], 1))), 1)

@@ -1,0 +1,1 @@
+"""Array mathematics with no labels. Symbols are those of docs/methods.md."""

@@ -1,0 +1,1 @@
+"""Results as labelled tables and sentences, shared by the pages and the exports."""

@@ -1,0 +1,61 @@
+"""What each column is called where people read it, and how many decimals it shows."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    decimals: int | None = None  # None for text, and for numbers shown as they are
+    help: str | None = None
+
+
+_VARIANCE = "A variance, in points squared."
+_COLUMNS = {
+    "n": Column("Ratings used", 0, "The ratings that this scheme's estimate rests on."),
+    "workload": Column("Ratings given", 0),
+    "mean_score": Column("Mean score (points)", 2),
+    "leniency": Column("Leniency (points)", 2, "Above 0: marks higher than the average rater."),
+    "se": Column("Standard error (points)", 2),
+    "low": Column("95% from (points)", 2),
+    "high": Column("95% to (points)", 2),
+    "shrinkage": Column("Shrinkage (0 = none applied)", 2, "The scheme's coefficient."),
+    "severity_logit": Column("Severity (logits)", 3),
+    "score_mse": Column("Score MSE (points²)", 3, "Mean squared error of an adjusted score."),
+    "c1": Column("c₁", 3, "The weight on the score."),
+    "c2": Column("c₂", 3, "The weight on the rater's mean."),
+    "group": Column("Linked group", 0),
+    "raters": Column("Raters", 0),
+    "teams": Column("Teams", 0),
+    "essays": Column("Essays", 0),
+    "rater_1": Column("First rater"),
+    "rater_2": Column("Second rater"),
+    "mean_1": Column("First's mean (points)", 2),
+    "mean_2": Column("Second's mean (points)", 2),
+    "difference": Column("Difference (points)", 2, "The first rater's mean less the second's."),
+    "difference_after": Column("Difference after (points)", 2, "After adjusting; 0 fits best."),
+    "gap": Column("Typical gap (points)", 2, "Root mean square difference on one essay."),
+    "gap_after": Column("Typical gap after (points)", 2, "The same, after adjusting."),
+    "cut_off": Column("Raters cut off if lost", 0),
+    "true": Column("True score (points²)", 3, _VARIANCE),
+    "leniency_variance": Column("Leniency (points²)", 3, _VARIANCE),
+    "inconsistency": Column("Inconsistency (points²)", 3, _VARIANCE),
+    "reliability": Column("Reliability (0 to 1)", 2, "Correlation between two raters' marks."),
+    "changed_percent": Column("Grades changed (%)", 2),
+    "up": Column("Examinees up", 0),
+    "down": Column("Examinees down", 0),
+    "mean_change": Column("Mean move (points)", 2, "Of the composite, up or down."),
+    "largest_change": Column("Largest move (points)", 2, "Of the composite, up or down."),
+    "change": Column("Change (points)", 2),
+    "score": Column("Score (points)", 2),
+    "adjusted": Column("Adjusted (points)", 2),
+    "operational": Column("Operational (points)", 2),
+}
+
+
+def column(name: str) -> Column:
+    if name in _COLUMNS:
+        return _COLUMNS[name]
+    words = name.replace("_", " ")
+    title = words[:1].upper() + words[1:]
+    return Column(f"{title} (points)", 2) if name.endswith("composite") else Column(title)

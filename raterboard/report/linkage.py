@@ -1,0 +1,79 @@
+"""How one item's raters are linked."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Fit
+from raterboard.arrays import count_by
+from raterboard.design.teams import Teams
+from raterboard.report.teams import team_table
+from raterboard.sitting import Item
+from raterboard.wording import counted, listed
+
+
+@dataclass(frozen=True, eq=False)
+class Linkage:
+    item: Item
+    teams: Teams
+
+    @cached_property
+    def alone(self) -> list[str]:
+        """Raters who share no essay with a colleague."""
+        return self._names(self.item.judged & ~self.teams.linked)
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """The linked groups of two raters or more."""
+        teams = self.teams
+        raters = count_by(teams.group)
+        groups = np.flatnonzero(raters > 1)
+        shared = pd.Series(self.item.examinee[teams.rows])
+        essays = shared.groupby(teams.group[self.item.rater[teams.rows]]).nunique()
+        members = pd.Series(self.item.raters).groupby(teams.group).agg(lambda r: listed(r, 12))
+        return pd.DataFrame(
+            {
+                "group": groups + 1,
+                "raters": raters[groups],
+                "teams": count_by(teams.group[teams.first], len(raters))[groups],
+                "essays": essays.to_numpy(),
+                "members": members.to_numpy()[groups],
+            }
+        )
+
+    @cached_property
+    def critical(self) -> pd.DataFrame:
+        """The teams whose loss would split their group, the most damaging first."""
+        table = team_table(self.item, self.teams, np.flatnonzero(self.teams.cut_off))
+        table = table.sort_values(["cut_off", "essays"], ascending=[False, True], kind="stable")
+        return table[["rater_1", "rater_2", "essays", "group", "cut_off"]]
+
+    @property
+    def sentence(self) -> str:
+        if not len(self.teams):
+            return "No two raters marked the same essay, so no rater is linked to another."
+        linked, groups = int(self.teams.linked.sum()), len(self.groups)
+        if groups > 1:
+            text = (
+                f"The raters fall into {groups:,} separate linked groups. Shared essays can "
+                "compare raters within a group, but not across groups."
+            )
+        elif self.alone:
+            text = f"{linked:,} raters are linked through shared essays."
+        else:
+            text = f"All {linked:,} raters are linked through shared essays."
+        if self.alone:
+            text += f" That leaves {counted(len(self.alone), 'rater')} with no link."
+        if len(self.critical):
+            return f"{text} Losing one of {counted(len(self.critical), 'team')} would split a group."
+        return f"{text} No single team's loss would split a group."
+
+    def _names(self, chosen: np.typing.NDArray[np.bool_]) -> list[str]:
+        return [self.item.raters[rater] for rater in np.flatnonzero(chosen)]
+
+
+def linkage_of(fit: Fit, item: str) -> Linkage:
+    overlap = fit.evidence.overlap[item]
+    return Linkage(overlap.item, overlap.teams)

@@ -1,0 +1,143 @@
+"""Tables and sentences about raters."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from raterboard.analysis import Fit
+from raterboard.arrays import mean_by
+from raterboard.schemes.protocol import Adjustment
+from raterboard.sitting import Item
+from raterboard.wording import counted, quoted
+
+ENOUGH_TO_JUDGE = 10  # ratings
+LENIENT, SEVERE, UNCLEAR = "Lenient", "Severe", "Not clearly different"
+TOO_FEW, NO_INTERVAL, NO_ESTIMATE = "Too few to judge", "No interval", "No estimate"
+POOLED = "Pooled code, not adjusted"
+_COLUMNS = ["item", "scheme", "rater", "n", "leniency", "se", "shrinkage", "severity_logit"]
+_MOST_BARS = 41
+
+
+def estimates(fit: Fit) -> pd.DataFrame:
+    """`raters.csv`: a row for each item, scheme and rater."""
+    tables = [
+        _estimates(item, adjustment).assign(item=item.name, scheme=scheme)
+        for item in fit.sitting.items
+        for scheme, outcome in fit.outcomes.items()
+        if (adjustment := outcome.adjustments.get(item.name))
+    ]
+    table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+    return table.reindex(columns=list(dict.fromkeys([*_COLUMNS, *table.columns])))
+
+
+def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
+    margin = stdtrit(adjustment.df, 0.975) * adjustment.se
+    low, high = adjustment.leniency - margin, adjustment.leniency + margin
+    reading = np.select(
+        [
+            item.pooled,
+            np.isnan(adjustment.leniency),
+            adjustment.n < ENOUGH_TO_JUDGE,
+            np.isnan(margin),
+            low > 1e-9,
+            high < -1e-9,
+        ],
+        [POOLED, NO_ESTIMATE, TOO_FEW, NO_INTERVAL, LENIENT, SEVERE],
+        UNCLEAR,
+    )
+    return pd.DataFrame(
+        {
+            "rater": item.raters,
+            "reading": reading,
+            "leniency": adjustment.leniency,
+            "low": low,
+            "high": high,
+            "se": adjustment.se,
+            "n": adjustment.n,
+            "workload": item.workload,
+            "mean_score": mean_by(item.rater, item.score, len(item.raters)),
+            **adjustment.columns,
+        }
+    )
+
+
+def schemes_with_leniency(fit: Fit, item: str) -> list[str]:
+    return [
+        name
+        for name, outcome in fit.outcomes.items()
+        if item in outcome.adjustments and not np.isnan(outcome.adjustments[item].leniency).all()
+    ]
+
+
+def leniencies(fit: Fit, item: str, scheme: str) -> pd.DataFrame:
+    """One item's raters under one scheme, the most lenient first."""
+    table = _estimates(fit.sitting.item(item), fit.outcomes[scheme].adjustments[item])
+    table = table.sort_values("leniency", ascending=False, kind="stable")
+    return table.dropna(axis="columns", how="all")
+
+
+def leniency_sentence(table: pd.DataFrame) -> str:
+    judged = table[table["reading"].isin([LENIENT, SEVERE, UNCLEAR, NO_INTERVAL])]
+    if len(judged) < 2:
+        return f"Too few raters have the {ENOUGH_TO_JUDGE} ratings that it takes to judge them."
+    top, bottom = judged.iloc[0], judged.iloc[-1]
+    if top["leniency"] - bottom["leniency"] < 0.005:
+        return "This scheme finds no difference in leniency between the raters."
+    text = (
+        f"Rater {quoted(top['rater'])} is the most lenient, {_points(top['leniency'])} the average "
+        f"rater, and rater {quoted(bottom['rater'])} the most severe, {_points(bottom['leniency'])}."
+    )
+    if "se" not in table:
+        return text
+    clear = int(judged["reading"].isin([LENIENT, SEVERE]).sum())
+    verb = "differs" if clear == 1 else "differ"
+    return (
+        f"{text} Of the {counted(len(judged), 'rater')} with enough ratings to judge, "
+        f"{clear or 'none'} {verb} clearly from the average."
+    )
+
+
+def _points(leniency: float) -> str:
+    return f"{abs(leniency):.2f} points {'above' if leniency >= 0 else 'below'}"
+
+
+def one_rater(fit: Fit, item: str, rater: str) -> pd.DataFrame:
+    """One rater's leniency under every scheme that estimates it."""
+    tables = [
+        leniencies(fit, item, scheme).assign(scheme=scheme)
+        for scheme in schemes_with_leniency(fit, item)
+    ]
+    table = pd.concat(tables).reindex(
+        columns=["rater", "scheme", "reading", "leniency", "low", "high", "n"]
+    )
+    return table[table["rater"] == rater].drop(columns="rater")
+
+
+def score_shares(item: Item, rater: str | None = None) -> pd.DataFrame:
+    """The percent of scores at each mark: everyone's, or one rater's beside all the others'."""
+    scores = item.score
+    if len(np.unique(scores)) > _MOST_BARS:
+        width = (item.high - item.low) / 20
+        scores = item.low + (np.minimum((scores - item.low) // width, 19) + 0.5) * width
+    whose = np.full(len(scores), "All raters")
+    if rater is not None:
+        whose = np.where(item.rater == item.raters.index(rater), "This rater", "All others")
+    shares = pd.Series(scores).groupby(whose).value_counts(normalize=True).unstack(0, fill_value=0)
+    return 100 * shares.sort_index()
+
+
+def two_schemes(fit: Fit, item: str, across: str, up: str) -> pd.DataFrame:
+    """Each rater's leniency under two schemes, as x and y."""
+    x, y = (fit.outcomes[scheme].adjustments[item] for scheme in (across, up))
+    raters = fit.sitting.item(item).raters
+    return pd.DataFrame({"rater": raters, "n": x.n, "x": x.leniency, "y": y.leniency}).dropna()
+
+
+def covariance(fit: Fit, item: str) -> pd.DataFrame:
+    """Of the additive leniencies of the linked raters; empty if there are none."""
+    overlap = fit.evidence.overlap[item]
+    if not len(overlap.teams):
+        return pd.DataFrame()
+    linked = np.flatnonzero(overlap.teams.linked)
+    names = pd.Index(overlap.item.raters).take(linked)
+    return pd.DataFrame(overlap.additive.covariance[np.ix_(linked, linked)], names, names)

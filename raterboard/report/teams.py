@@ -1,0 +1,103 @@
+"""Each team's two raters against each other, before and after adjusting."""
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Fit
+from raterboard.arrays import Floats, Ints
+from raterboard.design.teams import Teams
+from raterboard.sitting import Item
+from raterboard.wording import counted
+
+LARGE_ENOUGH = 10  # shared essays, for a team's fit to be judged
+SIGNIFICANT = 0.05
+_MOST_POINTS = 1_500  # on one plot; beyond, near neighbours are merged
+
+
+def team_table(item: Item, teams: Teams, chosen: Ints | slice = slice(None)) -> pd.DataFrame:
+    """A row for each chosen team, indexed by the team's number."""
+    pairs, raters = teams.pairs, pd.Index(item.raters, dtype="str")
+    mean_1, mean_2 = (
+        (teams.total(item.score[rows]) / teams.size)[chosen]
+        for rows in (pairs.first_row, pairs.second_row)
+    )
+    return pd.DataFrame(
+        {
+            "rater_1": raters.take(teams.first[chosen]),
+            "rater_2": raters.take(teams.second[chosen]),
+            "essays": teams.essays[chosen],
+            "mean_1": mean_1,
+            "mean_2": mean_2,
+            "difference": mean_1 - mean_2,
+            "group": teams.group[teams.first[chosen]] + 1,
+            "cut_off": teams.cut_off[chosen],
+        },
+        index=np.arange(len(teams))[chosen],
+    )
+
+
+def all_teams(fit: Fit) -> pd.DataFrame:
+    tables = {name: team_table(o.item, o.teams) for name, o in fit.evidence.overlap.items()}
+    return pd.concat(tables, names=["item", None]).reset_index("item").reset_index(drop=True)
+
+
+def team_fit(fit: Fit, item: str, scheme: str) -> pd.DataFrame:
+    """The teams large enough to judge, the widest gap after adjusting first."""
+    overlap = fit.evidence.overlap[item]
+    teams, pairs = overlap.teams, overlap.teams.pairs
+    large = np.flatnonzero(teams.essays >= LARGE_ENOUGH)
+    before, after = (
+        x[pairs.first_row] - x[pairs.second_row]
+        for x in (overlap.item.score, fit.outcomes[scheme].adjustments[item].adjusted)
+    )
+
+    def mean(values: Floats) -> Floats:
+        return np.asarray((teams.total(values) / teams.size)[large])
+
+    table = team_table(overlap.item, teams, large)[["rater_1", "rater_2", "essays", "difference"]]
+    return table.assign(
+        difference_after=mean(after), gap=np.sqrt(mean(before**2)), gap_after=np.sqrt(mean(after**2))
+    ).sort_values("gap_after", ascending=False, kind="stable")
+
+
+def fit_sentence(fit: Fit, item: str) -> str:
+    test = fit.evidence.overlap[item].fit_test
+    if isinstance(test, str):
+        return f"The teams' agreement with one another cannot be tested here: {test}."
+    p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
+    figures = f"χ² = {test.chi_square:.1f} on {counted(test.df, 'degree')} of freedom, {p}"
+    if test.p < SIGNIFICANT:
+        return (
+            "One leniency for each rater does not explain all the differences within teams: "
+            f"some raters seem to mark differently from one team to another ({figures})."
+        )
+    return f"One leniency for each rater explains the differences within teams ({figures})."
+
+
+def linked_raters(fit: Fit, item: str) -> pd.Series:
+    """Each linked rater's shared ratings, by name, the busiest first."""
+    overlap = fit.evidence.overlap[item]
+    names = pd.Index(overlap.item.raters).take(overlap.item.rater[overlap.teams.rows])
+    return pd.Series(names).value_counts(sort=False).sort_values(ascending=False, kind="stable")
+
+
+def paired_scores(
+    fit: Fit, item: str, scheme: str, rater: str, partner: str | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A rater's scores (x) against a partner's, or all partners' (y): as given, and adjusted."""
+    overlap = fit.evidence.overlap[item]
+    ratings, pairs = overlap.item, overlap.teams.pairs
+    own = np.concatenate([pairs.first_row, pairs.second_row])
+    other = np.concatenate([pairs.second_row, pairs.first_row])
+    chosen = ratings.rater[own] == ratings.raters.index(rater)
+    if partner is not None:
+        chosen &= ratings.rater[other] == ratings.raters.index(partner)
+
+    def counts(scores: Floats) -> pd.DataFrame:
+        points = pd.DataFrame({"x": scores[own[chosen]], "y": scores[other[chosen]]})
+        if len(points.drop_duplicates()) > _MOST_POINTS:
+            cell = (ratings.high - ratings.low) / 40
+            points = (points / cell).round() * cell
+        return points.value_counts().rename("count").reset_index()
+
+    return counts(ratings.score), counts(fit.outcomes[scheme].adjustments[item].adjusted)

@@ -1,0 +1,91 @@
+"""Findings that say how far the results can be trusted."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from raterboard.arrays import count_by
+from raterboard.findings import Finding
+from raterboard.grading.results import Grader
+from raterboard.schemes.evidence import Evidence
+from raterboard.schemes.running import Outcome
+from raterboard.wording import counted, listed, named
+
+SMALL_STUDY = 30  # essays
+
+
+def about_design(evidence: Evidence) -> Iterator[Finding]:
+    split: list[str] = []
+    alone: dict[str, None] = {}
+    for name, overlap in evidence.overlap.items():
+        teams, item = overlap.teams, overlap.item
+        if (count_by(teams.group) > 1).sum() > 1:
+            split.append(name)
+        if len(teams):
+            alone |= dict.fromkeys(np.array(item.raters)[~teams.linked & item.judged].tolist())
+    if split:
+        yield Finding(
+            "design-split",
+            f"For {named('item', split)} the raters fall into separate linked groups that share "
+            "no essay. Shared essays compare raters within a group only: have some essays marked "
+            "across the groups to join them.",
+        )
+    if alone:
+        yield Finding(
+            "raters-unlinked",
+            f"On some item, no essay is shared with a colleague by {named('rater', alone)}. "
+            "The schemes that use shared essays leave those marks as they are.",
+        )
+
+
+def about_variances(evidence: Evidence) -> Iterator[Finding]:
+    components = evidence.components
+    if borrowed := [name for name, c in components.items() if c.origin == "other items"]:
+        yield Finding(
+            "variance-borrowed",
+            f"Too few essays were marked twice for {named('item', borrowed)}, so the "
+            "inconsistency variance is the mean of the other items' on the same scale.",
+        )
+    if small := [n for n, c in components.items() if c.study and c.study_essays < SMALL_STUDY]:
+        yield Finding(
+            "study-small",
+            f"Fewer than {SMALL_STUDY} essays were marked more than once for "
+            f"{named('item', small)}, so the variances and all that rests on them are rough.",
+        )
+    if unused := [
+        item.name
+        for item in evidence.sitting.items
+        if item.inconsistency_variance is not None and components[item.name].study
+    ]:
+        yield Finding(
+            "variance-unused",
+            f"The stated inconsistency variance was not used for {named('item', unused)}, as this "
+            "sitting's own second marks measure it.",
+        )
+
+
+def about_schemes(outcomes: Mapping[str, Outcome]) -> Iterator[Finding]:
+    schemes_by_reason: dict[str, list[str]] = {}
+    for name, outcome in outcomes.items():
+        if outcome.adjustments and outcome.skipped:
+            schemes_by_reason.setdefault(outcome.why_skipped, []).append(name)
+    for reason, schemes in schemes_by_reason.items():
+        text = f"Some items are left unadjusted under {listed(schemes, 9)}. {reason}"
+        yield Finding("item-unadjusted", text)
+
+
+def about_examinees(grader: Grader) -> Iterator[Finding]:
+    examinees, complete = grader.sitting.examinees, grader.operational.composites.complete
+    if not complete.all():
+        yield Finding(
+            "no-composite",
+            f"A part is missing for {counted(int((~complete).sum()), 'examinee')}, so there is no "
+            f"composite or grade for {named('examinee', examinees[~complete])}.",
+        )
+    lacking = np.any([(part.count == 0) & bool(part.weight) for part in grader.parts], axis=0)
+    if (zeroed := lacking & complete).any():
+        yield Finding(
+            "missing-as-zero",
+            "As the settings say, a missing part counts as 0 for "
+            f"{named('examinee', examinees[zeroed])}.",
+        )

@@ -1,0 +1,16 @@
+"""The ways of adjusting scores. A new one is a module, and a line in SCHEMES."""
+
+from raterboard.schemes import additive, choppin, ladj, nonlinear, sadj, tadj, uadj
+
+SCHEMES = {
+    scheme.name: scheme
+    for scheme in (
+        additive.SCHEME,
+        choppin.SCHEME,
+        nonlinear.SCHEME,
+        sadj.SCHEME,
+        uadj.SCHEME,
+        tadj.SCHEME,
+        ladj.SCHEME,
+    )
+}

@@ -1,0 +1,31 @@
+"""De Gruijter's additive scheme."""
+
+import numpy as np
+
+from raterboard.schemes.de_gruijter import overlap_of, shared_ratings, where_linked
+from raterboard.schemes.evidence import Evidence
+from raterboard.schemes.protocol import Adjustment, Scheme
+from raterboard.sitting import Item
+
+
+def adjust(evidence: Evidence, item: Item) -> Adjustment:
+    overlap = overlap_of(evidence, item)
+    fit = overlap.additive
+    leniency = where_linked(overlap, fit.theta)
+    return Adjustment(
+        adjusted=item.score - leniency[item.rater],
+        n=shared_ratings(overlap),
+        leniency=leniency,
+        se=np.sqrt(where_linked(overlap, fit.covariance.diagonal())),
+        df=fit.df,
+    )
+
+
+SCHEME = Scheme(
+    name="additive",
+    title="Shared essays, flat shift",
+    description="Compares raters on the essays that they both marked, and takes each rater's "
+    "leniency off all their marks. Noisy when few essays are marked twice (de Gruijter).",
+    adjust=adjust,
+    main=True,
+)

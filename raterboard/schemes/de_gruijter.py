@@ -1,0 +1,60 @@
+"""What de Gruijter's three schemes share."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from raterboard.arrays import Floats, Ints, count_by
+from raterboard.design.teams import linking
+from raterboard.models import jackknife
+from raterboard.models.severity import PairedScores, leniency_at, transform
+from raterboard.schemes.evidence import Evidence, Overlap
+from raterboard.schemes.protocol import Adjustment, Unsupported, blank
+from raterboard.sitting import Item
+
+
+def overlap_of(evidence: Evidence, item: Item) -> Overlap:
+    overlap = evidence.overlap[item.name]
+    if not len(overlap.teams):
+        raise Unsupported("no answered essay was marked by two raters, so none can be compared")
+    return overlap
+
+
+def shared_ratings(overlap: Overlap) -> Ints:
+    return count_by(overlap.item.rater[overlap.teams.rows], overlap.teams.raters)
+
+
+def where_linked(overlap: Overlap, values: Floats) -> Floats:
+    """A rater in no team has no estimate, which is not the same as an estimate of 0."""
+    return np.where(overlap.teams.linked, values, np.nan)
+
+
+def adjust_by_severity(
+    overlap: Overlap,
+    estimate: Callable[[PairedScores], Floats],
+    resample: Callable[[PairedScores, Floats], Floats],
+) -> Adjustment:
+    item, teams = overlap.item, overlap.teams
+    m = item.high - item.low
+    x = (item.score - item.low) / m
+    scores = PairedScores(teams, x[teams.pairs.first_row], x[teams.pairs.second_row])
+    b = estimate(scores)
+    mean = float(x[linking(item)].mean())
+
+    se, df = blank(item), overlap.additive.df
+    if teams.raters <= jackknife.MOST_RATERS and df > 0:
+        resampled = jackknife.variance(m * leniency_at(mean, resample(scores, b)))
+        unseen = jackknife.thin_link_variance(
+            teams, overlap.additive.covariance, overlap.additive.phi
+        )
+        se = np.sqrt(np.maximum(resampled, unseen))
+
+    b = where_linked(overlap, b)
+    return Adjustment(
+        adjusted=item.low + m * transform(x, b[item.rater]),
+        n=shared_ratings(overlap),
+        leniency=m * leniency_at(mean, b),
+        se=where_linked(overlap, se),
+        df=min(df, jackknife.GROUPS - 1, int(teams.pairs.essay.max())),
+        columns={"severity_logit": b},
+    )

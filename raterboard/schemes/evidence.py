@@ -1,0 +1,44 @@
+"""What several schemes need from a sitting, worked out once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from raterboard.design.teams import Teams, find_teams, linking
+from raterboard.models.additive import AdditiveFit, FitTest, fit_additive, lack_of_fit
+from raterboard.schemes.components import Components, estimate_components
+from raterboard.sitting import Item, Sitting
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """What the essays that raters share say about one item."""
+
+    item: Item
+
+    @cached_property
+    def teams(self) -> Teams:
+        return find_teams(self.item, linking(self.item))
+
+    @cached_property
+    def additive(self) -> AdditiveFit:
+        return fit_additive(self.teams, self.item.examinee, self.item.rater, self.item.score)
+
+    @cached_property
+    def fit_test(self) -> FitTest | str:
+        usable = linking(self.item)
+        twice = usable & (self.item.on_same_essay(usable) == 2)
+        return lack_of_fit(find_teams(self.item, twice), self.item.score)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    sitting: Sitting
+
+    @cached_property
+    def overlap(self) -> Mapping[str, Overlap]:
+        return {item.name: Overlap(item) for item in self.sitting.items}
+
+    @cached_property
+    def components(self) -> Mapping[str, Components]:
+        return estimate_components(self.sitting)

@@ -1,0 +1,75 @@
+"""What Longford's four schemes share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from raterboard.arrays import Floats, Ints, count_by, mean_by
+from raterboard.models.shrinkage import Shrinkage, intake_spread
+from raterboard.schemes.components import people
+from raterboard.schemes.evidence import Evidence
+from raterboard.schemes.protocol import Adjustment, Unsupported, blank
+from raterboard.sitting import Item
+
+
+@dataclass(frozen=True, eq=False)
+class Operational:
+    """The operational ratings of one item, summarised by rater."""
+
+    item: Item
+    shrinkage: Shrinkage
+    mean: float  # ȳ
+    z: Floats
+    k: Ints  # for each rating, its essay's operational ratings
+    inconsistency_known: bool
+
+    @property
+    def n(self) -> Ints:
+        return count_by(self.item.rater[self.item.operational], len(self.item.raters))
+
+    @property
+    def usual_k(self) -> int:
+        k = self.k[self.item.operational]
+        return int(np.argmax(np.bincount(k, 1 / k)))
+
+    def by_rater(self, values: Floats) -> Floats:
+        """The figures of the item's own raters; a pooled code has none."""
+        values = np.broadcast_to(values, self.shrinkage.n.shape)[: len(self.z)]
+        return np.where(np.isnan(self.z), np.nan, values)
+
+    def score_mse(self, values: Floats) -> Floats:
+        """The formulas hold for one operational rating an essay, and need σe²."""
+        holds = self.inconsistency_known and self.k.max() == 1
+        return self.by_rater(values) if holds else blank(self.item)
+
+    def shifted_by(self, coefficient: Floats, se: Floats) -> Adjustment:
+        """y − coefficient × (z − ȳ)."""
+        leniency = self.by_rater(coefficient) * (self.z - self.mean)
+        columns = {
+            "shrinkage": self.by_rater(coefficient),
+            "score_mse": self.score_mse(self.shrinkage.shifted_mse(coefficient)),
+        }
+        adjusted = self.item.score - leniency[self.item.rater]
+        return Adjustment(adjusted, self.n, leniency, se, columns=columns)
+
+
+def operational_of(evidence: Evidence, item: Item, needs_inconsistency: bool) -> Operational:
+    components = evidence.components[item.name]
+    if components.operational is None:
+        raise Unsupported("it takes two raters, one of them with several operational marks")
+    if needs_inconsistency and components.origin is None:
+        raise Unsupported(
+            "too few essays were marked twice to measure inconsistency, and the settings give "
+            "no inconsistency variance from an earlier study"
+        )
+    rows = item.operational
+    essay, person, y = item.examinee[rows], people(item)[rows], item.score[rows]
+    n = count_by(person, len(item.raters))
+    return Operational(
+        item=item,
+        shrinkage=Shrinkage(components.operational, n, intake_spread(essay, person, len(n))),
+        mean=float(y.mean()),
+        z=mean_by(person, y, len(n))[: len(item.raters)],
+        k=np.maximum(item.on_same_essay(rows), 1),
+        inconsistency_known=components.origin is not None,
+    )

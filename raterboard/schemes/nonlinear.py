@@ -1,0 +1,21 @@
+"""De Gruijter's nonlinear model, estimated by least squares (Equation 11)."""
+
+from raterboard.models.severity import nonlinear, nonlinear_replicates
+from raterboard.schemes.de_gruijter import adjust_by_severity, overlap_of
+from raterboard.schemes.evidence import Evidence
+from raterboard.schemes.protocol import Adjustment, Scheme
+from raterboard.sitting import Item
+
+
+def adjust(evidence: Evidence, item: Item) -> Adjustment:
+    return adjust_by_severity(overlap_of(evidence, item), nonlinear, nonlinear_replicates)
+
+
+SCHEME = Scheme(
+    name="nonlinear",
+    title="Shared essays, fitted curve",
+    description="Compares raters on the essays that they both marked. The correction is largest "
+    "mid-scale and leaves the lowest and highest marks as they are (de Gruijter).",
+    adjust=adjust,
+    main=True,
+)

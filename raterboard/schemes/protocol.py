@@ -1,0 +1,39 @@
+"""What a scheme is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from raterboard.arrays import Floats, Ints
+from raterboard.schemes.evidence import Evidence
+from raterboard.sitting import Item
+
+
+class Unsupported(Exception):
+    """The data cannot support a scheme on an item. The message is a clause that says why."""
+
+
+@dataclass(frozen=True, eq=False)
+class Adjustment:
+    """A scheme's result on one item. NaN marks a figure that it does not have for a rater."""
+
+    adjusted: Floats  # for each of the item's ratings; NaN leaves the rating as it is
+    n: Ints  # for each rater, the ratings that the estimate rests on
+    leniency: Floats
+    se: Floats
+    df: float = np.inf  # of the standard errors
+    columns: Mapping[str, Floats] = field(default_factory=dict)  # more for raters.csv
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str
+    title: str
+    description: str
+    adjust: Callable[[Evidence, Item], Adjustment]  # the evidence holds the whole sitting
+    main: bool = False  # shown before the others
+
+
+def blank(item: Item) -> Floats:
+    return np.full(len(item.raters), np.nan)

@@ -1,0 +1,56 @@
+"""Running a scheme on a sitting, under the rules that hold for every scheme."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from raterboard.schemes.evidence import Evidence
+from raterboard.schemes.protocol import Adjustment, Scheme, Unsupported
+from raterboard.sitting import Item
+from raterboard.wording import named
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A scheme's adjustments by item, and for each other item why it was left as it is."""
+
+    adjustments: Mapping[str, Adjustment]
+    skipped: Mapping[str, str]
+
+    @property
+    def why_skipped(self) -> str:
+        """The reasons in sentences, naming the items unless one reason covers them all."""
+        reasons = list(dict.fromkeys(self.skipped.values()))
+        if len(reasons) == 1 and not self.adjustments:
+            return f"{reasons[0][0].upper()}{reasons[0][1:]}."
+        return " ".join(
+            f"For {named('item', [i for i, why in self.skipped.items() if why == reason])}, {reason}."
+            for reason in reasons
+        )
+
+
+def run_scheme(scheme: Scheme, evidence: Evidence) -> Outcome:
+    adjustments, skipped = {}, {}
+    for item in evidence.sitting.items:
+        try:
+            _check_adjustable(item)
+            adjustments[item.name] = _guarded(item, scheme.adjust(evidence, item))
+        except (Unsupported, ArithmeticError) as reason:
+            skipped[item.name] = str(reason)
+    return Outcome(adjustments, skipped)
+
+
+def _check_adjustable(item: Item) -> None:
+    if not item.adjust:
+        raise Unsupported("the settings say not to adjust")
+    if len(np.unique(item.score[item.independent])) < 2:
+        raise Unsupported("the scores do not vary")
+
+
+def _guarded(item: Item, adjustment: Adjustment) -> Adjustment:
+    """Final marks, pooled raters and blank answers stay as given; the rest stay on the scale."""
+    blank_answer = item.unanswered(item.counted) & (item.score == 0)
+    fixed = ~item.independent | item.pooled[item.rater] | blank_answer
+    on_scale = np.clip(adjustment.adjusted, item.low, item.high)
+    return replace(adjustment, adjusted=np.where(fixed | np.isnan(on_scale), item.score, on_scale))

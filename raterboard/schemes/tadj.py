@@ -1,0 +1,30 @@
+"""Longford's tAdj: (1 − t)y + tz. It estimates no leniency."""
+
+from raterboard.schemes.evidence import Evidence
+from raterboard.schemes.longford import operational_of
+from raterboard.schemes.protocol import Adjustment, Scheme, blank
+from raterboard.sitting import Item
+
+
+def adjust(evidence: Evidence, item: Item) -> Adjustment:
+    ratings = operational_of(evidence, item, needs_inconsistency=True)
+    t = ratings.shrinkage.t(ratings.k)
+    return Adjustment(
+        adjusted=(1 - t) * item.score + t * ratings.z[item.rater],
+        n=ratings.n,
+        leniency=blank(item),
+        se=blank(item),
+        columns={
+            "shrinkage": ratings.by_rater(ratings.shrinkage.t(ratings.usual_k)),
+            "score_mse": ratings.score_mse(ratings.shrinkage.tadj_mse),
+        },
+    )
+
+
+SCHEME = Scheme(
+    name="tadj",
+    title="Pull to the rater's average",
+    description="Pulls every mark towards its rater's average. It removes no leniency, and moves "
+    "many grades towards the middle unless the cuts are re-set (Longford).",
+    adjust=adjust,
+)

@@ -1,0 +1,1 @@
+"""Simulated sittings whose truth is known."""
