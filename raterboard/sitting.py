@@ -52,7 +52,7 @@ class Item:
     def counted(self) -> Mask:
         """Ratings that make up an essay's score: its final marks, else its operational ones."""
         final: Mask = self.role == Role.FINAL
-        return final | (self.operational & (self.on_same_essay(final) == 0))
+        return np.where(self.on_same_essay(final) > 0, final, self.operational)
 
     @cached_property
     def workload(self) -> Ints:

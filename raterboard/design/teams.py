@@ -66,6 +66,10 @@ class Teams:
         label = connected_components(edges, directed=False)[1].astype(np.int64)
         return np.argsort(np.argsort(-count_by(label), kind="stable"))[label]
 
+    @property
+    def split(self) -> bool:
+        return bool((count_by(self.group) > 1).sum() > 1)
+
     @cached_property
     def cut_off(self) -> Ints:
         return raters_cut_off(self.first, self.second, self.group)

@@ -8,7 +8,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from raterboard.report.columns import column
+from raterboard.report.columns import column, decimals
 
 MOST_ROWS = 1_048_575  # under the header
 _INK = "#1F3A5F"
@@ -53,11 +53,13 @@ class Book:
         sheet.set_row(top, 3 * _LINE)
         for position, (name, cells) in enumerate(table.items()):
             spec = column(str(name))
-            side = {"align": "right" if pd.api.types.is_numeric_dtype(cells) else "left"}
+            side: dict[str, Any] = {
+                "align": "right" if pd.api.types.is_numeric_dtype(cells) else "left"
+            }
             if side["align"] == "left" and position:
                 side["indent"] = 1
             sheet.write(top, position, spec.title, self.format(**_HEADER, **side))
-            style = self.format(num_format=_number_format(spec.decimals), **side)
+            style = self.format(num_format=_number_format(decimals(str(name), cells)), **side)
             sheet.write_column(top + 1, position, cells.tolist(), style)
 
 
@@ -106,10 +108,10 @@ def _skip_nan(sheet: Worksheet, row: int, col: int, value: float, style: Format)
     return 0 if math.isnan(value) else sheet.write_number(row, col, value, style)
 
 
-def _number_format(decimals: int | None) -> str:
-    if decimals is None:
+def _number_format(places: int | None) -> str:
+    if places is None:
         return "General"
-    return f"0.{'0' * decimals}" if decimals else "#,##0"
+    return f"0.{'0' * places}" if places else "#,##0"
 
 
 def _width(title: str, cells: pd.Series) -> int:

@@ -5,6 +5,7 @@ import json
 
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import is_float_dtype, is_numeric_dtype
 from pyarrow import csv
 
 from raterboard.api import Report
@@ -30,17 +31,21 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     names = _inert(pd.Series(table.columns, dtype="str")).tolist()
     columns = pa.Table.from_arrays([_cells(column) for _, column in table.items()], names=names)
     # Quoting is all or nothing for text, so it is left off unless some cell needs it.
-    texts = [pd.Series(names), *(column for _, column in table.select_dtypes("str").items())]
-    style = "needed" if any(text.str.contains('[",\r\n]').any() for text in texts) else "none"
+    texts = [pd.Series(names), *(c for _, c in table.items() if not is_numeric_dtype(c))]
+    style = (
+        "needed"
+        if any(text.astype("str").str.contains('[",\r\n]').any() for text in texts)
+        else "none"
+    )
     out = io.BytesIO()
     csv.write_csv(columns, out, csv.WriteOptions(quoting_style=style, quoting_header=style))
     return out.getvalue()
 
 
 def _cells(column: pd.Series) -> pa.Array:
-    if pd.api.types.is_float_dtype(column):
+    if is_float_dtype(column):
         return pa.array(column).cast(_SIX_DECIMALS)
-    return pa.array(column if pd.api.types.is_numeric_dtype(column) else _inert(column))
+    return pa.array(column if is_numeric_dtype(column) else _inert(column))
 
 
 def _inert(text: pd.Series) -> pd.Series:

@@ -48,14 +48,13 @@ def _summary(page: Page, analysis: Analysis) -> None:
         page.paragraph(f"{summary.scheme_label(name)} is unavailable. {reason}")
 
     page.heading("How the raters are linked")
-    _by_item(page, {i.name: linkage_of(analysis.fit, i.name).sentence for i in analysis.sitting.items})
+    _by_item(
+        page, {i.name: linkage_of(analysis.fit, i.name).sentence for i in analysis.sitting.items}
+    )
     if shown := summary.schemes_in_order(analysis)[:1]:
         page.heading(f"How lenient they are, under {summary.scheme_label(shown[0])}")
-        tables = {
-            item: raters.leniencies(analysis.fit, item, shown[0])
-            for item in analysis.fit.outcomes[shown[0]].adjustments
-        }
-        _by_item(page, {item: raters.leniency_sentence(table) for item, table in tables.items()})
+        items = analysis.fit.outcomes[shown[0]].adjustments
+        _by_item(page, {i: raters.leniency_sentence(analysis.fit, i, shown[0]) for i in items})
     if analysis.findings:
         page.heading("Findings about the data")
         for finding in analysis.findings:
@@ -69,7 +68,9 @@ def _by_item(page: Page, sentences: dict[str, str]) -> None:
     """Each sentence once, with the items that it is true of."""
     for sentence in dict.fromkeys(sentences.values()):
         items = [item for item, text in sentences.items() if text == sentence]
-        page.paragraph(sentence if len(items) == len(sentences) else f"For {named('item', items)}: {sentence}")
+        page.paragraph(
+            sentence if len(items) == len(sentences) else f"For {named('item', items)}: {sentence}"
+        )
 
 
 def _grade_changes(book: Book, analysis: Analysis) -> None:

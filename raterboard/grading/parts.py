@@ -57,7 +57,7 @@ def ticks(scores: Floats) -> Ints:
 
 
 def mark_step(marks: Ints) -> int:
-    """The greatest step on which 99% of the marks lie, so that a stray half mark changes nothing."""
+    """The greatest step on which 99% of the marks lie, so a stray half mark changes nothing."""
     values, counts = np.unique(np.abs(marks), return_counts=True)
     commonest_first = values[np.argsort(-counts, kind="stable")]
     candidates = np.unique(np.gcd.accumulate(commonest_first))

@@ -62,7 +62,9 @@ class Grader:
 
         rules = self.exam.grades
         if rules is None:
-            return Results(scores, change, unrounded, composites, (), np.full(len(change), NO_GRADE))
+            return Results(
+                scores, change, unrounded, composites, (), np.full(len(change), NO_GRADE)
+            )
         if rules.round_to:
             composites = unrounded.rounded_to(Fraction(rules.round_to))
         cuts = tuple(map(Fraction, rules.cuts))

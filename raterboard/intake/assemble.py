@@ -82,4 +82,4 @@ def _item(name: str, rows: pd.DataFrame, rules: ItemRules, pooled: list[str]) ->
 
 
 def _codes(column: pd.Series) -> Ints:
-    return column.cat.codes.to_numpy(np.int64)
+    return np.asarray(column.cat.codes, dtype=np.int64)

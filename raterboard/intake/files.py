@@ -128,10 +128,12 @@ def _workbook_grids(file: File) -> list[Grid]:
 
 def _sheet_grid(book: CalamineWorkbook, name: str, file: File, hidden: bool) -> Grid:
     place = f"{file.name}, sheet {quoted(name)}"
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     _hold_to_width(sheet.total_width, place)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    cells = {position: _as_text(cell) for position, cell in pd.DataFrame(rows, dtype=object).items()}
+    cells = {
+        position: _as_text(cell) for position, cell in pd.DataFrame(rows, dtype=object).items()
+    }
     return _numbered(place, pd.DataFrame(cells), hidden)
 
 

@@ -23,7 +23,7 @@ def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
     values = text.where(text.str.fullmatch(_NUMBER)).astype(float)
     values = values.where(values.abs() <= limits.MAGNITUDE).round(9) + 0.0
     unreadable = values.isna() & ~text.str.lower().isin(NO_MARK)
-    return values.to_numpy()[codes], unreadable.to_numpy()[codes]
+    return np.asarray(values, dtype=np.float64)[codes], unreadable.to_numpy()[codes]
 
 
 def name_key(names: pd.Series) -> pd.Series:

@@ -24,6 +24,7 @@ class AdditiveFit:
 class FitTest:
     chi_square: float
     df: int
+    phi_df: int
     p: float
 
 
@@ -54,7 +55,7 @@ def lack_of_fit(teams: Teams, x: Floats) -> FitTest | str:
     misfit = d - laplacian.differences(teams, laplacian.solve(teams, teams.size, d))
     chi_square = float(teams.size @ misfit**2) / phi
     # φ is itself estimated, so the reference is F; with large teams that is the chi-square test.
-    return FitTest(chi_square, df, float(fdtrc(df, phi_df, chi_square / df)))
+    return FitTest(chi_square, df, phi_df, float(fdtrc(df, phi_df, chi_square / df)))
 
 
 def mean_differences(teams: Teams, x: Floats) -> Floats:

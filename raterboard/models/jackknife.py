@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from raterboard.arrays import Floats, sum_by
+from raterboard.arrays import Floats, Mask, ratio, sum_by
 from raterboard.design.teams import Teams
+from raterboard.models.additive import AdditiveFit
 from raterboard.models.laplacian import laplacian
 
 MOST_RATERS = 300
@@ -30,12 +31,17 @@ def variance(replicates: Floats) -> Floats:
     return np.asarray((len(replicates) - 1) * replicates.var(axis=0))
 
 
-def thin_link_variance(teams: Teams, covariance: Floats, phi: float) -> Floats:
-    """The part of each additive leniency's variance that comes from teams of a few essays.
+def with_thin_links(resampled: Floats, teams: Teams, additive: AdditiveFit) -> Floats:
+    """The variances, with the additive model's error for the links that resampling cannot judge.
 
-    Resampling cannot see it: a link that rests on one essay fits that essay in every replicate.
+    A critical team of one essay fits that essay in every replicate, so its error is added. Other
+    teams of a few essays can agree by luck, so their error is a floor.
     """
-    if phi == 0:
-        return np.zeros(teams.raters)
-    thin = laplacian(teams, np.where(teams.essays < THIN_BELOW, teams.size, 0.0))
-    return np.asarray((covariance * (thin @ covariance)).sum(axis=0) / phi)
+
+    def share_of(chosen: Mask) -> Floats:
+        part = laplacian(teams, np.where(chosen, teams.size, 0.0))
+        spread = (additive.covariance * (part @ additive.covariance)).sum(axis=0)
+        return ratio(spread, additive.phi, otherwise=0.0)
+
+    lone = share_of((teams.essays == 1) & (teams.cut_off > 0))
+    return np.maximum(resampled + lone, share_of(teams.essays < THIN_BELOW))

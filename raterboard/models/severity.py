@@ -107,7 +107,7 @@ def nonlinear_replicates(scores: PairedScores, b: Floats) -> Floats:
         jackknife.leave_out(teams, term) + padding * padded
         for term, padded in zip(terms, padded_terms, strict=True)
     )
-    return b + np.array([_newton_step(teams, *sums) for sums in zip(slopes, curves, strict=True)])
+    return np.array([b + _newton_step(teams, *sums) for sums in zip(slopes, curves, strict=True)])
 
 
 def _gap(x1: Floats | float, x2: Floats | float, delta: Floats) -> tuple[Floats, Floats, Floats]:

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
+from raterboard.schemes import SCHEMES
+
 
 @dataclass(frozen=True)
 class Column:
@@ -57,5 +61,19 @@ def column(name: str) -> Column:
     if name in _COLUMNS:
         return _COLUMNS[name]
     words = name.replace("_", " ")
-    title = words[:1].upper() + words[1:]
+    title = words if words.partition(" ")[0] in SCHEMES else words[:1].upper() + words[1:]
     return Column(f"{title} (points)", 2) if name.endswith("composite") else Column(title)
+
+
+def decimals(name: str, cells: pd.Series) -> int | None:
+    """How many to show. A composite of 107.496 must not look as if it met a cut of 107.5."""
+    if not pd.api.types.is_numeric_dtype(cells):
+        return None
+    if name.endswith("composite") and ((cells - cells.round(2)).abs() > 1e-9).any():
+        return 4
+    return column(name).decimals
+
+
+def as_shown(cells: pd.Series, places: int) -> pd.Series:
+    """Rounded, and with no minus sign on a zero."""
+    return cells.round(places) + 0

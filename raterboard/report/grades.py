@@ -18,7 +18,8 @@ def change_sentence(analysis: Analysis, scheme: str) -> str:
             return f"{opening} none of the {counted(comparison.graded, 'grade')} would change."
         return (
             f"{opening} {comparison.changed:,} of {counted(comparison.graded, 'grade')} would "
-            f"change ({comparison.percent:.1f}%): {comparison.up:,} up and {comparison.down:,} down."
+            f"change ({comparison.percent:.1f}%): {comparison.up:,} up and "
+            f"{comparison.down:,} down."
         )
     before, after = (analysis.results[name].composites.values for name in (OPERATIONAL, scheme))
     moves = pd.Series(np.abs(after - before)).dropna()
@@ -46,7 +47,10 @@ def cuts_of(analysis: Analysis, scheme: str) -> dict[str, float]:
 def composite_counts(analysis: Analysis, scheme: str) -> pd.DataFrame:
     """Examinees in each band of the composite, operational and adjusted, by the band's middle."""
     before, after = (analysis.results[name].composites for name in (OPERATIONAL, scheme))
-    values = {"operational": before.values[before.complete], "adjusted": after.values[after.complete]}
+    values = {
+        "operational": before.values[before.complete],
+        "adjusted": after.values[after.complete],
+    }
     both = np.concatenate(list(values.values()))
     if not len(both):
         return pd.DataFrame(columns=list(values))

@@ -67,7 +67,7 @@ class Linkage:
         if self.alone:
             text += f" That leaves {counted(len(self.alone), 'rater')} with no link."
         if len(self.critical):
-            return f"{text} Losing one of {counted(len(self.critical), 'team')} would split a group."
+            return f"{text} The linkage hangs on {counted(len(self.critical), 'critical team')}."
         return f"{text} No single team's loss would split a group."
 
     def _names(self, chosen: np.typing.NDArray[np.bool_]) -> list[str]:

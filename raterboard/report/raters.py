@@ -76,7 +76,8 @@ def leniencies(fit: Fit, item: str, scheme: str) -> pd.DataFrame:
     return table.dropna(axis="columns", how="all")
 
 
-def leniency_sentence(table: pd.DataFrame) -> str:
+def leniency_sentence(fit: Fit, item: str, scheme: str) -> str:
+    table = leniencies(fit, item, scheme)
     judged = table[table["reading"].isin([LENIENT, SEVERE, UNCLEAR, NO_INTERVAL])]
     if len(judged) < 2:
         return f"Too few raters have the {ENOUGH_TO_JUDGE} ratings that it takes to judge them."
@@ -85,8 +86,11 @@ def leniency_sentence(table: pd.DataFrame) -> str:
         return "This scheme finds no difference in leniency between the raters."
     text = (
         f"Rater {quoted(top['rater'])} is the most lenient, {_points(top['leniency'])} the average "
-        f"rater, and rater {quoted(bottom['rater'])} the most severe, {_points(bottom['leniency'])}."
+        f"rater, and rater {quoted(bottom['rater'])} the most severe, "
+        f"{_points(bottom['leniency'])}."
     )
+    if fit.outcomes[scheme].adjustments[item].within_groups:
+        text += " Each is compared only with the raters of their own linked group."
     if "se" not in table:
         return text
     clear = int(judged["reading"].isin([LENIENT, SEVERE]).sum())

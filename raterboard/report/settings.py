@@ -24,7 +24,9 @@ def rule_table(analysis: Analysis) -> pd.DataFrame:
         "Pooled rater codes": ", ".join(exam.pooled_raters) or "None",
     }
     if grades:
-        rules["Composites rounded to"] = number(grades.round_to) if grades.round_to else "Not rounded"
+        rules["Composites rounded to"] = (
+            number(grades.round_to) if grades.round_to else "Not rounded"
+        )
         rules["Cuts re-set to keep grade shares"] = "Yes" if grades.keep_shares else "No"
     return pd.DataFrame({"setting": list(rules), "value": list(rules.values())})
 

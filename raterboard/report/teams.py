@@ -7,7 +7,7 @@ from raterboard.analysis import Fit
 from raterboard.arrays import Floats, Ints
 from raterboard.design.teams import Teams
 from raterboard.sitting import Item
-from raterboard.wording import counted
+from raterboard.wording import counted, quoted
 
 LARGE_ENOUGH = 10  # shared essays, for a team's fit to be judged
 SIGNIFICANT = 0.05
@@ -56,29 +56,48 @@ def team_fit(fit: Fit, item: str, scheme: str) -> pd.DataFrame:
 
     table = team_table(overlap.item, teams, large)[["rater_1", "rater_2", "essays", "difference"]]
     return table.assign(
-        difference_after=mean(after), gap=np.sqrt(mean(before**2)), gap_after=np.sqrt(mean(after**2))
+        difference_after=mean(after),
+        gap=np.sqrt(mean(before**2)),
+        gap_after=np.sqrt(mean(after**2)),
     ).sort_values("gap_after", ascending=False, kind="stable")
+
+
+def worst_sentence(table: pd.DataFrame) -> str:
+    if table.empty:
+        return f"No team shares the {LARGE_ENOUGH} essays that it takes to judge one."
+    worst = table.iloc[0]
+    return (
+        f"Raters {quoted(worst['rater_1'])} and {quoted(worst['rater_2'])} agree least: after "
+        f"adjusting, their marks are typically {worst['gap_after']:.2f} points apart."
+    )
 
 
 def fit_sentence(fit: Fit, item: str) -> str:
     test = fit.evidence.overlap[item].fit_test
     if isinstance(test, str):
-        return f"The teams' agreement with one another cannot be tested here: {test}."
-    p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
-    figures = f"χ² = {test.chi_square:.1f} on {counted(test.df, 'degree')} of freedom, {p}"
+        return f"Whether raters keep one standard from team to team cannot be tested: {test}."
     if test.p < SIGNIFICANT:
-        return (
-            "One leniency for each rater does not explain all the differences within teams: "
-            f"some raters seem to mark differently from one team to another ({figures})."
-        )
-    return f"One leniency for each rater explains the differences within teams ({figures})."
+        return "Some raters seem to mark differently from one team to another."
+    return "There is no sign that raters mark differently from one team to another."
 
 
-def linked_raters(fit: Fit, item: str) -> pd.Series:
-    """Each linked rater's shared ratings, by name, the busiest first."""
+def fit_figures(fit: Fit, item: str) -> str | None:
+    test = fit.evidence.overlap[item].fit_test
+    if isinstance(test, str):
+        return None
+    p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
+    return (
+        "The additive model's test of fit, on the essays rated exactly twice: "
+        f"χ² = {test.chi_square:.1f} on {counted(test.df, 'degree')} of freedom. The error "
+        f"variance is estimated on {test.phi_df:,}, so F = {test.chi_square / test.df:.2f} and {p}."
+    )
+
+
+def linked_raters(fit: Fit, item: str) -> list[str]:
+    """The raters in some team, those with the most shared ratings first."""
     overlap = fit.evidence.overlap[item]
     names = pd.Index(overlap.item.raters).take(overlap.item.rater[overlap.teams.rows])
-    return pd.Series(names).value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    return list(names.value_counts().index)
 
 
 def paired_scores(

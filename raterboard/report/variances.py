@@ -49,7 +49,7 @@ def error_table(fit: Fit, item: str) -> pd.DataFrame:
         if adjustment and "score_mse" in adjustment.columns:
             mse = adjustment.columns["score_mse"]
             if (known := ~np.isnan(mse)).any():
-                errors[scheme] = np.average(mse[known], weights=adjustment.n[known])
+                errors[scheme] = float(np.average(mse[known], weights=adjustment.n[known]))
     if errors and (v := fit.evidence.components[item].operational):
         errors = {"no adjustment": v.leniency + v.inconsistency} | errors
     return pd.DataFrame({"scheme": list(errors), "score_mse": list(errors.values())})

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from raterboard.arrays import count_by
 from raterboard.findings import Finding
 from raterboard.grading.results import Grader
 from raterboard.schemes.evidence import Evidence
@@ -19,7 +18,7 @@ def about_design(evidence: Evidence) -> Iterator[Finding]:
     alone: dict[str, None] = {}
     for name, overlap in evidence.overlap.items():
         teams, item = overlap.teams, overlap.item
-        if (count_by(teams.group) > 1).sum() > 1:
+        if teams.split:
             split.append(name)
         if len(teams):
             alone |= dict.fromkeys(np.array(item.raters)[~teams.linked & item.judged].tolist())
@@ -33,7 +32,7 @@ def about_design(evidence: Evidence) -> Iterator[Finding]:
     if alone:
         yield Finding(
             "raters-unlinked",
-            f"On some item, no essay is shared with a colleague by {named('rater', alone)}. "
+            f"No colleague marked any of the same essays as {named('rater', alone)}. "
             "The schemes that use shared essays leave those marks as they are.",
         )
 

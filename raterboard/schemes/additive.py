@@ -18,6 +18,7 @@ def adjust(evidence: Evidence, item: Item) -> Adjustment:
         leniency=leniency,
         se=np.sqrt(where_linked(overlap, fit.covariance.diagonal())),
         df=fit.df,
+        within_groups=overlap.teams.split,
     )
 
 

@@ -44,10 +44,7 @@ def adjust_by_severity(
     se, df = blank(item), overlap.additive.df
     if teams.raters <= jackknife.MOST_RATERS and df > 0:
         resampled = jackknife.variance(m * leniency_at(mean, resample(scores, b)))
-        unseen = jackknife.thin_link_variance(
-            teams, overlap.additive.covariance, overlap.additive.phi
-        )
-        se = np.sqrt(np.maximum(resampled, unseen))
+        se = np.sqrt(jackknife.with_thin_links(resampled, teams, overlap.additive))
 
     b = where_linked(overlap, b)
     return Adjustment(
@@ -56,5 +53,6 @@ def adjust_by_severity(
         leniency=m * leniency_at(mean, b),
         se=where_linked(overlap, se),
         df=min(df, jackknife.GROUPS - 1, int(teams.pairs.essay.max())),
+        within_groups=teams.split,
         columns={"severity_logit": b},
     )

@@ -23,6 +23,7 @@ class Adjustment:
     leniency: Floats
     se: Floats
     df: float = np.inf  # of the standard errors
+    within_groups: bool = False  # there are several linked groups, each with its own zero
     columns: Mapping[str, Floats] = field(default_factory=dict)  # more for raters.csv
 
 

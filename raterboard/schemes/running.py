@@ -21,13 +21,12 @@ class Outcome:
     @property
     def why_skipped(self) -> str:
         """The reasons in sentences, naming the items unless one reason covers them all."""
-        reasons = list(dict.fromkeys(self.skipped.values()))
-        if len(reasons) == 1 and not self.adjustments:
-            return f"{reasons[0][0].upper()}{reasons[0][1:]}."
-        return " ".join(
-            f"For {named('item', [i for i, why in self.skipped.items() if why == reason])}, {reason}."
-            for reason in reasons
-        )
+        items: dict[str, list[str]] = {}
+        for item, reason in self.skipped.items():
+            items.setdefault(reason, []).append(item)
+        if len(items) == 1 and not self.adjustments:
+            return "".join(f"{reason[0].upper()}{reason[1:]}." for reason in items)
+        return " ".join(f"For {named('item', names)}, {why}." for why, names in items.items())
 
 
 def run_scheme(scheme: Scheme, evidence: Evidence) -> Outcome:

@@ -56,7 +56,9 @@ def simulate(plan: Plan, seed: int) -> Simulated:
 
     tables, leniencies, true_scores = [], {}, {}
     for item in plan.items:
-        true = true_scores[item.name] = _on_scale(standing(), item.mean, item.true_variance, item.top)
+        true = true_scores[item.name] = _on_scale(
+            standing(), item.mean, item.true_variance, item.top
+        )
         raters = pd.Index(list(item.workloads))
         leniency = rng.normal(0, item.leniency_variance**0.5, len(raters))
         leniencies[item.name] = pd.Series(leniency, raters)

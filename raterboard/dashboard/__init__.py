@@ -1,0 +1,1 @@
+"""The Streamlit front end. It shows what the backend computes."""

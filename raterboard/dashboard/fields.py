@@ -1,0 +1,64 @@
+"""Form inputs for an exam's settings."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+import streamlit as st
+
+from raterboard.exam import GradeRules
+from raterboard.intake.typed import cuts_text, labels_text
+from raterboard.wording import number
+
+
+class Fields:
+    """Inputs whose keys change with the workspace, so that they show its settings."""
+
+    def __init__(self, revision: int) -> None:
+        self._revision = revision
+
+    def key(self, name: str) -> str:
+        return f"{name} {self._revision}"
+
+    def number(self, label: str, name: str, value: Decimal | None, **options: Any) -> str:
+        shown = "" if value is None else number(value)
+        return str(st.text_input(label, shown, key=self.key(name), **options))
+
+    def choice(self, label: str, options: Mapping[Any, str], value: object) -> Any:
+        by_words = {words: option for option, words in options.items()}
+        index = list(options).index(value)
+        return by_words[st.selectbox(label, list(by_words), index, key=self.key(label))]
+
+
+def grade_fields(fields: Fields, rules: GradeRules) -> dict[str, Any]:
+    """The grades and their cuts, as the Data and Grades pages both show them."""
+    labels, cuts, rounding = st.columns([2, 2, 1])
+    typed: dict[str, Any] = {
+        "labels": labels.text_input(
+            "Grades, lowest first",
+            labels_text(rules.labels),
+            key=fields.key("labels"),
+            placeholder="For example: fail, pass, merit",
+        ),
+        "cuts": cuts.text_input(
+            "Cuts",
+            cuts_text(rules.cuts),
+            key=fields.key("cuts"),
+            placeholder="For example: 50, 70",
+            help="The least composite that earns each grade after the first.",
+        ),
+    }
+    with rounding:
+        typed["round_to"] = fields.number(
+            "Round composites to",
+            "round_to",
+            rules.round_to,
+            placeholder="No rounding",
+            help="1 rounds to whole points before grading. Halves round up.",
+        )
+    typed["keep_shares"] = st.checkbox(
+        "Re-set each scheme's cuts so that every grade keeps its share of examinees",
+        rules.keep_shares,
+        key=fields.key("keep_shares"),
+    )
+    return typed

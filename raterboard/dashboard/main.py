@@ -1,0 +1,68 @@
+"""The dashboard's frame: navigation, progress, and keeping the results up to date."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import widgets
+from raterboard.dashboard.views import data, export, grades, linkage, raters, team_fit
+from raterboard.dashboard.workspace import Workspace
+
+_RESULT_PAGES = (
+    ("Linkage", "hub", linkage.show, "which raters are linked by essays that both marked"),
+    ("Raters", "groups", raters.show, "how lenient or severe each rater is"),
+    ("Team fit", "scatter_plot", team_fit.show, "how well each pair of raters agrees"),
+    ("Grades", "grading", grades.show, "whose grade would change under each scheme"),
+    ("Export", "download", export.show, "the report for the board, ready to download"),
+)
+
+
+def main() -> None:
+    st.set_page_config(page_title="Raterboard", page_icon="⚖️", layout="wide")
+    st.html(widgets.STYLE)
+    workspace: Workspace = st.session_state.setdefault("workspace", Workspace())
+    home = st.Page(
+        lambda: data.show(workspace, next_steps),
+        title="Data",
+        icon=":material/table:",
+        default=True,
+    )
+
+    def page(title: str, icon: str, show: Callable[[Analysis], None], fills: str) -> st.Page:
+        def run() -> None:
+            if workspace.analysis:
+                show(workspace.analysis)
+                return
+            needs = (
+                "the problem with the marks is settled" if workspace.problems else "marks are in"
+            )
+            widgets.lead(f"This page will show {fills}, once {needs}.")
+            st.page_link(home, label="Go to the Data page", icon=":material/arrow_back:")
+
+        path = title.lower().replace(" ", "-")
+        return st.Page(run, title=title, icon=f":material/{icon}:", url_path=path)
+
+    def next_steps() -> None:
+        with st.container(horizontal=True):
+            st.page_link(pages["Raters"], label="How lenient is each rater?")
+            st.page_link(pages["Grades"], label="Whose grade would change?")
+
+    pages = {entry[0]: page(*entry) for entry in _RESULT_PAGES}
+    current = st.navigation([home, *pages.values()])
+    st.title(current.title, anchor=False)
+    bar = st.empty()
+    if workspace.stale:
+
+        def progress(share: float, doing: str) -> None:
+            bar.progress(share, doing)
+
+        workspace.refresh(progress)
+        bar.empty()
+    with st.sidebar:
+        if analysis := workspace.analysis:
+            if analysis.exam.name:
+                st.text(analysis.exam.name)
+            export.report_button(analysis, "Download the report", key="sidebar report")
+        st.caption("Raterboard keeps your marks in memory only, and sends them nowhere.")
+    current.run()

@@ -1,0 +1,95 @@
+"""The Grades page: operational grades against adjusted ones."""
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import widgets
+from raterboard.dashboard.fields import Fields, grade_fields
+from raterboard.dashboard.workspace import Workspace
+from raterboard.exam import GradeRules
+from raterboard.figures import grades as figures
+from raterboard.findings import InputError
+from raterboard.grading.results import OPERATIONAL
+from raterboard.intake.settings import settle
+from raterboard.intake.typed import with_typed_grades
+from raterboard.report import examinees, grades, settings, summary
+
+
+def show(analysis: Analysis) -> None:
+    schemes, scheme = summary.schemes_in_order(analysis), OPERATIONAL
+    if schemes:
+        answer = st.container()
+        scheme = widgets.pick_scheme(analysis, schemes)
+        with answer:
+            widgets.lead(grades.change_sentence(analysis, scheme))
+        widgets.describe_scheme(scheme)
+    else:
+        widgets.lead("No scheme can adjust these marks, so the operational results stand.")
+    widgets.note(analysis.verdict.reason)
+    _charts(analysis, scheme)
+    _cuts(analysis)
+    if schemes:
+        st.header("Every scheme", anchor=False)
+        effects = summary.scheme_effects(analysis)
+        if comparison := analysis.comparisons.get(scheme):
+            widgets.chart(figures.moves_by_scheme(effects, comparison.graded), "moves")
+        with st.expander("As a table", expanded=not comparison):
+            widgets.table(effects)
+    widgets.show_unavailable(analysis)
+    _examinees(analysis, scheme)
+
+
+def _charts(analysis: Analysis, scheme: str) -> None:
+    place = st.container()
+    if scheme in analysis.comparisons:
+        left, place = st.columns([2, 3], gap="large")
+        with left:
+            widgets.chart(figures.cross_table(grades.cross_table(analysis, scheme)), "cross-table")
+    cuts = grades.cuts_of(analysis, OPERATIONAL), grades.cuts_of(analysis, scheme)
+    with place:
+        counts = grades.composite_counts(analysis, scheme)
+        widgets.chart(figures.distributions(counts, *cuts), "distributions")
+
+
+def _cuts(analysis: Analysis) -> None:
+    workspace: Workspace = st.session_state["workspace"]
+    rules = analysis.exam.grades
+    with st.form(f"cuts {workspace.revision}"):
+        if rules is None:
+            st.markdown(
+                "No cuts are set. Give the grades and their cuts to see whose would change."
+            )
+        typed = grade_fields(Fields(workspace.revision), rules or GradeRules())
+        if st.form_submit_button("Apply cuts") and workspace.marks:
+            try:
+                exam = with_typed_grades(workspace.exam, typed)
+                settle(exam, workspace.marks)
+                workspace.set_exam(exam)
+                st.rerun()
+            except InputError as error:
+                widgets.show_problems(error.problems)
+                if not any(problem.place.count("grades") for problem in error.problems):
+                    st.caption("Set that on the Data page, under Settings, along with the cuts.")
+    if rules and rules.keep_shares:
+        widgets.table(settings.cut_table(analysis))
+
+
+def _examinees(analysis: Analysis, scheme: str) -> None:
+    movers = examinees.movers(analysis, scheme)
+    if len(movers):
+        st.header("Examinees who move", anchor=False)
+        st.caption(f"Under {summary.scheme_label(scheme)}, the largest change first.")
+        widgets.table(movers)
+    if len(ungraded := examinees.ungraded(analysis)):
+        st.header("Examinees with no composite", anchor=False)
+        widgets.table(ungraded)
+
+    st.header("One examinee's sum", anchor=False)
+    first = movers["examinee"].iloc[0] if len(movers) else analysis.sitting.examinees[0]
+    examinee = st.text_input("Examinee", placeholder=first, width=320).strip() or first
+    if (working := examinees.working(analysis, scheme, examinee)) is None:
+        widgets.note("No examinee has that id. Type it as it is in the file.")
+        return
+    widgets.table(working.lines)
+    st.caption("The ratings behind it:")
+    widgets.table(working.ratings)

@@ -1,0 +1,109 @@
+"""The Raters page: how lenient each rater is."""
+
+import pandas as pd
+import streamlit as st
+
+from raterboard.analysis import Analysis, Fit
+from raterboard.dashboard import widgets
+from raterboard.figures import raters as figures
+from raterboard.report import raters, variances
+from raterboard.report.summary import scheme_label
+
+_PLAIN = ["rater", "reading", "leniency", "low", "high", "n", "workload", "mean_score"]
+_MOST_COVARIANCES = 200  # raters
+
+
+def show(analysis: Analysis) -> None:
+    fit, answer = analysis.fit, st.container()
+    with st.container(horizontal=True):
+        item = widgets.pick_item(analysis)
+        schemes = raters.schemes_with_leniency(fit, item)
+        scheme = widgets.pick_scheme(analysis, schemes) if schemes else None
+    if scheme is None:
+        with answer:
+            widgets.lead(
+                "No scheme can estimate leniency here. Essays marked twice would allow it."
+            )
+        widgets.show_unavailable(analysis, item)
+        return
+
+    table = raters.leniencies(fit, item, scheme)
+    with answer:
+        widgets.lead(raters.leniency_sentence(fit, item, scheme))
+    widgets.describe_scheme(scheme)
+    widgets.chart(figures.caterpillar(table), "caterpillar")
+    st.caption(
+        "Lines are 95% intervals, where the scheme has them. By chance alone, about one fair rater "
+        f"in twenty looks lenient or severe. Judging takes {raters.ENOUGH_TO_JUDGE} ratings."
+    )
+    widgets.table(table.filter(_PLAIN))
+    widgets.show_unavailable(analysis, item)
+
+    st.header("One rater", anchor=False)
+    _one_rater(fit, item, table)
+    st.header("Statistics", anchor=False)
+    _statistics(analysis, item)
+
+
+def _one_rater(fit: Fit, item: str, table: pd.DataFrame) -> None:
+    rater = st.selectbox("Rater", table["rater"].tolist(), width=320)
+    widgets.chart(
+        figures.score_distribution(raters.score_shares(fit.sitting.item(item), rater)), "own"
+    )
+    own = raters.one_rater(fit, item, rater)
+    widgets.table(own.assign(scheme=own["scheme"].map(scheme_label)))
+
+
+def _statistics(analysis: Analysis, item: str) -> None:
+    fit = analysis.fit
+    with st.expander("Variance components, reliability and mean squared errors"):
+        if len(components := variances.variance_table(fit)):
+            widgets.table(components)
+        if len(errors := variances.error_table(fit, item)):
+            st.caption("The error of a score on this item, if scripts were dealt at random:")
+            widgets.table(errors)
+        else:
+            st.caption("Mean squared errors need one operational mark an essay, and a study.")
+
+    section = st.expander("Each scheme's coefficients", key="coefficients", on_change="rerun")
+    if section.open:
+        with section:
+            _coefficients(fit, item)
+
+    section = st.expander("Covariances of the additive leniencies", key="cov", on_change="rerun")
+    if section.open:
+        with section:
+            _covariances(fit, item)
+
+    with st.expander("Distribution of all scores"):
+        widgets.chart(
+            figures.score_distribution(raters.score_shares(fit.sitting.item(item))), "all"
+        )
+
+
+def _coefficients(fit: Fit, item: str) -> None:
+    schemes = [name for name, outcome in fit.outcomes.items() if item in outcome.adjustments]
+    scheme = st.selectbox("Coefficients of", schemes, format_func=scheme_label, width=380)
+    table = raters.leniencies(fit, item, scheme)
+    widgets.table(table.drop(columns=["reading", "low", "high", "workload"], errors="ignore"))
+    left, right = st.columns(2)
+    if "shrinkage" in table:
+        with left:
+            widgets.chart(figures.shrinkage_by_workload(table), "shrinkage")
+    if {"sadj", "uadj"} <= set(schemes):
+        with right:
+            both = raters.two_schemes(fit, item, "uadj", "sadj")
+            widgets.chart(figures.scheme_against_scheme(both, "uadj", "sadj"), "sadj and uadj")
+
+
+def _covariances(fit: Fit, item: str) -> None:
+    matrix = raters.covariance(fit, item)
+    if matrix.dropna().empty:
+        st.caption("Covariances need more essays marked by two raters.")
+        return
+    st.caption("In points squared. Python's `report.covariance(item)` gives the whole matrix.")
+    shown = matrix.iloc[:_MOST_COVARIANCES, :_MOST_COVARIANCES]
+    if len(shown) < len(matrix):
+        st.caption(f"These are the first {len(shown)} of {len(matrix):,} raters.")
+    digits = st.column_config.NumberColumn(format="%.4f")
+    st.dataframe(shown, column_config=dict.fromkeys(shown.columns, digits))

@@ -1,0 +1,171 @@
+"""The exam's settings, as a form on the Data page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from raterboard.dashboard import widgets
+from raterboard.dashboard.fields import Fields, grade_fields
+from raterboard.dashboard.workspace import Workspace
+from raterboard.exam import Exam, GradeRules, ItemRules
+from raterboard.findings import InputError
+from raterboard.intake.exam_file import exam_toml
+from raterboard.intake.marks import Marks
+from raterboard.intake.settings import under_item_names
+from raterboard.intake.typed import parse_typed
+from raterboard.presets import PRESETS, with_preset
+from raterboard.report.settings import ALLOCATIONS, COMBINE_RULES, MISSING_RULES, REPEAT_RULES
+from raterboard.wording import number
+
+_ITEM_COLUMNS = {
+    "min": "Lowest mark",
+    "max": "Highest mark",
+    "weight": "Weight",
+    "step": "Mark step",
+    "inconsistency_variance": "Inconsistency variance",
+}
+_WIDTHS = [2, 2, 2, 2, 2, 2.4, 1.2]
+_ITEMS_IN_VIEW = 8
+
+
+def show(workspace: Workspace, marks: Marks) -> None:
+    st.header("Settings", anchor=False)
+    exam = under_item_names(workspace.exam, marks.items)
+    with st.form(f"settings {workspace.revision}"):
+        fields = Fields(workspace.revision)
+        name = st.text_input("Name of the exam", exam.name, key=fields.key("name"), width=480)
+        typed = {"name": name} | _parts(fields, exam, marks)
+        st.subheader("Grades", anchor=False)
+        typed["grades"] = grade_fields(fields, exam.grades or GradeRules())
+        typed |= _rules(fields, exam, marks)
+        if st.form_submit_button("Apply settings", type="primary"):
+            try:
+                workspace.set_exam(parse_typed(typed))
+                st.session_state["applied"] = workspace.revision
+                st.rerun()
+            except InputError as error:
+                widgets.show_problems(error.problems)
+        elif st.session_state.get("applied") == workspace.revision:
+            if workspace.problems:
+                st.error("Applied, but there are no results yet: see the top of this page.")
+            else:
+                st.success("Applied. Every page now uses these settings.")
+    with st.container(horizontal=True):
+        download_button(exam)
+        preset = st.menu_button(
+            "Use an AP exam's weights and cuts",
+            list(PRESETS),
+            format_func=lambda k: PRESETS[k].name,
+        )
+    if preset:
+        try:
+            workspace.set_exam(with_preset(exam, PRESETS[preset], marks.items))
+            st.rerun()
+        except InputError as error:
+            widgets.show_problems(error.problems)
+
+
+def download_button(exam: Exam) -> None:
+    st.download_button(
+        "Download the settings",
+        exam_toml(exam),
+        "exam.toml",
+        "application/toml",
+        icon=":material/download:",
+        help="Upload this file with next time's marks, or give it to the command.",
+        on_click="ignore",
+    )
+
+
+def _parts(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
+    st.subheader("Scales and weights", anchor=False)
+    st.caption(
+        "The composite is the sum of each part's score times its weight. Leave the last two boxes "
+        "empty unless you know them: the step is read from the marks, and the variance is for an "
+        "item with no second marks, from an earlier study."
+    )
+    for place, title in zip(
+        st.columns(_WIDTHS), ["Item", *_ITEM_COLUMNS.values(), "Adjust"], strict=True
+    ):
+        place.markdown(f"**{title}**")
+    typed: dict[str, Any] = {}
+    if len(marks.items) > 1:
+        places = st.columns(_WIDTHS, vertical_alignment="center")
+        places[0].markdown("*Set for all*")
+        for place, (key, title) in zip(places[1:4], _ITEM_COLUMNS.items(), strict=False):
+            with place:
+                typed[key] = fields.number(
+                    f"{title} of every item", f"all {key}", None, label_visibility="collapsed"
+                )
+    with st.container(height=420 if len(marks.items) > _ITEMS_IN_VIEW else "content", border=False):
+        items = {
+            name: _item(fields, position, name, exam.rules(name), marks)
+            | {key: value for key, value in typed.items() if value.strip()}
+            for position, name in enumerate(marks.items, start=1)
+        }
+    if not marks.has_objective:
+        return {"items": items}
+    places = st.columns(_WIDTHS, vertical_alignment="center")
+    places[0].markdown("Objective score")
+    objective = {}
+    for place, key in zip(places[2:4], ("max", "weight"), strict=True):
+        with place:
+            objective[key] = fields.number(
+                f"{_ITEM_COLUMNS[key]} of the objective score",
+                f"objective {key}",
+                getattr(exam.objective, key),
+                label_visibility="collapsed",
+            )
+    return {"items": items, "objective": objective}
+
+
+def _item(
+    fields: Fields, position: int, name: str, rules: ItemRules, marks: Marks
+) -> dict[str, Any]:
+    first, *places, last = st.columns(_WIDTHS, vertical_alignment="center")
+    first.text(name)
+    hints = {"max": f"Highest seen: {number(marks.highest[name])}"}
+    typed: dict[str, Any] = {}
+    for place, (key, title) in zip(places, _ITEM_COLUMNS.items(), strict=True):
+        with place:
+            typed[key] = fields.number(
+                f"{title} of item {position}",
+                f"{key} {position}",
+                getattr(rules, key),
+                placeholder=hints.get(key),
+                label_visibility="collapsed",
+            )
+    typed["adjust"] = last.checkbox(
+        f"Adjust item {position}",
+        rules.adjust,
+        key=fields.key(f"adjust {position}"),
+        label_visibility="collapsed",
+    )
+    return typed
+
+
+def _rules(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
+    st.subheader("Marking rules", anchor=False)
+    unstated = {None: "Ask if it matters"}
+    seconds = {None: "They count", "check": "They are checks: the first mark counts"}
+    choices: dict[str, tuple[str, Mapping[Any, str]]] = {
+        "allocation": ("How scripts were dealt to raters", ALLOCATIONS),
+        "combine": ("Several marks of one essay", {None: "Not stated (averaged)"} | COMBINE_RULES),
+        "second_marks": ("Second marks with no role", seconds),
+        "repeats": ("One rater's two scores for an essay", unstated | REPEAT_RULES),
+        "missing_parts": ("An examinee who lacks a part", MISSING_RULES),
+    }
+    *places, last = *st.columns(3), *st.columns(3)
+    typed = {}
+    for place, (key, (label, options)) in zip(places, choices.items(), strict=True):
+        with place:
+            typed[key] = fields.choice(label, options, getattr(exam, key))
+    typed["pooled_raters"] = last.multiselect(
+        "Codes that stand for several raters",
+        list(dict.fromkeys([*marks.raters, *exam.pooled_raters])),
+        list(exam.pooled_raters),
+        key=fields.key("pooled"),
+        placeholder="None",
+    )
+    return typed

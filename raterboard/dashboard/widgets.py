@@ -1,0 +1,109 @@
+"""Pieces that the pages share.
+
+Users' text must never reach Markdown, which fetches images and makes links. Sentences that may
+hold an id go through `lead`, `note` and `show_problems`; tables and select boxes are literal.
+"""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.findings import Problem
+from raterboard.report.columns import as_shown, column, decimals
+from raterboard.report.summary import scheme_label, schemes_in_order
+from raterboard.schemes import SCHEMES
+
+STYLE = """<style>
+.stMainBlockContainer { max-width: 76rem; padding-top: 3rem; }
+.rb-lead { font-size: 1.2rem; line-height: 1.5; max-width: 60rem; margin: 0; }
+.rb-note, .rb-problem { padding: .6rem .9rem; border-radius: .4rem; margin: 0 0 .4rem; }
+.rb-note { background: #F2F4F7; }
+.rb-problem { background: #FDEDEA; border-left: 4px solid #B3261E; }
+.rb-lead, .rb-note, .rb-problem { overflow-wrap: anywhere; }
+</style>"""
+_ROWS_IN_VIEW = 12
+_CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
+
+
+def lead(sentence: str) -> None:
+    """The page's answer."""
+    st.html(f'<p class="rb-lead">{escape(sentence)}</p>')
+
+
+def note(*sentences: str) -> None:
+    if sentences:
+        st.html("".join(f'<p class="rb-note">{escape(text)}</p>' for text in sentences))
+
+
+def show_problems(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        st.html(
+            f'<p class="rb-problem" role="alert"><strong>{escape(problem.place)}</strong><br>'
+            f"{escape(problem.cause)} {escape(problem.remedy)}</p>"
+        )
+
+
+def table(frame: pd.DataFrame) -> None:
+    """Long tables stay on the server, which sends the rows in view."""
+    frame, config = frame.reset_index(drop=True), {}
+    for name in frame.columns:
+        spec, places = column(name), decimals(name, frame[name])
+        if places is None:
+            config[name] = st.column_config.Column(spec.title, help=spec.help)
+        else:
+            frame[name], digits = as_shown(frame[name], places), f"%,.{places}f"
+            config[name] = st.column_config.NumberColumn(spec.title, help=spec.help, format=digits)
+    st.dataframe(
+        frame,
+        hide_index=True,
+        column_config=config,
+        height="content" if len(frame) <= _ROWS_IN_VIEW else "auto",
+        placeholder="",
+        lazy=True,
+    )
+
+
+def chart(figure: go.Figure, key: str) -> None:
+    st.plotly_chart(figure, key=key, config=_CHART)
+
+
+def pick_item(analysis: Analysis) -> str:
+    names = [item.name for item in analysis.sitting.items]
+    if len(names) == 1:
+        return names[0]
+    return st.selectbox("Item", names, key="item", width=220, persist_state="session")
+
+
+def pick_scheme(analysis: Analysis, among: Sequence[str], label: str = "Scheme") -> str:
+    """The choice follows the user from page to page, wherever that scheme has something to show."""
+    names = [name for name in schemes_in_order(analysis) if name in among]
+    wanted = st.session_state.get("scheme")
+    key = f"scheme {st.context.url} {names}"
+    st.session_state[key] = wanted if wanted in names else names[0]
+    return st.selectbox(
+        label,
+        names,
+        format_func=scheme_label,
+        key=key,
+        width=380,
+        on_change=lambda: st.session_state.update(scheme=st.session_state[key]),
+    )
+
+
+def describe_scheme(name: str) -> None:
+    st.caption(SCHEMES[name].description)
+
+
+def show_unavailable(analysis: Analysis, item: str | None = None) -> None:
+    """The schemes that the data cannot support, at all or on one item, with the reasons."""
+    reasons = dict(analysis.fit.unavailable)
+    for name, outcome in analysis.fit.outcomes.items():
+        if item and item in outcome.skipped:
+            reasons[name] = f"Not for this item: {outcome.skipped[item]}."
+    if reasons:
+        with st.expander(f"Unavailable: {', '.join(reasons)}", expanded=not analysis.fit.outcomes):
+            note(*(f"{scheme_label(name)}. {reason}" for name, reason in reasons.items()))

@@ -1,0 +1,55 @@
+"""Colours and layout. A colour means the same on every page; all are safe for colour blindness."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+LENIENT, SEVERE = "#D55E00", "#0072B2"
+UP, DOWN = "#009E73", "#CC79A7"
+INK, MUTED, FAINT = "#1F3A5F", "#7A8594", "#C9CFD8"
+CRITICAL = "#111111"
+LENIENCY_SCALE = [[0, SEVERE], [0.5, "#F2F2F2"], [1, LENIENT]]
+_LONGEST_LABEL = 28
+
+
+def literal(texts: Iterable[object]) -> list[str]:
+    """Users' text, escaped so that Plotly does not read it as markup or as a formula."""
+    return [html.escape(str(text), quote=False).replace("$", "&#36;") for text in texts]
+
+
+def labels(texts: Iterable[str]) -> list[str]:
+    """Users' text, short enough for an axis."""
+    return literal(t if len(t) <= _LONGEST_LABEL else f"{t[: _LONGEST_LABEL - 1]}…" for t in texts)
+
+
+def ticks(texts: Iterable[str]) -> dict[str, Any]:
+    """An axis with a label at 0, 1, 2…, so that Plotly never takes "007" for the number 7."""
+    shown = labels(texts)
+    return {"tickvals": list(range(len(shown))), "ticktext": shown, "zeroline": False}
+
+
+def finished(figure: go.Figure, height: int, x: str = "", y: str = "") -> go.Figure:
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 40, "b": 10},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        font={"size": 13},
+    )
+    if x:
+        figure.update_xaxes(title=x)
+    if y:
+        figure.update_yaxes(title=y)
+    return figure
+
+
+def diagonal(low: float, high: float) -> go.Scatter:
+    return go.Scatter(
+        x=[low, high],
+        y=[low, high],
+        mode="lines",
+        line={"color": MUTED, "dash": "dash", "width": 1},
+        hoverinfo="skip",
+        showlegend=False,
+    )

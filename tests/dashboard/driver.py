@@ -1,0 +1,63 @@
+"""Using the dashboard in a browser, as a person would."""
+
+from playwright.sync_api import expect
+
+PAGES = ["Linkage", "Raters", "Team fit", "Grades", "Export", "Data"]
+
+
+class Dashboard:
+    def __init__(self, browser, port):
+        self.address = f"http://127.0.0.1:{port}"
+        self.page = browser.new_context(viewport={"width": 1400, "height": 1000}).new_page()
+        self.requests = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(self.address)
+        self.sees("Start with your marks")
+
+    @property
+    def outside_requests(self):
+        return [
+            url for url in self.requests if not url.startswith((self.address, "data:", "blob:"))
+        ]
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+        self._settle()
+
+    def go(self, name):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+        expect(self.page.get_by_role("heading", name=name, level=1)).to_be_visible()
+        self._settle()
+
+    def upload(self, **files):
+        """Keyword names are file names, with _ for the dot."""
+        self.page.locator("input[type=file]").first.set_input_files(
+            [
+                {
+                    "name": name.replace("_", "."),
+                    "mimeType": "application/octet-stream",
+                    "buffer": data if isinstance(data, bytes) else data.encode(),
+                }
+                for name, data in files.items()
+            ]
+        )
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+
+    def box(self, label):
+        return self.page.get_by_role("textbox", name=label, exact=True)
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.click(name)
+        return started.value.path().read_bytes()
+
+    def _settle(self):
+        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        expect(self.page.locator("[data-stale=true]")).to_have_count(0)
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)

@@ -1,0 +1,117 @@
+import io
+import tomllib
+import zipfile
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from raterboard.simulate.samples import SAMPLES
+from tests.dashboard.driver import PAGES
+
+# P marks 2 above Q on every essay that both marked, so their leniencies are +1 and −1.
+MARKS = "examinee,rater,score,role\n" + "".join(
+    f"{examinee},{first},{score},operational\n{examinee},{second},{check},check\n"
+    for examinee, first, score, second, check in [
+        *((f"{n:03}", "P", n, "Q", n - 2) for n in range(3, 10)),
+        *((f"{n + 10:03}", "Q", n, "P", n + 2) for n in range(1, 8)),
+    ]
+)
+
+
+def test_from_upload_to_workbook(visit):
+    user = visit()
+    user.upload(marks_csv=MARKS)
+    user.sees("28 ratings of 14 examinees by 2 raters")
+    user.box("Highest mark of item 1").fill("10")
+    user.box("Weight of item 1").fill("2")
+    user.box("Grades, lowest first").fill("fail, pass")
+    user.box("Cuts").fill("10")
+    user.click("Apply settings")
+    user.sees("Every page now uses these settings")
+    for name in PAGES:
+        user.go(name)
+        if name not in ("Export", "Data"):
+            expect(user.page.locator(".js-plotly-plot").first).to_be_visible()
+
+    user.go("Grades")
+    user.choose("Scheme", "(additive)")
+    user.sees("2 of 14 grades would change (14.3%): 1 up and 1 down")
+    user.box("Cuts").fill("18")
+    user.click("Apply cuts")
+    user.sees("1 of 14 grades would change (7.1%): 0 up and 1 down")
+
+    user.go("Export")
+    book = io.BytesIO(user.download("Download the workbook"))
+    sheets = pd.read_excel(book, None, dtype=object, engine="openpyxl")
+    grades = sheets["All grades"].set_index("Examinee")
+    assert grades["Operational composite (points)"].tolist() == [*range(6, 20, 2), *range(2, 16, 2)]
+    assert grades["additive composite (points)"].tolist() == [*range(4, 18, 2)] * 2
+    assert grades.index[grades["Operational grade"] == "pass"].tolist() == ["009"]
+    changes = sheets["Grade changes"].query("Scheme == 'additive'")
+    assert changes[["Examinee", "Adjusted grade"]].to_numpy().tolist() == [["009", "fail"]]
+    raters = sheets["Raters"].query("Scheme == 'additive'")
+    assert raters["Leniency (points)"].tolist() == pytest.approx([1, -1])
+
+    assert tomllib.loads(user.download("Download the settings").decode()) == {
+        "items": {"essay": {"max": 10, "weight": 2}},
+        "grades": {"labels": ["fail", "pass"], "cuts": [18]},
+    }
+    assert "scores.csv" in zipfile.ZipFile(io.BytesIO(user.download("the CSV files"))).namelist()
+
+
+@pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
+def test_each_sample_fills_every_page(visit, sample):
+    user = visit("checkout")
+    user.click(sample.title)
+    user.sees("A simulated sample")
+    for name in PAGES:
+        user.go(name)
+        expect(user.page.locator(".rb-lead")).not_to_contain_text("This page will show")
+
+
+def test_a_mistake_loses_nothing(visit):
+    user = visit()
+    user.upload(marks_csv=MARKS + "003,P,4,operational\n", exam_toml="[items.essay]\nmax = 10")
+    user.sees("marks.csv, rows 2 and 30")
+    user.go("Raters")
+    user.sees("once the problem with the marks is settled")
+    user.go("Data")
+    user.click("Keep the first")
+    user.sees("28 ratings")
+    expect(user.box("Highest mark of item 1")).to_have_value("10")
+
+    user.box("Grades, lowest first").fill("C, B, A")
+    user.box("Cuts").fill("7, 5")
+    user.click("Apply settings")
+    user.sees("The cuts are out of order: 5 follows 7")
+    expect(user.box("Cuts")).to_have_value("7, 5")
+    user.upload(exam_toml="wieght = 2")
+    user.sees('"wieght" is not a known key')
+    user.sees("28 ratings")
+
+
+def test_ids_stay_text_on_every_page(visit):
+    raters = ["<b>P</b>", "![q](q.png)"]
+    user = visit()
+    user.upload(marks_csv=MARKS.replace(",P,", f",{raters[0]},").replace(",Q,", f",{raters[1]},"))
+    user.sees("28 ratings")
+    for name in PAGES:
+        user.go(name)
+        if name in ("Linkage", "Raters", "Team fit"):
+            for rater in raters:
+                expect(user.page.locator(".js-plotly-plot").first).to_contain_text(rater)
+    assert not [url for url in user.requests if "q.png" in url]
+
+
+def test_users_do_not_see_each_others_marks(visit):
+    first = visit()
+    first.upload(marks_csv=MARKS)
+    first.sees("28 ratings")
+    second = visit()
+    second.upload(marks_csv="examinee,rater,score\na,P,1\n")
+    second.sees("1 rating of 1 examinee")
+    for name in PAGES:
+        second.go(name)
+        first.go(name)
+    first.sees("28 ratings")

@@ -1,0 +1,42 @@
+from dataclasses import replace
+from decimal import Decimal
+
+from raterboard.analysis import silently
+from raterboard.dashboard.workspace import Workspace
+from raterboard.exam import Exam
+from raterboard.intake.files import File
+
+
+def fit_after(workspace, **changes):
+    workspace.set_exam(replace(workspace.exam, **changes))
+    workspace.refresh(silently)
+    return workspace.analysis.fit
+
+
+def test_cuts_and_weights_never_fit_again_but_a_scale_does():
+    workspace = Workspace()
+    workspace.use_sample("de-gruijter")
+    first, exam = fit_after(workspace), workspace.exam
+    essay = exam.items["essay"]
+    assert fit_after(workspace, grades=replace(exam.grades, cuts=(Decimal(4), Decimal(9)))) is first
+    assert fit_after(workspace, items={"essay": replace(essay, weight=Decimal(3))}) is first
+    assert fit_after(workspace, grades=None, name="Another name") is first
+    assert fit_after(workspace, items={"essay": replace(essay, max=Decimal(12))}) is not first
+
+
+def test_an_upload_replaces_a_sample_and_its_settings():
+    workspace = Workspace()
+    workspace.use_sample("de-gruijter")
+    workspace.add([File("own.csv", b"examinee,rater,score\na,P,70\n")])
+    assert ([file.name for file in workspace.files], workspace.exam) == (["own.csv"], Exam())
+
+
+def test_a_corrected_file_replaces_the_faulty_one_and_others_stay():
+    workspace = Workspace()
+    header = b"examinee,rater,score\n"
+    workspace.add([File("a.csv", header + b"a,P,7\n"), File("b.csv", header + b"b,P,x\n")])
+    workspace.refresh(silently)
+    assert (workspace.analysis, len(workspace.problems)) == (None, 1)
+    workspace.add([File("b.csv", header + b"b,P,5\n")])
+    workspace.refresh(silently)
+    assert workspace.analysis.sitting.rating_count == 2

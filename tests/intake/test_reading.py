@@ -1,0 +1,124 @@
+import openpyxl
+import pandas as pd
+import pytest
+
+import raterboard
+from raterboard.intake import limits
+from tests.helpers import OUT_OF_TEN, by_examinee, finding_codes, frame, refusal
+
+CLEAN = "examinee,rater,score\n007,Zoë,6.5\n007,Bo,7\n7,Zoë,4\n7,Bo,5.5\nNA,Zoë,8\nNA,Bo,8\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="marks.csv"):
+        path = tmp_path / name
+        if isinstance(content, dict):
+            book = openpyxl.Workbook()
+            book.remove(book.active)
+            for title, rows in content.items():
+                sheet = book.create_sheet(title)
+                for row in rows:
+                    sheet.append(row)
+            book.save(path)
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+SAME = {
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "european": CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("cp1252"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "title and blanks": "June sitting\n\n" + CLEAN.replace("\n7", "\n\n7") + ",,\n",
+    "spaces and case": CLEAN.replace(",", " , ").replace("examinee", "EXAMINEE"),
+    "rater's case": CLEAN.replace("NA,Bo", "NA,bo"),
+    "decomposed accent": CLEAN.replace("7,Zoë,4", "7,Zoe\u0308,4"),
+    "header twice": CLEAN.replace("NA,Zoë", "examinee,rater,score\nNA,Zoë"),
+    "row twice": CLEAN + "7,Bo,5.5\n",
+}
+
+
+@pytest.mark.parametrize("content", SAME.values(), ids=SAME)
+def test_a_file_as_people_save_it_gives_the_clean_result(saved, content):
+    clean, other = (raterboard.analyse(saved(c), OUT_OF_TEN) for c in (CLEAN, content))
+    assert by_examinee(other.scores, "operational").to_dict() == {"7": 4.75, "007": 6.75, "NA": 8}
+    pd.testing.assert_frame_equal(clean.raters, other.raters)
+
+
+def test_workbook_sheets_are_joined_and_notes_are_skipped_aloud(saved):
+    book = {
+        "Notes": [["Marked in June"]],
+        "Marks": [["examinee", "rater", "score"], ["007", 12, 6.5], [7, 12, 4]],
+        "Objective": [["examinee", "objective"], ["007", 30], [7, 20.25], ["8", 10]],
+    }
+    report = raterboard.analyse(saved(book, "marks.xlsx"), {"objective": {"weight": 2}})
+    composites = by_examinee(report.grades, "operational_composite").dropna().to_dict()
+    assert composites == {"7": 44.5, "007": 66.5}
+    assert {"sheet-skipped", "no-composite", "ids-alike"} <= finding_codes(report)
+
+
+def test_an_error_cell_is_not_taken_for_a_blank(saved):
+    book = {"Marks": [["examinee", "rater", "score"], ["a", "P", 6], ["b", "P", "#DIV/0!"]]}
+    assert 'sheet "Marks", row 3, column score: "#DIV/0!"' in refusal(saved(book, "marks.xlsx"))
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("examinee,score\na,1\n", ["marks.csv", 'no column named "rater"', "headings"]),
+        ("examinee,rater,score,Score\na,P,1,2\n", ['2 columns are named "score"']),
+        ("T\n\nexaminee,rater,score\na,P,seven\n", ["row 4, column score", '"seven"', "Type"]),
+        ("examinee,rater,score\na,P,nan\nb,P,inf\n", ['"nan"', '"inf"']),
+        ('examinee,rater,score\na,P,"1,250"\n', ['"1,250" is not a usable number']),
+        ("examinee,rater,score\na,P,7\nb,P,77\n", ["row 3", "77", "maximum of 10", "Correct"]),
+        ("examinee,rater,score\na,P,-1\n", ["row 2", "-1", "minimum of 0"]),
+        ("examinee,rater,score\na,P,6\nb,P,6,5\n", ["row 3", "more cells than headings"]),
+        ("examinee,rater,score\n,P,6\na,,5\n", ["row 2, column examinee", "row 3, column rater"]),
+        ("examinee,rater,score,role\na,P,6,second\n", ['"second"', "operational, check"]),
+        ('examinee,rater,score\n"a,P,6\nb",P,5\n', ["row 2", "line break"]),
+        ('examinee,rater,score\n"a,P,6\nb,P,5\n', ["quotation mark"]),
+        ("examinee,rater,score\na,P,7\na,Q,6\na,P,4\n", ["rows 2 and 4", "7 and 4", "repeats"]),
+        ("examinee,rater,score,objective\na,P,7,30\na,Q,6,31\n", ["rows 2 and 3", "30 and 31"]),
+        ("examinee,rater,score\n", ["no scores"]),
+        ("", ["empty"]),
+        (b"%PDF-1.7\n\x00\x01\x02\xff" * 50, ["not a text file"]),
+    ],
+)
+def test_a_fault_is_named_with_its_place(saved, content, words):
+    message = refusal(saved(content), OUT_OF_TEN)
+    assert all(word in message for word in words), message
+
+
+def test_unreadable_files_are_refused(saved, tmp_path):
+    assert "cannot be opened" in refusal(tmp_path / "nothing.csv")
+    assert "not a workbook" in refusal(saved(CLEAN, "marks.xlsx"))
+
+
+def test_input_past_a_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "RATERS_PER_ITEM", 2)
+    assert "3 raters, and the limit is 2" in refusal(frame("a P 1; a Q 2; a R 3"))
+
+
+@pytest.mark.parametrize(("repeats", "score"), [("first", 7), ("last", 4), ("both", 5.5)])
+def test_repeats_are_settled_as_chosen(repeats, score):
+    report = raterboard.analyse(frame("a P 7; a P 4"), {"repeats": repeats})
+    assert report.scores["operational"].tolist() == [score]
+    assert "repeats-settled" in finding_codes(report)
+
+
+def test_dated_repeats_go_by_date_and_an_unclear_date_is_refused():
+    marks = frame("a P 7 2026-06-02; a P 4 2026-06-01", "examinee rater score date")
+    assert raterboard.analyse(marks, {"repeats": "last"}).scores["operational"].tolist() == [7]
+    assert "01/02/2026" in refusal(marks.assign(date="01/02/2026"), {"repeats": "last"})
+
+
+def test_second_marks_with_no_role_are_asked_about_when_grades_depend_on_them():
+    marks = frame("a P 6; a Q 8; b P 5")
+    exam = OUT_OF_TEN | {"grades": {"labels": ["fail", "pass"], "cuts": [7]}}
+    assert "checks, or do they count?" in refusal(marks, exam)
+    for answer, score in (({"combine": "mean"}, 7), ({"second_marks": "check"}, 6)):
+        assert raterboard.analyse(marks, exam | answer).scores["operational"].tolist() == [score, 5]

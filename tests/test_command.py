@@ -1,0 +1,62 @@
+import json
+
+import pytest
+
+from raterboard.cli import main
+from tests.helpers import ROOT
+
+MARKS = "examinee,rater,score\na,P,7\na,Q,6\nb,P,5\nb,Q,5\n"
+
+
+@pytest.fixture
+def marks(tmp_path):
+    (tmp_path / "scores.csv").write_text(MARKS)
+    return tmp_path / "scores.csv"
+
+
+def run(*arguments):
+    return main([str(argument) for argument in arguments])
+
+
+def test_by_default_it_writes_csv_and_prints_the_verdict(marks, tmp_path, capsys):
+    assert run("analyse", marks, "--out", tmp_path / "out") == 0
+    written = {path.name for path in (tmp_path / "out").iterdir()}
+    assert written >= {"summary.json", "raters.csv", "scores.csv", "grades.csv"}
+    assert "report.xlsx" not in written
+    summary = json.loads((tmp_path / "out/summary.json").read_text())
+    assert (summary["examinees"], summary["raters"], summary["ratings"]) == (2, 2, 4)
+    assert summary["reason"] in " ".join(capsys.readouterr().out.split())
+
+
+def test_schemes_can_be_chosen(marks, tmp_path):
+    assert run("analyse", marks, "--out", tmp_path / "out", "--scheme", "additive") == 0
+    header = (tmp_path / "out/scores.csv").read_text().splitlines()[0]
+    assert header == "examinee,item,operational,additive"
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "words"),
+    [("c,P,x\n", [], "row 6, column score"), ("", ["--scheme", "sajd"], 'Did you mean "sadj"?')],
+)
+def test_bad_input_exits_2_and_writes_nothing(marks, tmp_path, capsys, row, options, words):
+    marks.write_text(MARKS + row)
+    assert run("analyse", marks, "--out", tmp_path / "out", *options) == 2
+    assert words in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_input_is_never_overwritten(marks, tmp_path):
+    assert run("analyse", marks, "--out", tmp_path) == 2
+    assert marks.read_text() == MARKS
+
+
+def test_an_unusable_folder_is_a_message(marks, capsys):
+    assert run("analyse", marks, "--out", marks / "inside") == 2
+    assert "cannot be written" in capsys.readouterr().err
+
+
+def test_sample_data_is_what_the_command_writes(tmp_path):
+    assert run("samples", "--out", tmp_path) == 0
+    for path in tmp_path.iterdir():
+        same = path.read_text("utf-8") == (ROOT / "sample_data" / path.name).read_text("utf-8")
+        assert same, f"{path.name}: run `raterboard samples --out sample_data`"

@@ -1,0 +1,69 @@
+"""Awkward files and public rating data, which are not part of the project."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import raterboard
+from tests.helpers import OUTSIDE, by_examinee, by_rater, needs_outside_data, refusal
+
+pytestmark = needs_outside_data
+CASES, SAME = OUTSIDE / "inputs/cases", OUTSIDE / "inputs/same"
+
+
+def case(name):
+    return CASES / f"{name}.csv", CASES / f"{name}.toml"
+
+
+@pytest.mark.parametrize("name", ["plain.csv", "typed_by_hand.csv"])
+def test_one_sitting_saved_in_several_ways(name):
+    report = raterboard.analyse(SAME / name, SAME / "exam.toml")
+    expected = {"Müller": -0.11, "Ng": 0.78, "O'Brien": -0.67}
+    assert by_rater(report, "additive").to_dict() == pytest.approx(expected, abs=0.005)
+    assert {"007", "NA", "1E5"} <= set(report.grades["examinee"])
+
+
+@pytest.mark.parametrize(
+    ("name", "leniency"),
+    [
+        ("strong_batch", [0, 0]),
+        ("two_panels", [0.5, -0.5, 0, 0]),
+        ("top_and_bottom", [-1.5, 1.5]),
+        ("flat_rater", [0, 0]),
+        ("two_or_three", [1, 0, -1]),
+    ],
+)
+def test_additive_cases(name, leniency):
+    report = raterboard.analyse(*case(name))
+    assert by_rater(report, "additive").tolist() == pytest.approx(leniency)
+    assert np.isfinite(report.scores.select_dtypes("number")).all(axis=None)
+
+
+def test_other_cases():
+    roles = raterboard.analyse(*case("roles")).scores
+    assert by_examinee(roles, "operational").to_dict() == {"a": 6, "b": 7, "c": 6}
+    on_the_cut = raterboard.analyse(*case("on_the_cut")).grades
+    assert on_the_cut["operational_grade"].tolist() == ["pass", "fail", "pass"]
+    assert "row 3" in refusal(*case("above_maximum"))
+    assert "rows 2 and 4" in refusal(*case("conflicting_duplicate"))
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "groups"),
+    [
+        ("austria_writing", (178, 16, 3075), 1),
+        ("immer02", (4153, 44, 24420), 1),
+        ("skating2018", (250, 48, 11250), 1),
+        ("uto_linking", (1233, 38, 3250), 2),
+    ],
+)
+def test_public_data_run_under_every_scheme(name, size, groups):
+    path = OUTSIDE / f"data/{name}.csv"
+    report = raterboard.analyse(path)
+    summary = report.summary
+    assert (summary["examinees"], summary["raters"], summary["ratings"]) == size
+    assert not summary["unavailable"]
+    assert {item["linked_groups"] for item in summary["items"].values()} == {groups}
+    means = pd.read_csv(path, dtype={"examinee": str}).groupby(["examinee", "item"])["score"].mean()
+    found = report.scores.set_index(["examinee", "item"])["operational"]
+    assert (found - means).abs().max() < 1e-9
