@@ -1,6 +1,6 @@
 """Grades changed on the simulated AP exams, beside Longford's Table 1.
 
-python benchmarks/longford_table_1.py
+python -m benchmarks.longford_table_1
 """
 
 import pandas as pd

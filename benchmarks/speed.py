@@ -1,4 +1,4 @@
-"""Time and peak memory of the whole command on the English sample: python benchmarks/speed.py"""
+"""Time and peak memory of the whole command: python -m benchmarks.speed"""
 
 import os
 import statistics

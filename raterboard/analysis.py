@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from threadpoolctl import threadpool_limits
+
+from raterboard.evidence import Evidence
 from raterboard.exam import Exam
 from raterboard.findings import Finding, Problem, refuse
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
@@ -11,9 +14,11 @@ from raterboard.intake.assemble import assemble
 from raterboard.intake.marks import Marks
 from raterboard.intake.settings import Settled, for_fitting, settle
 from raterboard.review import cautions
-from raterboard.review.verdict import KEEP_OPERATIONAL, Verdict
+from raterboard.review.errors import ScoreErrors, score_errors
+from raterboard.review.held_out import HeldOut, hold_out
+from raterboard.review.risk import TrueComposites, true_composites
+from raterboard.review.verdict import Case, Verdict, judge
 from raterboard.schemes import SCHEMES
-from raterboard.schemes.evidence import Evidence
 from raterboard.schemes.running import Outcome, run_scheme
 from raterboard.sitting import Sitting
 from raterboard.wording import listed, quoted, suggestion
@@ -32,6 +37,8 @@ class Fit:
     evidence: Evidence
     outcomes: Mapping[str, Outcome]  # of the schemes that adjusted at least one item
     unavailable: Mapping[str, str]
+    errors: ScoreErrors
+    held_out: HeldOut | None
     findings: tuple[Finding, ...]
 
 
@@ -40,6 +47,8 @@ class Analysis:
     fit: Fit
     grader: Grader
     results: Mapping[str, Results]  # the operational ones, then each scheme's
+    comparisons: Mapping[str, Comparison]  # with the operational grades; empty if there are none
+    case: Case
     verdict: Verdict
     findings: tuple[Finding, ...]
 
@@ -52,40 +61,55 @@ class Analysis:
         return self.fit.sitting
 
     @cached_property
-    def comparisons(self) -> Mapping[str, Comparison]:
-        """Each scheme's grades against the operational ones; empty if the exam has no grades."""
-        before = self.results[OPERATIONAL]
-        schemes = self.fit.outcomes if self.exam.grades else {}
-        return {name: Comparison.of(before, self.results[name]) for name in schemes}
+    def true_composites(self) -> TrueComposites | None:
+        return true_composites(self.fit.evidence, self.grader, self.fit.errors)
 
 
 def fit(sitting: Sitting, schemes: Sequence[str], progress: Progress = silently) -> Fit:
-    evidence = Evidence(sitting)
+    # On small matrices, waking the linear algebra's threads costs more than they save.
+    few_raters = max(len(item.raters) for item in sitting.items) < 500
+    with threadpool_limits(1 if few_raters else None, "blas"):
+        return _fit(sitting, schemes, progress)
+
+
+def _fit(sitting: Sitting, schemes: Sequence[str], progress: Progress) -> Fit:
+    evidence, steps = Evidence(sitting), len(schemes) + 3
     outcomes = {}
     for done, name in enumerate(schemes, start=1):
-        progress(done / (len(schemes) + 1), f"Fitting {name}")
+        progress(done / steps, f"Fitting {name}")
         outcomes[name] = run_scheme(SCHEMES[name], evidence)
+    available = {name: outcome for name, outcome in outcomes.items() if outcome.adjustments}
+    progress((steps - 2) / steps, "Testing how scripts were dealt")
+    findings = (
+        *cautions.about_dealing(evidence),
+        *sitting.findings,
+        *cautions.about_design(evidence),
+        *cautions.about_variances(evidence),
+        *cautions.about_schemes(outcomes, evidence),
+    )
+    progress((steps - 1) / steps, "Predicting held-out second marks")
     return Fit(
         sitting=sitting,
         evidence=evidence,
-        outcomes={name: o for name, o in outcomes.items() if o.adjustments},
+        outcomes=available,
         unavailable={name: o.why_skipped for name, o in outcomes.items() if not o.adjustments},
-        findings=(
-            *sitting.findings,
-            *cautions.about_design(evidence),
-            *cautions.about_variances(evidence),
-            *cautions.about_schemes(outcomes),
-        ),
+        errors=score_errors(evidence, available),
+        held_out=hold_out(evidence, available),
+        findings=findings,
     )
 
 
 def decide(fitted: Fit, settled: Settled) -> Analysis:
     grader = Grader(fitted.sitting, settled.exam)
     results = {OPERATIONAL: grader.operational}
+    comparisons = {}
     for name, outcome in fitted.outcomes.items():
         results[name] = grader.results({i: a.adjusted for i, a in outcome.adjustments.items()})
-    findings = (*settled.findings, *fitted.findings, *cautions.about_examinees(grader))
-    return Analysis(fitted, grader, results, KEEP_OPERATIONAL, findings)
+        if settled.exam.grades:
+            comparisons[name] = Comparison.of(grader.operational, results[name])
+    case = Case(fitted.evidence, grader, fitted.errors, fitted.held_out, comparisons)
+    findings = (*fitted.findings, *settled.findings, *cautions.about_examinees(grader))
+    return Analysis(fitted, grader, results, comparisons, case, judge(case), findings)
 
 
 class Analyser:

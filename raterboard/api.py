@@ -46,6 +46,10 @@ class Report:
     def teams(self) -> pd.DataFrame:
         return teams.all_teams(self.analysis.fit)
 
+    @cached_property
+    def true_scores(self) -> pd.DataFrame:
+        return examinees.true_scores(self.analysis)
+
     def covariance(self, item: str) -> pd.DataFrame:
         """The covariance matrix of an item's `additive` leniencies."""
         return raters.covariance(self.analysis.fit, item)

@@ -14,7 +14,7 @@ from raterboard.export.bundle import FORMATS, report_files, write_files
 from raterboard.findings import InputError
 from raterboard.intake.exam_file import exam_toml
 from raterboard.report.columns import column
-from raterboard.report.summary import scheme_effects, size_sentence
+from raterboard.report.summary import objections, scheme_effects, size_sentence
 from raterboard.schemes import SCHEMES
 from raterboard.simulate.samples import SAMPLES, sample_csv
 from raterboard.wording import listed
@@ -98,10 +98,12 @@ def _account(report: Report) -> str:
     width = min(shutil.get_terminal_size().columns, 100)
     blocks = [size_sentence(analysis), textwrap.fill(analysis.verdict.reason, width)]
     if analysis.fit.outcomes:
-        table = scheme_effects(analysis).drop(columns=["title", "largest_change"])
+        spare = ["title", "up", "down", *(["mean_change"] if analysis.exam.grades else [])]
+        table = scheme_effects(analysis).drop(columns=spare, errors="ignore")
         titled = table.rename(columns=lambda name: column(name).title)
         blocks.append(titled.to_string(index=False, float_format="{:.2f}".format, na_rep=""))
-    notes = [f"{name} is unavailable. {why}" for name, why in analysis.fit.unavailable.items()]
+    notes = objections(analysis)
+    notes += [f"{name} is unavailable. {why}" for name, why in analysis.fit.unavailable.items()]
     notes += [finding.text for finding in analysis.findings]
     if notes:
         bullets = (textwrap.fill(f"- {note}", width, subsequent_indent="  ") for note in notes)

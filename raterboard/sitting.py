@@ -1,6 +1,6 @@
 """A checked sitting: every rating as integer codes, in an order that the files cannot affect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -63,6 +63,15 @@ class Item:
         """The raters whose leniency is in question: not pooled codes, nor pure adjudicators."""
         return (count_by(self.rater[self.independent], len(self.raters)) > 0) & ~self.pooled
 
+    def only(self, rows: Mask) -> "Item":
+        return replace(
+            self,
+            examinee=self.examinee[rows],
+            rater=self.rater[rows],
+            score=self.score[rows],
+            role=self.role[rows],
+        )
+
     def on_same_essay(self, among: Mask) -> Ints:
         """For each rating, how many of its essay's ratings are `among`."""
         essays = int(self.examinee.max(initial=0)) + 1
@@ -78,12 +87,23 @@ class Sitting:
     examinees: np.typing.NDArray[np.object_]
     items: tuple[Item, ...]
     objective: Floats | None
+    centre: Ints | None  # examinees with none share one code
     dealt_at_random: bool
     findings: tuple[Finding, ...]
 
+    @cached_property
+    def _rater_codes(self) -> dict[str, int]:
+        names = sorted({rater for item in self.items for rater in item.raters})
+        return {name: code for code, name in enumerate(names)}
+
     @property
     def rater_count(self) -> int:
-        return len({rater for item in self.items for rater in item.raters})
+        return len(self._rater_codes)
+
+    def readings(self, item: Item) -> Ints:
+        """For each rating, a code for its examinee and rater that is the same on every item."""
+        codes = np.array([self._rater_codes[name] for name in item.raters], dtype=np.int64)
+        return item.examinee * self.rater_count + codes[item.rater]
 
     @property
     def rating_count(self) -> int:

@@ -6,10 +6,11 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
-from raterboard.dashboard.views import data, export, grades, linkage, raters, team_fit
+from raterboard.dashboard.views import data, export, grades, linkage, raters, summary, team_fit
 from raterboard.dashboard.workspace import Workspace
 
 _RESULT_PAGES = (
+    ("Summary", "gavel", summary.show, "whether these marks should be adjusted, and how"),
     ("Linkage", "hub", linkage.show, "which raters are linked by essays that both marked"),
     ("Raters", "groups", raters.show, "how lenient or severe each rater is"),
     ("Team fit", "scatter_plot", team_fit.show, "how well each pair of raters agrees"),
@@ -44,9 +45,11 @@ def main() -> None:
         return st.Page(run, title=title, icon=f":material/{icon}:", url_path=path)
 
     def next_steps() -> None:
+        arrow = ":material/arrow_forward:"
         with st.container(horizontal=True):
-            st.page_link(pages["Raters"], label="How lenient is each rater?")
-            st.page_link(pages["Grades"], label="Whose grade would change?")
+            st.page_link(pages["Summary"], label="Why this verdict?", icon=arrow)
+            st.page_link(pages["Raters"], label="How lenient is each rater?", icon=arrow)
+            st.page_link(pages["Grades"], label="Whose grade would change?", icon=arrow)
 
     pages = {entry[0]: page(*entry) for entry in _RESULT_PAGES}
     current = st.navigation([home, *pages.values()])

@@ -15,6 +15,7 @@ from raterboard.analysis import Analysis
 from raterboard.findings import Problem
 from raterboard.report.columns import as_shown, column, decimals
 from raterboard.report.summary import scheme_label, schemes_in_order
+from raterboard.report.verdict import headline
 from raterboard.schemes import SCHEMES
 
 STYLE = """<style>
@@ -23,6 +24,10 @@ STYLE = """<style>
 .rb-note, .rb-problem { padding: .6rem .9rem; border-radius: .4rem; margin: 0 0 .4rem; }
 .rb-note { background: #F2F4F7; }
 .rb-problem { background: #FDEDEA; border-left: 4px solid #B3261E; }
+.rb-verdict { border-left: 5px solid #1F3A5F; background: #EEF2F8; border-radius: .4rem;
+  padding: .9rem 1.2rem; }
+.rb-verdict strong { display: block; font-size: 1.4rem; color: #1F3A5F; }
+.rb-warning { background: #FFF4DC; }
 .rb-lead, .rb-note, .rb-problem { overflow-wrap: anywhere; }
 </style>"""
 _ROWS_IN_VIEW = 12
@@ -32,6 +37,18 @@ _CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 def lead(sentence: str) -> None:
     """The page's answer."""
     st.html(f'<p class="rb-lead">{escape(sentence)}</p>')
+
+
+def paragraph(text: str) -> None:
+    st.html(f'<p style="margin: 0; max-width: 60rem">{escape(text)}</p>')
+
+
+def show_verdict(analysis: Analysis) -> None:
+    warning = " rb-warning" if analysis.fit.evidence.declaration_refuted else ""
+    st.html(
+        f'<div class="rb-verdict{warning}"><strong>{headline(analysis)}</strong>'
+        f'<p class="rb-lead">{escape(analysis.verdict.reason)}</p></div>'
+    )
 
 
 def note(*sentences: str) -> None:
@@ -82,20 +99,24 @@ def pick_scheme(analysis: Analysis, among: Sequence[str], label: str = "Scheme")
     """The choice follows the user from page to page, wherever that scheme has something to show."""
     names = [name for name in schemes_in_order(analysis) if name in among]
     wanted = st.session_state.get("scheme")
-    key = f"scheme {st.context.url} {names}"
+    key = f"scheme {st.context.url} {names} {list(analysis.verdict.unsuitable)}"
     st.session_state[key] = wanted if wanted in names else names[0]
     return st.selectbox(
         label,
         names,
-        format_func=scheme_label,
+        format_func=lambda name: scheme_label(name, analysis.verdict.unsuitable),
         key=key,
-        width=380,
+        width=440,
         on_change=lambda: st.session_state.update(scheme=st.session_state[key]),
     )
 
 
-def describe_scheme(name: str) -> None:
+def describe_scheme(analysis: Analysis, name: str) -> None:
     st.caption(SCHEMES[name].description)
+    if why := analysis.verdict.unsuitable.get(name):
+        st.warning(f"**Unsuitable for these marks.** {why}")
+    elif name != analysis.verdict.recommended:
+        st.caption("This scheme is shown for comparison: the Summary page does not recommend it.")
 
 
 def show_unavailable(analysis: Analysis, item: str | None = None) -> None:

@@ -48,8 +48,8 @@ class Teams:
     @cached_property
     def essays(self) -> Ints:
         stride = int(self.pairs.essay.max(initial=0)) + 1
-        distinct = np.unique(self.pairs.team * stride + self.pairs.essay)
-        return count_by(distinct // stride, len(self))
+        keys = np.sort(self.pairs.team * stride + self.pairs.essay)
+        return count_by(keys[np.diff(keys, prepend=-1) > 0] // stride, len(self))
 
     @cached_property
     def partners(self) -> Ints:

@@ -31,7 +31,6 @@ class Book:
         sheet = self._workbook.add_worksheet(name)
         sheet.add_write_handler(str, _write_text)
         sheet.add_write_handler(float, _skip_nan)
-        sheet.set_landscape()
         sheet.set_paper(9)  # A4
         sheet.fit_to_pages(1, 0)
         sheet.set_footer("&L&A&RPage &P of &N")
@@ -41,6 +40,7 @@ class Book:
         """A table with a frozen, filterable header, continued on further sheets if it must be."""
         for count, start in enumerate(range(0, max(len(table), 1), MOST_ROWS), start=1):
             sheet = self.sheet(name if count == 1 else f"{name} ({count})")
+            sheet.set_landscape()
             part = table.iloc[start : start + MOST_ROWS]
             self.write_table(sheet, 0, part)
             for position, (heading, cells) in enumerate(part.items()):
@@ -50,7 +50,7 @@ class Book:
             sheet.repeat_rows(0)
 
     def write_table(self, sheet: Worksheet, top: int, table: pd.DataFrame) -> None:
-        sheet.set_row(top, 3 * _LINE)
+        sheet.set_row(top, 4 * _LINE)
         for position, (name, cells) in enumerate(table.items()):
             spec = column(str(name))
             side: dict[str, Any] = {
@@ -93,7 +93,7 @@ class Page:
     def table(self, table: pd.DataFrame) -> None:
         self._book.write_table(self._sheet, self._row, table)
         longest = max(len(column(str(name)).title) for name in table.columns)
-        self._sheet.set_row(self._row, (2 if longest > min(self._widths) else 1) * _LINE + 3)
+        self._sheet.set_row(self._row, math.ceil(longest / min(self._widths)) * _LINE + 3)
         self._row += len(table) + 1
 
 

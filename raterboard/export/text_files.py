@@ -19,6 +19,7 @@ def csv_files(report: Report) -> dict[str, bytes]:
         "scores.csv": report.scores,
         "grades.csv": report.grades,
         "teams.csv": report.teams,
+        "true_scores.csv": report.true_scores,
     }
     return {name: csv_bytes(table) for name, table in tables.items()}
 

@@ -8,12 +8,13 @@ from xlsxwriter import Workbook
 from raterboard.analysis import Analysis
 from raterboard.api import Report
 from raterboard.export.sheets import Book, Page
-from raterboard.report import examinees, grades, raters, settings, summary, variances
+from raterboard.grading.results import OPERATIONAL
+from raterboard.report import examinees, grades, raters, settings, summary, variances, verdict
 from raterboard.report.linkage import linkage_of
 from raterboard.schemes import SCHEMES
 from raterboard.wording import named
 
-_WIDTHS = [16, 32, 14, 14, 14, 14, 14, 14]
+_WIDTHS = [14, 32, 17, 14, 14, 14, 14, 14]
 _RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "se", "n"]
 
 
@@ -26,8 +27,10 @@ def workbook(report: Report) -> bytes:
         _grade_changes(book, analysis)
         book.table_sheet("All grades", _all_grades(report))
         columns = list(dict.fromkeys([*_RATER_COLUMNS, *report.raters.columns]))
-        book.table_sheet("Raters", report.raters.reindex(columns=columns), frozen_columns=3)
+        estimates = _with_standing(report.raters.reindex(columns=columns), analysis)
+        book.table_sheet("Raters", estimates, frozen_columns=4)
         _settings(Page(book, "Settings", [36, 34, *[14] * 7]), report)
+        _evidence(Page(book, "Evidence", [16, 22, *[15] * 5]), analysis)
         if analysis.comparisons:
             _cross_tables(Page(book, "Cross-tables", [22, *[12] * 10]), analysis)
     return out.getvalue()
@@ -36,12 +39,15 @@ def workbook(report: Report) -> bytes:
 def _summary(page: Page, analysis: Analysis) -> None:
     page.title(analysis.exam.name or "Rater report")
     page.paragraph(summary.size_sentence(analysis))
-    page.heading("Recommendation")
+    page.heading(verdict.headline(analysis))
     page.paragraph(analysis.verdict.reason, bold=True)
+    page.paragraph(verdict.error_sentence(verdict.error_sources(analysis)))
 
     page.heading("What each scheme would change")
     if analysis.fit.outcomes:
-        page.table(summary.scheme_effects(analysis))
+        page.table(summary.scheme_effects(analysis, with_operational=True))
+    for objection in summary.objections(analysis):
+        page.paragraph(objection)
     if not analysis.exam.grades:
         page.paragraph("No cuts were set, so there are composites but no grades.")
     for name, reason in analysis.fit.unavailable.items():
@@ -51,7 +57,10 @@ def _summary(page: Page, analysis: Analysis) -> None:
     _by_item(
         page, {i.name: linkage_of(analysis.fit, i.name).sentence for i in analysis.sitting.items}
     )
-    if shown := summary.schemes_in_order(analysis)[:1]:
+    suitable = [
+        s for s in summary.schemes_in_order(analysis) if s not in analysis.verdict.unsuitable
+    ]
+    if shown := suitable[:1]:
         page.heading(f"How lenient they are, under {summary.scheme_label(shown[0])}")
         items = analysis.fit.outcomes[shown[0]].adjustments
         _by_item(page, {i: raters.leniency_sentence(analysis.fit, i, shown[0]) for i in items})
@@ -59,9 +68,35 @@ def _summary(page: Page, analysis: Analysis) -> None:
         page.heading("Findings about the data")
         for finding in analysis.findings:
             page.paragraph(finding.text)
-    if len(table := variances.variance_table(analysis.fit)):
+
+
+def _evidence(page: Page, analysis: Analysis) -> None:
+    fit = analysis.fit
+    page.title("The evidence")
+    if len(table := verdict.difference_table(fit)):
+        page.heading("Do the raters differ?")
+        page.table(table)
+    page.heading("Were the scripts dealt at random?")
+    page.paragraph(verdict.dealing_sentence(fit))
+    if len(table := verdict.dealing_table(fit)):
+        page.table(table)
+    page.heading("How well does each scheme predict second marks?")
+    page.paragraph(verdict.held_out_sentence(fit))
+    if len(table := verdict.held_out_table(fit)):
+        page.table(_with_standing(table, analysis))
+    if len(table := variances.variance_table(fit)):
         page.heading("Where the variation in marks comes from")
         page.table(table.drop(columns="note"))
+
+
+def _with_standing(table: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:
+    """No scheme's results stand in the report without saying whether it is suitable."""
+    standings = {name: verdict.standing(analysis, name) for name in analysis.results}
+    table = table.copy()
+    table.insert(
+        list(table.columns).index("scheme") + 1, "standing", table["scheme"].map(standings)
+    )
+    return table
 
 
 def _by_item(page: Page, sentences: dict[str, str]) -> None:
@@ -77,17 +112,21 @@ def _grade_changes(book: Book, analysis: Analysis) -> None:
     tables = {name: examinees.movers(analysis, name) for name in summary.schemes_in_order(analysis)}
     if analysis.comparisons and any(map(len, tables.values())):
         moved = pd.concat(tables, names=["scheme", None]).reset_index("scheme")
-        book.table_sheet("Grade changes", moved, frozen_columns=2)
+        book.table_sheet("Grade changes", _with_standing(moved, analysis), frozen_columns=3)
     else:
         why = "No scheme changes a grade." if analysis.exam.grades else "No cuts were set."
         Page(book, "Grade changes", _WIDTHS).paragraph(why)
 
 
 def _all_grades(report: Report) -> pd.DataFrame:
-    table = report.grades
-    if not report.analysis.exam.grades:
-        table = table.loc[:, ~table.columns.str.endswith("_grade")]
-    if len(ungraded := examinees.ungraded(report.analysis)):
+    analysis = report.analysis
+    kinds = ["composite", "grade"] if analysis.exam.grades else ["composite"]
+    names = {"examinee": "examinee"}
+    for scheme in [OPERATIONAL, *summary.schemes_in_order(analysis)]:
+        mark = "_(unsuitable)" if scheme in analysis.verdict.unsuitable else ""
+        names |= {f"{scheme}_{kind}": f"{scheme}{mark}_{kind}" for kind in kinds}
+    table = report.grades[list(names)].rename(columns=names)
+    if len(ungraded := examinees.ungraded(analysis)):
         table = table.assign(no_score_for=ungraded["no_score_for"])
     return table
 
@@ -111,7 +150,7 @@ def _settings(page: Page, report: Report) -> None:
 def _cross_tables(page: Page, analysis: Analysis) -> None:
     page.title("Examinees by operational and adjusted grade")
     for name in summary.schemes_in_order(analysis):
-        page.heading(summary.scheme_label(name))
+        page.heading(summary.scheme_label(name, analysis.verdict.unsuitable))
         page.paragraph(grades.change_sentence(analysis, name))
         table = grades.cross_table(analysis, name).add_prefix("To ")
         page.table(table.rename_axis("operational_grade").reset_index())

@@ -35,7 +35,8 @@ def moves_by_scheme(effects: pd.DataFrame, graded: int) -> go.Figure:
     )
     figure.update_layout(barmode="stack")
     figure.update_xaxes(range=[0, 1.15 * max(effects["changed_percent"].max(), 1)])
-    names = list(map(scheme_label, effects["scheme"]))
+    unsuitable = set(effects["scheme"][effects["standing"] == "Unsuitable"])
+    names = [scheme_label(name, unsuitable) for name in effects["scheme"]]
     figure.update_yaxes(
         range=[len(rows) - 0.5, -0.5], tickvals=rows, ticktext=names, zeroline=False
     )

@@ -36,6 +36,15 @@ class Grader:
     def parts(self) -> list[Part]:
         return parts_of(self.sitting, self.exam)
 
+    @property
+    def item_names(self) -> list[str]:
+        return [item.name for item in self.sitting.items]
+
+    @cached_property
+    def item_weights(self) -> Floats:
+        """What one point of each item's mean rating is worth in the composite."""
+        return np.array([float(part.weight) * part.multiple for part in self.parts if part.item])
+
     @cached_property
     def operational(self) -> Results:
         return self.results({})
@@ -100,6 +109,10 @@ class Comparison:
     @property
     def changed(self) -> int:
         return self.up + self.down
+
+    @property
+    def unchanged(self) -> int:
+        return self.graded - self.changed
 
     @property
     def percent(self) -> float:

@@ -30,6 +30,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
             for name in marks.items
         ),
         objective=marks.details["objective"].to_numpy(float) if marks.has_objective else None,
+        centre=_centres(marks),
         dealt_at_random=exam.allocation == "random",
         findings=(*marks.findings, *findings),
     )
@@ -79,6 +80,12 @@ def _item(name: str, rows: pd.DataFrame, rules: ItemRules, pooled: list[str]) ->
         score=score[order],
         role=role[order],
     )
+
+
+def _centres(marks: Marks) -> Ints | None:
+    if "centre" not in marks.details:
+        return None
+    return pd.factorize(marks.details["centre"].fillna(""), sort=True)[0]
 
 
 def _codes(column: pd.Series) -> Ints:

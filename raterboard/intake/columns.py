@@ -9,7 +9,7 @@ from raterboard.intake.files import TOP_ROWS, Grid
 from raterboard.wording import listed, numbered, quoted
 
 REQUIRED = ("examinee", "rater", "score")
-PER_EXAMINEE = ("objective",)
+PER_EXAMINEE = ("objective", "centre")
 KNOWN = (*REQUIRED, "item", "role", "date", *PER_EXAMINEE)
 
 

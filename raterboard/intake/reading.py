@@ -105,6 +105,8 @@ def _convert(rows: pd.DataFrame, places: Places) -> list[Problem]:
         problems += places.faults(rows[unreadable], column, '"{}" is not a usable number.', remedy)
         rows[column] = values
 
+    rows["centre"] = rows["centre"].mask(rows["centre"] == "")
+
     role = rows["role"].str.lower().replace("", ROLE_NAMES[0])
     codes = pd.Index(ROLE_NAMES).get_indexer(pd.Index(role))
     remedy = f"Use {listed(ROLE_NAMES, last='or')}."
@@ -133,7 +135,7 @@ def _details(rows: pd.DataFrame, places: Places) -> pd.DataFrame:
             Problem(
                 f"{places.of(clash)}, column {column}",
                 f"Examinee {quoted(examinee)} has more than one value: "
-                f"{listed(map(number, clash[column]))}.",
+                f"{listed(map(number if column == 'objective' else quoted, clash[column]))}.",
                 "Give each examinee the same one on every row, or give it once.",
             )
             for examinee in clashing.head(SHOWN)

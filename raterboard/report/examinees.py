@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.evidence.joint import JointFit
 from raterboard.grading.results import OPERATIONAL, Results
 from raterboard.sitting import ROLE_NAMES
 from raterboard.wording import number
@@ -24,6 +25,20 @@ def scores(analysis: Analysis) -> pd.DataFrame:
         for name, results in analysis.results.items()
     }
     return pd.DataFrame({**table, **by_scheme})
+
+
+def true_scores(analysis: Analysis) -> pd.DataFrame:
+    """`true_scores.csv`: each essay's true score as a normal distribution, from joint."""
+    evidence = analysis.fit.evidence
+    tables = [pd.DataFrame(columns=["examinee", "item", "mean", "sd"])]
+    for item in analysis.sitting.items:
+        fit, inconsistency = evidence.trusted[item.name], evidence.inconsistency(item)
+        if isinstance(fit, JointFit) and inconsistency is not None:
+            mean, sd = fit.true_scores(inconsistency)
+            who = fit.ratings.examinee
+            table = {"examinee": _ids(analysis)[who], "item": item.name, "mean": mean, "sd": sd}
+            tables.append(pd.DataFrame(table, index=who))
+    return pd.concat(tables[1:] or tables).sort_index(kind="stable").reset_index(drop=True)
 
 
 def grades(analysis: Analysis) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The sitting in brief: `summary.json`, and the table of schemes."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
@@ -9,22 +9,37 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis, Fit
+from raterboard.evidence.joint import JointFit
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report.linkage import linkage_of
+from raterboard.report.verdict import error_sources, standing
 from raterboard.schemes import SCHEMES
-from raterboard.wording import counted
+from raterboard.wording import counted, listed
 
 
 def summary(analysis: Analysis) -> dict[str, Any]:
-    sitting = analysis.sitting
+    sitting, verdict, fit = analysis.sitting, analysis.verdict, analysis.fit
+    sources = error_sources(analysis)
     return {
         "name": analysis.exam.name,
         "version": version("raterboard"),
         "examinees": len(sitting.examinees),
         "raters": sitting.rater_count,
         "ratings": sitting.rating_count,
-        "recommended": analysis.verdict.recommended,
-        "reason": analysis.verdict.reason,
+        "recommended": verdict.recommended,
+        "reason": verdict.reason,
+        "verdict": verdict.kind,
+        "second_marks_needed": verdict.second_marks,
+        "unsuitable": dict(verdict.unsuitable),
+        "error_percent": sources and asdict(sources),
+        "held_out": fit.held_out and asdict(fit.held_out),
+        "allocation": {
+            "declared": analysis.exam.allocation,
+            "looks_random": not fit.evidence.dealing.against
+            if fit.evidence.dealing.tests
+            else None,
+            "tests": [asdict(test) for test in fit.evidence.dealing.tests],
+        },
         "changed_percent": {name: c.percent for name, c in analysis.comparisons.items()},
         "cuts": {
             name: [float(cut) for cut in results.cuts]
@@ -46,7 +61,12 @@ def _item(fit: Fit, name: str) -> dict[str, Any]:
     if components.operational:
         unknown = {} if components.origin else {"true": None, "inconsistency": None}
         variances["operational"] = asdict(components.operational) | unknown
+    joint = fit.evidence.joint(fit.sitting.item(name))
+    if isinstance(joint, JointFit):
+        estimates = asdict(joint.variances)
+        variances["joint"] = {key: None if np.isnan(v) else v for key, v in estimates.items()}
     return {
+        "raters_differ_p": joint.p if isinstance(joint, JointFit) else None,
         "linked_groups": len(linkage.groups) + len(linkage.alone),
         "unlinked_raters": len(linkage.alone),
         "teams": len(linkage.teams),
@@ -67,24 +87,50 @@ def size_sentence(analysis: Analysis) -> str:
     )
 
 
-def scheme_label(name: str) -> str:
-    return f"{SCHEMES[name].title} ({name})" if name in SCHEMES else "Operational"
+def scheme_label(name: str, unsuitable: Collection[str] = ()) -> str:
+    if name == OPERATIONAL:
+        return "No adjustment"
+    return f"{SCHEMES[name].title} ({name}){' – unsuitable' if name in unsuitable else ''}"
 
 
 def schemes_in_order(analysis: Analysis) -> list[str]:
-    """The schemes that ran: the recommended one, then the papers' main ones, then the rest."""
-    recommended = analysis.verdict.recommended
+    """The schemes that ran: the recommended, then the suitable, with the main ones leading."""
+    verdict = analysis.verdict
     return sorted(
-        analysis.fit.outcomes, key=lambda name: (name != recommended, not SCHEMES[name].main)
+        analysis.fit.outcomes,
+        key=lambda name: (
+            name != verdict.recommended,
+            name in verdict.unsuitable,
+            name != "joint",
+            not SCHEMES[name].main,
+        ),
     )
 
 
-def scheme_effects(analysis: Analysis) -> pd.DataFrame:
+def objections(analysis: Analysis) -> list[str]:
+    """Why schemes are unsuitable, each reason once."""
+    schemes: dict[str, list[str]] = {}
+    for name, reason in analysis.verdict.unsuitable.items():
+        schemes.setdefault(reason, []).append(name)
+    return [
+        f"Unsuitable: {listed(names, len(names))}. "
+        + (why if len(names) == 1 else why.replace("It ", "Each ", 1))
+        for why, names in schemes.items()
+    ]
+
+
+def scheme_effects(analysis: Analysis, with_operational: bool = False) -> pd.DataFrame:
     """What each scheme does to the grades, or to the composites if there are no grades."""
     before = analysis.results[OPERATIONAL].composites
     rows = []
-    for name in schemes_in_order(analysis):
-        row: dict[str, object] = {"scheme": name, "title": SCHEMES[name].title}
+    for name in [OPERATIONAL] * with_operational + schemes_in_order(analysis):
+        row: dict[str, object] = {
+            "scheme": name,
+            "title": SCHEMES[name].title if name in SCHEMES else scheme_label(name),
+            "standing": standing(analysis, name),
+        }
+        if analysis.case.fits and analysis.verdict.kind != "cannot tell":
+            row["effect_left"] = analysis.case.left(name) ** 0.5
         if comparison := analysis.comparisons.get(name):
             row |= {
                 "changed_percent": comparison.percent,
@@ -92,5 +138,5 @@ def scheme_effects(analysis: Analysis) -> pd.DataFrame:
                 "down": comparison.down,
             }
         moves = pd.Series(np.abs(analysis.results[name].composites.values - before.values))
-        rows.append(row | {"mean_change": moves.mean(), "largest_change": moves.max()})
+        rows.append(row | {"mean_change": moves.mean()})
     return pd.DataFrame(rows)

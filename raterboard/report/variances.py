@@ -5,6 +5,7 @@ import pandas as pd
 
 from raterboard.analysis import Fit
 from raterboard.arrays import count_by
+from raterboard.evidence.joint import JointFit
 from raterboard.models.variances import Variances
 
 _ORIGINS = {
@@ -25,6 +26,10 @@ def variance_table(fit: Fit) -> pd.DataFrame:
             essays = int(np.count_nonzero(count_by(item.examinee[item.operational])))
             known = c.operational if c.origin else Variances(np.nan, c.operational.leniency, np.nan)
             rows.append(_row(item.name, "Operational scores", essays, known, _ORIGINS[c.origin]))
+        if isinstance(joint := fit.evidence.joint(item), JointFit):
+            note = "Allowing for batches" if joint.has_batches else "Scripts dealt at random"
+            essays = len(joint.ratings.examinee)
+            rows.append(_row(item.name, "Joint model", essays, joint.variances, note))
     return pd.DataFrame(rows)
 
 

@@ -4,13 +4,35 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from raterboard.evidence import Evidence
+from raterboard.evidence.covariates import OBJECTIVE, OTHER_ITEMS
+from raterboard.evidence.dealing import OVERLAP
+from raterboard.evidence.joint import JointFit
 from raterboard.findings import Finding
 from raterboard.grading.results import Grader
-from raterboard.schemes.evidence import Evidence
 from raterboard.schemes.running import Outcome
 from raterboard.wording import counted, listed, named
 
 SMALL_STUDY = 30  # essays
+SOURCES = {
+    OBJECTIVE: "the objective score",
+    OTHER_ITEMS: "the other items",
+    OVERLAP: "the second marks",
+}
+
+
+def about_dealing(evidence: Evidence) -> Iterator[Finding]:
+    if against := evidence.dealing.against:
+        sources = listed(dict.fromkeys(SOURCES[test.source] for test in against))
+        seen = f"some raters had abler examinees than others, going by {sources}."
+        if evidence.sitting.dealt_at_random:
+            yield Finding(
+                "allocation-not-random",
+                f"The settings say that scripts were dealt at random, but {seen} Nothing that "
+                'rests on that is recommended. Change it to "not known" (allocation = "unknown").',
+            )
+        else:
+            yield Finding("batches-differ", f"Scripts were not dealt at random: {seen}")
 
 
 def about_design(evidence: Evidence) -> Iterator[Finding]:
@@ -63,7 +85,7 @@ def about_variances(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def about_schemes(outcomes: Mapping[str, Outcome]) -> Iterator[Finding]:
+def about_schemes(outcomes: Mapping[str, Outcome], evidence: Evidence) -> Iterator[Finding]:
     schemes_by_reason: dict[str, list[str]] = {}
     for name, outcome in outcomes.items():
         if outcome.adjustments and outcome.skipped:
@@ -71,6 +93,15 @@ def about_schemes(outcomes: Mapping[str, Outcome]) -> Iterator[Finding]:
     for reason, schemes in schemes_by_reason.items():
         text = f"Some items are left unadjusted under {listed(schemes, 9)}. {reason}"
         yield Finding("item-unadjusted", text)
+    if "joint" in outcomes and (
+        alike := [
+            item.name
+            for item in evidence.sitting.items
+            if isinstance(fit := evidence.joint(item), JointFit) and not fit.raters_differ
+        ]
+    ):
+        text = f"The raters of {named('item', alike)} are not shown to differ, so joint leaves"
+        yield Finding("raters-alike", f"{text} those marks as they are.")
 
 
 def about_examinees(grader: Grader) -> Iterator[Finding]:

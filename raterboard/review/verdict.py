@@ -1,18 +1,198 @@
-"""Whether to adjust, and by which scheme."""
+"""Whether to adjust, and by which scheme. Every threshold of the verdict is here or in
+`evidence.joint`, and docs/verdict.md states them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
-from raterboard.grading.results import OPERATIONAL
+import numpy as np
+import pandas as pd
+
+from raterboard.evidence import Evidence, Unsupported, check_adjustable
+from raterboard.evidence.dealing import OVERLAP
+from raterboard.evidence.joint import SIGNIFICANT, JointFit
+from raterboard.grading.results import OPERATIONAL, Comparison, Grader
+from raterboard.review.errors import ScoreErrors
+from raterboard.review.held_out import HeldOut
+from raterboard.review.second_marks import roughly, second_marks_needed
+from raterboard.schemes import SCHEMES
+from raterboard.sitting import Item
+from raterboard.wording import counted, named
+
+WORTH_ADJUSTING = 0.02  # leniency's share of the composite's error variance
+MUST_REMOVE = 0.25  # of the rater effect's variance, for a scheme other than joint
+HARMFUL = 0.002  # of the error variance, added by a scheme
+UNKNOWN_SHARE = 0.25  # of σa² + σe², taken as σe² where nothing measures it
+REFUTED = "The settings say that scripts were dealt at random, but the marks show otherwise. "
+
+Kind = Literal["adjust", "negligible", "cannot tell"]
 
 
 @dataclass(frozen=True)
 class Verdict:
+    kind: Kind
     recommended: str
     reason: str
+    unsuitable: Mapping[str, str]  # why, by scheme
+    second_marks: int | None = None  # that would settle it
 
 
-KEEP_OPERATIONAL = Verdict(
-    OPERATIONAL,
-    "Keep the operational grades. The adjusted ones are for comparison: Raterboard does not test "
-    "whether adjusting would make these grades fairer.",
-)
+@dataclass(frozen=True, eq=False)
+class Case:
+    """Everything that the verdict weighs."""
+
+    evidence: Evidence
+    grader: Grader
+    errors: ScoreErrors
+    held_out: HeldOut | None
+    comparisons: Mapping[str, Comparison]
+
+    def left(self, scheme: str) -> float:
+        """The mean square rater effect in a composite."""
+        w = self.grader.item_weights
+        return float(w @ self.errors.left[scheme] @ w)
+
+    @cached_property
+    def inconsistency(self) -> float:
+        w = self.grader.item_weights
+        return max(float(w @ self.errors.inconsistency @ w), 0.0)
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """The items that count towards the composite and could be adjusted."""
+        weighted = zip(self.evidence.sitting.items, self.grader.item_weights, strict=True)
+        return [item for item, weight in weighted if weight and _adjustable(item)]
+
+    @cached_property
+    def fits(self) -> dict[str, JointFit]:
+        trusted = {item.name: self.evidence.trusted[item.name] for item in self.items}
+        return {name: fit for name, fit in trusted.items() if isinstance(fit, JointFit)}
+
+    @cached_property
+    def error(self) -> float:
+        """The mean squared error of an unadjusted composite."""
+        weights = dict(zip(self.grader.item_names, self.grader.item_weights, strict=True))
+        unknown = [
+            weights[name] ** 2 * fit.residual_variance
+            for name, fit in self.fits.items()
+            if self.evidence.inconsistency(fit.ratings.item) is None
+        ]
+        return float(self.left(OPERATIONAL) + self.inconsistency + UNKNOWN_SHARE * sum(unknown))
+
+
+def judge(case: Case) -> Verdict:
+    schemes = [name for name in case.errors.left if name != OPERATIONAL]
+    unsuitable = {name: why for name in schemes if (why := _objection(case, name))}
+    opening = REFUTED if case.evidence.declaration_refuted else ""
+    if not case.items:
+        reason = (
+            "Keep the marks as they are: no item that counts was marked by two or more raters "
+            "with scores that vary, so there is nothing to adjust."
+        )
+        return Verdict("negligible", OPERATIONAL, reason, unsuitable)
+
+    shown = any(fit.p * len(case.fits) < SIGNIFICANT for fit in case.fits.values())
+    if shown and case.left(OPERATIONAL) >= WORTH_ADJUSTING * case.error:
+        best = _best(case, [name for name in schemes if name not in unsuitable])
+        return Verdict("adjust", best, opening + _adjust(case, best, bool(opening)), unsuitable)
+
+    open_items = [
+        item
+        for item in case.items
+        if not (
+            (fit := case.fits.get(item.name)) and (fit.is_small or (shown and fit.raters_differ))
+        )
+    ]
+    if not open_items:
+        reason = "The raters do not differ enough to matter, so keep the marks as they are."
+        return Verdict("negligible", OPERATIONAL, opening + reason, unsuitable)
+    needed = _second_marks(case, open_items)
+    reason = opening + _cannot_tell(case, open_items, needed, bool(opening))
+    return Verdict("cannot tell", OPERATIONAL, reason, unsuitable, needed)
+
+
+def _adjustable(item: Item) -> bool:
+    try:
+        check_adjustable(item)
+    except Unsupported:
+        return False
+    return True
+
+
+def _objection(case: Case, name: str) -> str | None:
+    evidence, assumes = case.evidence, SCHEMES[name].assumes_random
+    declared = evidence.sitting.dealt_at_random
+    if assumes == "always" or (assumes == "if declared" and declared):
+        if evidence.dealing.against:
+            fails = (
+                "It takes the scripts as dealt at random, and the marks show that they were not."
+            )
+            return fails + (" Correct that setting to use it." if assumes == "if declared" else "")
+        checked = {test.item for test in evidence.dealing.tests if test.source == OVERLAP}
+        if not declared and any(item.name not in checked for item in case.items):
+            return (
+                "It takes the scripts as dealt at random. The settings do not say so, and there "
+                "are too few second marks to check it."
+            )
+    if case.fits and case.left(name) - case.left(OPERATIONAL) > HARMFUL * case.error:
+        return "It adds more rater effect than it removes, as far as these data show."
+    if case.held_out and case.held_out.misses[name].low > 0:
+        return "It predicts second marks that it was not shown worse than no adjustment does."
+    return None
+
+
+def _best(case: Case, suitable: list[str]) -> str:
+    if "joint" in suitable:
+        return "joint"
+    declared = case.evidence.sitting.dealt_at_random
+    candidates = [
+        name
+        for name in suitable
+        if not SCHEMES[name].pulls_to_middle
+        and (declared or SCHEMES[name].assumes_random != "always")
+        and case.left(name) <= (1 - MUST_REMOVE) * case.left(OPERATIONAL)
+    ]
+    return min(candidates, key=lambda name: round(case.left(name), 9), default=OPERATIONAL)
+
+
+def _adjust(case: Case, scheme: str, refuted: bool) -> str:
+    size = f"{np.sqrt(case.left(OPERATIONAL)):.2g}"
+    differ = f"The raters differ, typically by {size} points in an examinee's total"
+    if scheme == OPERATIONAL:
+        if refuted:
+            return f"{differ}: correct that setting before adjusting."
+        return (
+            f"{differ}, but no scheme that was run can safely remove that. Keep the marks as they "
+            f"are{'' if 'joint' in case.errors.left else ', or run joint'}."
+        )
+    action = f'adjust with "{SCHEMES[scheme].title}" ({scheme})'
+    if (moves := case.comparisons.get(scheme)) and moves.changed:
+        action += (
+            f", which moves {moves.changed:,} of {counted(moves.graded, 'grade')} "
+            f"({moves.up:,} up and {moves.down:,} down)"
+        )
+    elif moves:
+        action += ", although no grade moves"
+    return f"{differ}: {action}." if refuted else f"{differ}. {action[0].upper()}{action[1:]}."
+
+
+def _second_marks(case: Case, items: list[Item]) -> int:
+    """Where one reading scores several criteria, one second reading serves them all."""
+    sitting = case.evidence.sitting
+    readings = np.concatenate([sitting.readings(item) for item in items])
+    needed = [second_marks_needed(case.evidence, item) for item in items]
+    return roughly(max(*needed, int(sum(needed) * len(pd.unique(readings)) / len(readings))))
+
+
+def _cannot_tell(case: Case, items: list[Item], needed: int, refuted: bool) -> str:
+    where = "" if len(items) == len(case.items) else f" on {named('item', [i.name for i in items])}"
+    keep = f"These data cannot tell whether the raters differ{where}, so keep the marks as they are"
+    more = "more " if any(len(case.evidence.overlap[item.name].teams) for item in items) else ""
+    settle = f"about {needed:,} {more}second marks, spread evenly over the raters, should settle it"
+    if needed > len(case.evidence.sitting.examinees) * len(items):
+        settle = (
+            f"it would take about {needed:,} {more}second marks to settle it, "
+            "which is beyond a sitting of this size"
+        )
+    return f"{keep}; {settle}." if refuted else f"{keep}. {settle.capitalize()}."

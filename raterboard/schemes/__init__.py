@@ -1,6 +1,6 @@
 """The ways of adjusting scores. A new one is a module, and a line in SCHEMES."""
 
-from raterboard.schemes import additive, choppin, ladj, nonlinear, sadj, tadj, uadj
+from raterboard.schemes import additive, choppin, joint, ladj, nonlinear, sadj, tadj, uadj
 
 SCHEMES = {
     scheme.name: scheme
@@ -12,5 +12,6 @@ SCHEMES = {
         uadj.SCHEME,
         tadj.SCHEME,
         ladj.SCHEME,
+        joint.SCHEME,
     )
 }

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from raterboard.evidence import Evidence
 from raterboard.schemes.de_gruijter import overlap_of, shared_ratings, where_linked
-from raterboard.schemes.evidence import Evidence
 from raterboard.schemes.protocol import Adjustment, Scheme
 from raterboard.sitting import Item
 

@@ -1,15 +1,14 @@
 """De Gruijter's nonlinear model, estimated by Choppin's log ratio (Equation 9)."""
 
+from raterboard.evidence import Evidence
 from raterboard.models.severity import choppin, choppin_replicates
-from raterboard.schemes.de_gruijter import adjust_by_severity, overlap_of
-from raterboard.schemes.evidence import Evidence
+from raterboard.schemes.de_gruijter import adjust_by_severity
 from raterboard.schemes.protocol import Adjustment, Scheme
 from raterboard.sitting import Item
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:
-    overlap = overlap_of(evidence, item)
-    return adjust_by_severity(overlap, choppin, lambda scores, _: choppin_replicates(scores))
+    return adjust_by_severity(evidence, item, choppin, lambda scores, _: choppin_replicates(scores))
 
 
 SCHEME = Scheme(

@@ -6,10 +6,11 @@ import numpy as np
 
 from raterboard.arrays import Floats, Ints, count_by
 from raterboard.design.teams import linking
+from raterboard.evidence import Evidence, Unsupported
+from raterboard.evidence.overlap import Overlap
 from raterboard.models import jackknife
 from raterboard.models.severity import PairedScores, leniency_at, transform
-from raterboard.schemes.evidence import Evidence, Overlap
-from raterboard.schemes.protocol import Adjustment, Unsupported, blank
+from raterboard.schemes.protocol import Adjustment, blank
 from raterboard.sitting import Item
 
 
@@ -30,11 +31,13 @@ def where_linked(overlap: Overlap, values: Floats) -> Floats:
 
 
 def adjust_by_severity(
-    overlap: Overlap,
+    evidence: Evidence,
+    item: Item,
     estimate: Callable[[PairedScores], Floats],
     resample: Callable[[PairedScores, Floats], Floats],
 ) -> Adjustment:
-    item, teams = overlap.item, overlap.teams
+    overlap = overlap_of(evidence, item)
+    teams = overlap.teams
     m = item.high - item.low
     x = (item.score - item.low) / m
     scores = PairedScores(teams, x[teams.pairs.first_row], x[teams.pairs.second_row])
@@ -42,7 +45,7 @@ def adjust_by_severity(
     mean = float(x[linking(item)].mean())
 
     se, df = blank(item), overlap.additive.df
-    if teams.raters <= jackknife.MOST_RATERS and df > 0:
+    if teams.raters <= jackknife.MOST_RATERS and df > 0 and not evidence.whole:
         resampled = jackknife.variance(m * leniency_at(mean, resample(scores, b)))
         se = np.sqrt(jackknife.with_thin_links(resampled, teams, overlap.additive))
 

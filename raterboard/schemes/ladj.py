@@ -1,6 +1,6 @@
 """The scheme that Longford names and skips: ȳ + c₁(y − ȳ) + c₂(z − ȳ)."""
 
-from raterboard.schemes.evidence import Evidence
+from raterboard.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme, blank
 from raterboard.sitting import Item
@@ -34,4 +34,6 @@ SCHEME = Scheme(
     "grades move to the middle unless the cuts are re-set. Fair only if scripts were dealt at "
     "random (after Longford).",
     adjust=adjust,
+    assumes_random="always",
+    pulls_to_middle=True,
 )

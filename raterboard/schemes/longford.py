@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.arrays import Floats, Ints, count_by, mean_by
+from raterboard.evidence import Evidence, Unsupported
+from raterboard.evidence.components import people
 from raterboard.models.shrinkage import Shrinkage, intake_spread
-from raterboard.schemes.components import people
-from raterboard.schemes.evidence import Evidence
-from raterboard.schemes.protocol import Adjustment, Unsupported, blank
+from raterboard.schemes.protocol import Adjustment, blank
 from raterboard.sitting import Item
 
 

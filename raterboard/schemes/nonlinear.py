@@ -1,14 +1,14 @@
 """De Gruijter's nonlinear model, estimated by least squares (Equation 11)."""
 
+from raterboard.evidence import Evidence
 from raterboard.models.severity import nonlinear, nonlinear_replicates
-from raterboard.schemes.de_gruijter import adjust_by_severity, overlap_of
-from raterboard.schemes.evidence import Evidence
+from raterboard.schemes.de_gruijter import adjust_by_severity
 from raterboard.schemes.protocol import Adjustment, Scheme
 from raterboard.sitting import Item
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:
-    return adjust_by_severity(overlap_of(evidence, item), nonlinear, nonlinear_replicates)
+    return adjust_by_severity(evidence, item, nonlinear, nonlinear_replicates)
 
 
 SCHEME = Scheme(

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from raterboard.arrays import Floats, Ints
-from raterboard.schemes.evidence import Evidence
+from raterboard.evidence import Evidence
 from raterboard.sitting import Item
-
-
-class Unsupported(Exception):
-    """The data cannot support a scheme on an item. The message is a clause that says why."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +31,8 @@ class Scheme:
     description: str
     adjust: Callable[[Evidence, Item], Adjustment]  # the evidence holds the whole sitting
     main: bool = False  # shown before the others
+    assumes_random: Literal["never", "always", "if declared"] = "never"  # of the allocation
+    pulls_to_middle: bool = False  # changes marks for more than leniency, so is never recommended
 
 
 def blank(item: Item) -> Floats:

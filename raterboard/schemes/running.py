@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from raterboard.schemes.evidence import Evidence
-from raterboard.schemes.protocol import Adjustment, Scheme, Unsupported
+from raterboard.evidence import Evidence, Unsupported, check_adjustable
+from raterboard.schemes.protocol import Adjustment, Scheme
 from raterboard.sitting import Item
 from raterboard.wording import named
 
@@ -33,18 +33,11 @@ def run_scheme(scheme: Scheme, evidence: Evidence) -> Outcome:
     adjustments, skipped = {}, {}
     for item in evidence.sitting.items:
         try:
-            _check_adjustable(item)
+            check_adjustable(item)
             adjustments[item.name] = _guarded(item, scheme.adjust(evidence, item))
-        except (Unsupported, ArithmeticError) as reason:
+        except (Unsupported, ArithmeticError, np.linalg.LinAlgError) as reason:
             skipped[item.name] = str(reason)
     return Outcome(adjustments, skipped)
-
-
-def _check_adjustable(item: Item) -> None:
-    if not item.adjust:
-        raise Unsupported("the settings say not to adjust")
-    if len(np.unique(item.score[item.independent])) < 2:
-        raise Unsupported("the scores do not vary")
 
 
 def _guarded(item: Item, adjustment: Adjustment) -> Adjustment:

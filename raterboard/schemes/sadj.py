@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raterboard.schemes.evidence import Evidence
+from raterboard.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme
 from raterboard.sitting import Item
@@ -21,4 +21,5 @@ SCHEME = Scheme(
     "marked. Fair only if scripts were dealt at random (Longford).",
     adjust=adjust,
     main=True,
+    assumes_random="always",
 )

@@ -1,6 +1,6 @@
 """Longford's tAdj: (1 − t)y + tz. It estimates no leniency."""
 
-from raterboard.schemes.evidence import Evidence
+from raterboard.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme, blank
 from raterboard.sitting import Item
@@ -27,4 +27,6 @@ SCHEME = Scheme(
     description="Pulls every mark towards its rater's average. It removes no leniency, and moves "
     "many grades towards the middle unless the cuts are re-set (Longford).",
     adjust=adjust,
+    assumes_random="always",
+    pulls_to_middle=True,
 )

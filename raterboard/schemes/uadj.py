@@ -1,6 +1,6 @@
 """Longford's uAdj: y − u(z − ȳ), with the u that best estimates the true score."""
 
-from raterboard.schemes.evidence import Evidence
+from raterboard.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme, blank
 from raterboard.sitting import Item
@@ -18,4 +18,5 @@ SCHEME = Scheme(
     "if scripts were dealt at random (Longford).",
     adjust=adjust,
     main=True,
+    assumes_random="always",
 )

@@ -1,4 +1,4 @@
-"""The simulated samples. Their designs and variances are the papers'; every mark is made up."""
+"""The simulated samples. Three have the papers' designs and variances; every mark is made up."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pandas as pd
 
-from raterboard.exam import Exam, GradeRules, ItemRules
+from raterboard.exam import Exam, GradeRules, ItemRules, ObjectiveRules
 from raterboard.presets import PRESETS
 from raterboard.simulate.reading import ItemPlan, ObjectivePlan, Plan, simulate
 from raterboard.simulate.teams import TeamPlan, simulate_teams
@@ -70,6 +70,14 @@ ENGLISH = Plan(
     objective=ObjectivePlan(mean=32, sd=8.8, top=53),
 )
 
+SCHOOLS = Plan(
+    examinees=12_000,
+    items=(ItemPlan("essay", {f"R{j:02}": 1 for j in range(1, 41)}, 4.5, 2, 0.14, 0.8, 600),),
+    objective=ObjectivePlan(mean=30, sd=8, top=50, step=1),
+    dealing="by ability of centre",
+    centre_size=60,
+)
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -109,6 +117,18 @@ SAMPLES = {
         "Longford's paper.",
         replace(PRESETS["english"], name="AP English (simulated)", allocation="random"),
         lambda seed: simulate(ENGLISH, seed).ratings,
+    ),
+    "schools": Sample(
+        "Dealt by school",
+        "12,000 essays, with each of 40 raters given schools of like ability. Some schemes "
+        "mistake a strong school for a lenient rater.",
+        Exam(
+            name="Dealt by school (simulated)",
+            objective=ObjectiveRules(weight=Decimal(1), max=Decimal(50)),
+            items={"essay": ItemRules(max=Decimal(9), weight=Decimal("5.5"))},
+            grades=GradeRules(tuple("EDCBA"), tuple(map(Decimal, (35, 48, 60, 72)))),
+        ),
+        lambda seed: simulate(SCHOOLS, seed).ratings,
     ),
 }
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-PAGES = ["Linkage", "Raters", "Team fit", "Grades", "Export", "Data"]
+PAGES = ["Summary", "Linkage", "Raters", "Team fit", "Grades", "Export", "Data"]
 
 
 class Dashboard:

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from raterboard.simulate.samples import SAMPLES
+from raterboard.intake.exam_file import exam_toml
+from raterboard.simulate.samples import SAMPLES, sample_csv
 from tests.dashboard.driver import PAGES
 
 # P marks 2 above Q on every essay that both marked, so their leniencies are +1 and −1.
@@ -67,7 +68,20 @@ def test_each_sample_fills_every_page(visit, sample):
     user.sees("A simulated sample")
     for name in PAGES:
         user.go(name)
-        expect(user.page.locator(".rb-lead")).not_to_contain_text("This page will show")
+        expect(user.page.locator(".rb-lead").first).not_to_contain_text("This page will show")
+
+
+def test_a_false_claim_of_random_dealing_is_shown_and_mended_in_one_click(visit):
+    user = visit()
+    exam = 'allocation = "random"\n' + exam_toml(SAMPLES["schools"].exam)
+    user.upload(marks_csv=sample_csv("schools"), exam_toml=exam)
+    user.sees("but the marks show otherwise")
+    user.go("Summary")
+    user.click("Treat the allocation as not known")
+    user.sees('Adjust with "All the evidence" (joint)')
+    user.go("Grades")
+    user.choose("Scheme", "(sadj)")
+    user.sees("Unsuitable for these marks")
 
 
 def test_a_mistake_loses_nothing(visit):

@@ -82,7 +82,10 @@ def test_an_error_cell_is_not_taken_for_a_blank(saved):
         ('examinee,rater,score\n"a,P,6\nb",P,5\n', ["row 2", "line break"]),
         ('examinee,rater,score\n"a,P,6\nb,P,5\n', ["quotation mark"]),
         ("examinee,rater,score\na,P,7\na,Q,6\na,P,4\n", ["rows 2 and 4", "7 and 4", "repeats"]),
-        ("examinee,rater,score,objective\na,P,7,30\na,Q,6,31\n", ["rows 2 and 3", "30 and 31"]),
+        (
+            "examinee,rater,score,objective\na,P,7,30\na,Q,6,31\n",
+            ["rows 2 and 3", "30 and 31"],
+        ),
         ("examinee,rater,score\n", ["no scores"]),
         ("", ["empty"]),
         (b"%PDF-1.7\n\x00\x01\x02\xff" * 50, ["not a text file"]),

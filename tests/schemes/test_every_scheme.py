@@ -93,7 +93,8 @@ def test_a_final_mark_is_no_evidence_about_its_rater():
     marks = random_ratings(np.random.default_rng(2))
     final = frame("e1 r0 10 final; e2 r0 10 final", "examinee rater score role")
     one, other = (raterboard.analyse(m, OUT_OF_TEN).raters for m in (marks, [marks, final]))
-    pd.testing.assert_series_equal(one["leniency"], other["leniency"])
+    # Differences between raters: joint's zero follows whose marks count.
+    pd.testing.assert_series_equal(*(t.groupby("scheme")["leniency"].diff() for t in (one, other)))
 
 
 def test_an_item_that_is_not_to_be_adjusted_is_carried_as_it_is():

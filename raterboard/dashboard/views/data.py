@@ -37,9 +37,10 @@ def _status(workspace: Workspace, next_steps: Callable[[], None]) -> None:
     if workspace.exam_file_problems:
         st.caption("That exam file was not used: the settings are as they were.")
     if analysis := workspace.analysis:
-        widgets.lead(
+        widgets.paragraph(
             ("A simulated sample: " if workspace.is_sample else "") + size_sentence(analysis)
         )
+        widgets.show_verdict(analysis)
         next_steps()
         widgets.note(*(finding.text for finding in analysis.findings))
     elif workspace.problems:

@@ -22,10 +22,9 @@ def show(analysis: Analysis) -> None:
         scheme = widgets.pick_scheme(analysis, schemes)
         with answer:
             widgets.lead(grades.change_sentence(analysis, scheme))
-        widgets.describe_scheme(scheme)
+        widgets.describe_scheme(analysis, scheme)
     else:
         widgets.lead("No scheme can adjust these marks, so the operational results stand.")
-    widgets.note(analysis.verdict.reason)
     _charts(analysis, scheme)
     _cuts(analysis)
     if schemes:

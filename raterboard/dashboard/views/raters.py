@@ -30,7 +30,7 @@ def show(analysis: Analysis) -> None:
     table = raters.leniencies(fit, item, scheme)
     with answer:
         widgets.lead(raters.leniency_sentence(fit, item, scheme))
-    widgets.describe_scheme(scheme)
+    widgets.describe_scheme(analysis, scheme)
     widgets.chart(figures.caterpillar(table), "caterpillar")
     st.caption(
         "Lines are 95% intervals, where the scheme has them. By chance alone, about one fair rater "
@@ -40,18 +40,19 @@ def show(analysis: Analysis) -> None:
     widgets.show_unavailable(analysis, item)
 
     st.header("One rater", anchor=False)
-    _one_rater(fit, item, table)
+    _one_rater(analysis, item, table)
     st.header("Statistics", anchor=False)
     _statistics(analysis, item)
 
 
-def _one_rater(fit: Fit, item: str, table: pd.DataFrame) -> None:
+def _one_rater(analysis: Analysis, item: str, table: pd.DataFrame) -> None:
+    fit, unsuitable = analysis.fit, analysis.verdict.unsuitable
     rater = st.selectbox("Rater", table["rater"].tolist(), width=320)
     widgets.chart(
         figures.score_distribution(raters.score_shares(fit.sitting.item(item), rater)), "own"
     )
     own = raters.one_rater(fit, item, rater)
-    widgets.table(own.assign(scheme=own["scheme"].map(scheme_label)))
+    widgets.table(own.assign(scheme=[scheme_label(name, unsuitable) for name in own["scheme"]]))
 
 
 def _statistics(analysis: Analysis, item: str) -> None:

@@ -1,19 +1,17 @@
-"""What several schemes need from a sitting, worked out once."""
+"""What the essays that raters share say about one item."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from raterboard.design.teams import Teams, find_teams, linking
 from raterboard.models.additive import AdditiveFit, FitTest, fit_additive, lack_of_fit
-from raterboard.schemes.components import Components, estimate_components
-from raterboard.sitting import Item, Sitting
+from raterboard.sitting import Item
 
 
 @dataclass(frozen=True, eq=False)
 class Overlap:
-    """What the essays that raters share say about one item."""
-
     item: Item
 
     @cached_property
@@ -24,21 +22,16 @@ class Overlap:
     def additive(self) -> AdditiveFit:
         return fit_additive(self.teams, self.item.examinee, self.item.rater, self.item.score)
 
+    @property
+    def disagreement(self) -> float:
+        """How much the differences between two raters' marks vary; 0 if they are all the same."""
+        pairs = self.teams.pairs
+        return float(
+            np.abs(self.item.score[pairs.first_row] - self.item.score[pairs.second_row]).std()
+        )
+
     @cached_property
     def fit_test(self) -> FitTest | str:
         usable = linking(self.item)
         twice = usable & (self.item.on_same_essay(usable) == 2)
         return lack_of_fit(find_teams(self.item, twice), self.item.score)
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    sitting: Sitting
-
-    @cached_property
-    def overlap(self) -> Mapping[str, Overlap]:
-        return {item.name: Overlap(item) for item in self.sitting.items}
-
-    @cached_property
-    def components(self) -> Mapping[str, Components]:
-        return estimate_components(self.sitting)

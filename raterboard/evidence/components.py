@@ -20,6 +20,7 @@ class Components:
     study_essays: int
     study: Variances | None
     operational: Variances | None
+    inconsistency: float
     origin: Origin | None
 
 
@@ -52,7 +53,7 @@ def estimate_components(sitting: Sitting) -> dict[str, Components]:
     for item in sitting.items:
         variance, origin = inconsistency(item)
         components[item.name] = Components(
-            *studies[item.name], _operational(item, variance), origin
+            *studies[item.name], _operational(item, variance), variance, origin
         )
     return components
 

@@ -1,0 +1,75 @@
+"""The Summary page: the verdict, and the evidence for it."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import widgets
+from raterboard.dashboard.workspace import Workspace
+from raterboard.figures import verdict as figures
+from raterboard.report import summary, verdict
+
+
+def show(analysis: Analysis) -> None:
+    widgets.show_verdict(analysis)
+    if analysis.fit.evidence.declaration_refuted:
+        workspace: Workspace = st.session_state["workspace"]
+        st.button(
+            "Treat the allocation as not known",
+            type="primary",
+            on_click=workspace.set_exam,
+            args=(replace(workspace.exam, allocation="unknown"),),
+        )
+    if moves := analysis.comparisons.get(analysis.verdict.recommended):
+        up, down, same = st.columns(3)
+        up.metric("Grades that go up", f"{moves.up:,}", border=True)
+        down.metric("Grades that go down", f"{moves.down:,}", border=True)
+        same.metric("Grades that stay", f"{moves.unchanged:,}", border=True)
+    st.subheader("What to do next", anchor=False)
+    st.markdown("\n".join(f"1. {step}" for step in verdict.next_steps(analysis)))
+
+    st.header("Where the error comes from", anchor=False)
+    sources = verdict.error_sources(analysis)
+    widgets.paragraph(verdict.error_sentence(sources))
+    if sources:
+        widgets.chart(figures.error_sources(sources), "error sources")
+
+    if len(who := verdict.raters_who_matter(analysis)):
+        st.header("The raters who matter most", anchor=False)
+        st.caption("Clearly lenient or severe, in order of the points that they move in all.")
+        widgets.table(who)
+    _schemes(analysis)
+    _statistics(analysis)
+
+
+def _schemes(analysis: Analysis) -> None:
+    fit, unsuitable = analysis.fit, analysis.verdict.unsuitable
+    if fit.outcomes:
+        st.header("Which scheme to trust", anchor=False)
+        widgets.paragraph(verdict.dealing_sentence(fit))
+        columns = ["scheme", "title", "standing", "effect_left", "changed_percent"]
+        widgets.table(summary.scheme_effects(analysis, with_operational=True).filter(columns))
+        widgets.note(*summary.objections(analysis))
+        st.subheader("Tried on your own second marks", anchor=False)
+        widgets.paragraph(verdict.held_out_sentence(fit))
+        if len(table := verdict.held_out_table(fit)):
+            order = summary.schemes_in_order(analysis)
+            widgets.chart(figures.held_out(table, order, unsuitable), "held out")
+    widgets.show_unavailable(analysis)
+
+
+def _statistics(analysis: Analysis) -> None:
+    tables = {
+        "Do the raters differ? A likelihood-ratio test.": verdict.difference_table,
+        "Do the raters' batches differ in ability?": verdict.dealing_table,
+        "Held-out second marks, with 95% intervals for the change.": verdict.held_out_table,
+    }
+    filled = {
+        caption: table for caption, make in tables.items() if len(table := make(analysis.fit))
+    }
+    if filled:
+        with st.expander("Statistics"):
+            for caption, table in filled.items():
+                st.caption(caption)
+                widgets.table(table)

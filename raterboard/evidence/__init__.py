@@ -1,0 +1,128 @@
+"""What the schemes and the verdict need to know of a sitting, each part worked out once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from raterboard.evidence import joint
+from raterboard.evidence.components import Components, estimate_components
+from raterboard.evidence.covariates import Covariates
+from raterboard.evidence.dealing import OVERLAP, Dealing, DealingTest, intake_p
+from raterboard.evidence.joint import JointFit, JointModel
+from raterboard.evidence.joint_design import Ratings
+from raterboard.evidence.overlap import Overlap
+from raterboard.sitting import Item, Sitting
+
+
+class Unsupported(Exception):
+    """The data cannot support a method on an item. The message is a clause that says why."""
+
+
+def check_adjustable(item: Item) -> None:
+    if not item.adjust:
+        raise Unsupported("the settings say not to adjust")
+    scores = item.score[item.independent]
+    if not len(scores) or np.ptp(scores) == 0:
+        raise Unsupported("the scores do not vary")
+    if item.judged.sum() < 2:
+        raise Unsupported("it takes two raters to compare")
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    sitting: Sitting
+    # Set when some marks are held out of `whole`'s sitting. Standard errors are then not needed.
+    whole: "Evidence | None" = None
+    _fits: dict[tuple[str, bool], JointFit | str] = field(default_factory=dict)
+
+    @cached_property
+    def overlap(self) -> Mapping[str, Overlap]:
+        return {item.name: Overlap(item) for item in self.sitting.items}
+
+    @cached_property
+    def components(self) -> Mapping[str, Components]:
+        return estimate_components(self.sitting)
+
+    @cached_property
+    def covariates(self) -> Covariates:
+        return Covariates(self.sitting)
+
+    @cached_property
+    def dealing(self) -> Dealing:
+        tests = [
+            DealingTest(item.name, source, p)
+            for item in self.sitting.items
+            for source, values in self.covariates.of(item, own_rater_removed=True).items()
+            if (p := intake_p(item, values)) is not None
+        ]
+        # The test on second marks takes two more fits, so it is spared once the matter is settled.
+        for item in self.sitting.items:
+            if not any(test.p < 1e-6 for test in tests) and self._has_second_marks(item):
+                tests.append(DealingTest(item.name, OVERLAP, joint.batches_p(Ratings(item))))
+        return Dealing(tuple(tests))
+
+    @property
+    def declaration_refuted(self) -> bool:
+        return self.sitting.dealt_at_random and bool(self.dealing.against)
+
+    def joint(self, item: Item) -> JointFit | str:
+        """The model under the declared allocation, or why there is none."""
+        return self._fit(item, self.sitting.dealt_at_random)
+
+    @cached_property
+    def trusted(self) -> Mapping[str, JointFit | str]:
+        """Each item's model, with a random allocation believed only if the data allow it."""
+        at_random = self.sitting.dealt_at_random and not self.declaration_refuted
+        return {item.name: self._fit(item, at_random) for item in self.sitting.items}
+
+    def inconsistency(self, item: Item) -> float | None:
+        """The best estimate of σe²: the joint model's, else stated or borrowed."""
+        fit, components = self.trusted[item.name], self.components[item.name]
+        if isinstance(fit, JointFit) and not np.isnan(fit.variances.inconsistency):
+            return fit.variances.inconsistency
+        return components.inconsistency if components.origin else None
+
+    def joint_model(self, item: Item, at_random: bool) -> JointModel:
+        check_adjustable(item)
+        if len(item.raters) > joint.MOST_RATERS:
+            raise Unsupported(f"there are more than {joint.MOST_RATERS:,} raters")
+        ratings = Ratings(item)
+        covariates = self.covariates.of(item, own_rater_removed=at_random).values()
+        if not len(ratings.batch_raters):
+            raise Unsupported("no rater gave an operational mark")
+        if at_random:
+            design = ratings.design(covariates, self.sitting.centre)
+            model = JointModel(ratings, design, np.zeros(len(item.raters), np.int64), item.judged)
+        elif len(teams := self.overlap[item.name].teams):
+            design = ratings.design(covariates, self.sitting.centre, ratings.panels(teams))
+            model = JointModel(ratings, design, teams.group, teams.linked)
+        else:
+            raise Unsupported(
+                "only second marks, or scripts dealt at random, can tell a lenient rater from an "
+                "able batch"
+            )
+        if design.df < 2:
+            raise Unsupported("there are too few ratings")
+        return model
+
+    def _fit(self, item: Item, at_random: bool) -> JointFit | str:
+        if (item.name, at_random) not in self._fits:
+            fit: JointFit | str
+            try:
+                fit = self.joint_model(item, at_random).fit()
+            except Unsupported as reason:
+                fit = str(reason)
+            except np.linalg.LinAlgError:
+                fit = "the ratings do not determine the model"
+            self._fits[item.name, at_random] = fit
+        return self._fits[item.name, at_random]
+
+    def _has_second_marks(self, item: Item) -> bool:
+        overlap = self.overlap[item.name]
+        return (
+            isinstance(self.joint(item), JointFit)
+            and len(overlap.teams.pairs.team) >= joint.LEAST_DF
+            and overlap.disagreement > 0
+        )

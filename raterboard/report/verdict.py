@@ -1,0 +1,185 @@
+"""The verdict and its evidence, as tables and sentences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Analysis, Fit
+from raterboard.evidence.joint import JointFit
+from raterboard.grading.results import OPERATIONAL
+from raterboard.report import raters
+from raterboard.review.cautions import SOURCES
+from raterboard.schemes import SCHEMES
+from raterboard.wording import counted, named
+
+_MOST_RATERS = 10
+
+
+def headline(analysis: Analysis) -> str:
+    verdict = analysis.verdict
+    if verdict.recommended != OPERATIONAL:
+        return "Adjust the marks"
+    return {
+        "adjust": "Do not adjust yet",
+        "negligible": "No need to adjust",
+        "cannot tell": "Do not adjust on this evidence",
+    }[verdict.kind]
+
+
+def standing(analysis: Analysis, scheme: str) -> str:
+    if scheme == analysis.verdict.recommended:
+        return "Recommended"
+    return "Unsuitable" if scheme in analysis.verdict.unsuitable else "For comparison"
+
+
+@dataclass(frozen=True)
+class ErrorSources:
+    """Percents of a composite's mean squared error, and of grades likely to be wrong."""
+
+    leniency: float
+    inconsistency: float
+    removed: float  # by the recommended scheme; part of `leniency`
+    wrong_grades: float | None
+    wrong_grades_after: float | None  # under the recommended scheme
+    rough: bool  # the data cannot tell whether the raters differ at all
+    unmeasured: tuple[str, ...]  # items whose leniency is left out
+
+
+def error_sources(analysis: Analysis) -> ErrorSources | None:
+    """None unless both sources can be measured."""
+    case, evidence = analysis.case, analysis.fit.evidence
+    if not case.fits or any(evidence.inconsistency(item) is None for item in case.items):
+        return None
+    if not (analysis.fit.held_out or evidence.sitting.dealt_at_random) or case.error < 1e-9:
+        return None
+    recommended, left = analysis.verdict.recommended, case.left(OPERATIONAL)
+
+    def wrong(scheme: str) -> float | None:
+        if not (analysis.exam.grades and (truth := analysis.true_composites)):
+            return None
+        return float(100 * np.nanmean(truth.risk(analysis.results[scheme], analysis.grader)))
+
+    return ErrorSources(
+        leniency=100 * left / case.error,
+        inconsistency=100 * case.inconsistency / case.error,
+        removed=100 * max(left - case.left(recommended), 0) / case.error,
+        wrong_grades=wrong(OPERATIONAL),
+        wrong_grades_after=None if recommended == OPERATIONAL else wrong(recommended),
+        rough=analysis.verdict.kind == "cannot tell",
+        unmeasured=tuple(item.name for item in case.items if item.name not in case.fits),
+    )
+
+
+def error_sentence(sources: ErrorSources | None) -> str:
+    if sources is None:
+        return "It takes more second marks to tell leniency and inconsistency apart."
+    text = (
+        f"About {sources.leniency:.0f}% of the marking error comes from leniency, which adjusting "
+        f"can remove. The other {100 - round(sources.leniency)}% is inconsistency: a rater judging "
+        "one script differently from the next. Only more marks for each script reduce that."
+    )
+    if sources.rough:
+        text += " That split is a rough guess, as these data cannot tell how far the raters differ."
+    if sources.wrong_grades is not None:
+        text += (
+            f" An estimated {sources.wrong_grades:.1f}% of grades differ from what error-free "
+            "marking would give"
+        )
+        after = sources.wrong_grades_after
+        text += "." if after is None else f"; after adjusting, {after:.1f}% would."
+    if sources.unmeasured:
+        text += f" Leniency on {named('item', sources.unmeasured)} is unmeasured, and left out."
+    return text
+
+
+def held_out_table(fit: Fit) -> pd.DataFrame:
+    """Empty where there are too few second marks."""
+    misses = fit.held_out.misses if fit.held_out and fit.outcomes else {}
+    rows = [(name, m.typical, m.change, m.low, m.high) for name, m in misses.items()]
+    return pd.DataFrame(rows, columns=["scheme", "miss", "change", "low", "high"])
+
+
+def held_out_sentence(fit: Fit) -> str:
+    if fit.held_out is None:
+        return "There are too few second marks to try the schemes on marks that they have not seen."
+    unadjusted = fit.held_out.misses[OPERATIONAL].typical
+    text = (
+        f"Each scheme predicted {counted(fit.held_out.marks, 'second mark')} that it was not "
+        f"shown. With no adjustment the typical miss is {unadjusted:.2f} points."
+    )
+    if pulling := [name for name in fit.outcomes if SCHEMES[name].pulls_to_middle]:
+        text += (
+            f" Pulling marks to the middle ({', '.join(pulling)}) helps any prediction, without "
+            "making a grade fairer."
+        )
+    return text
+
+
+def dealing_sentence(fit: Fit) -> str:
+    dealing = fit.evidence.dealing
+    if dealing.against:
+        return "The scripts do not look dealt at random: some raters had abler examinees."
+    if dealing.tests:
+        return "Nothing in the marks speaks against a random allocation, though that is no proof."
+    return "There are too few second marks or other scores to test how the scripts were dealt."
+
+
+def dealing_table(fit: Fit) -> pd.DataFrame:
+    dealing = fit.evidence.dealing
+    return pd.DataFrame(
+        {
+            "item": test.item,
+            "going_by": SOURCES[test.source],
+            "p": test.p,
+            "batches_differ": "Yes" if test in dealing.against else "Not shown",
+        }
+        for test in dealing.tests
+    )
+
+
+def difference_table(fit: Fit) -> pd.DataFrame:
+    """For each item, the test that its raters do not differ."""
+    return pd.DataFrame(
+        {
+            "item": name,
+            "leniency_sd": model.variances.leniency**0.5,
+            "p": model.p,
+            "raters_differ": "Yes" if model.raters_differ else "Not shown",
+        }
+        for name, model in fit.evidence.trusted.items()
+        if isinstance(model, JointFit)
+    )
+
+
+def raters_who_matter(analysis: Analysis) -> pd.DataFrame:
+    """The clearly lenient or severe under the recommended scheme, by the points that they move."""
+    scheme = analysis.verdict.recommended
+    if scheme == OPERATIONAL:
+        return pd.DataFrame()
+    table = raters.estimates(analysis.fit)
+    table = table[
+        (table["scheme"] == scheme) & table["reading"].isin([raters.LENIENT, raters.SEVERE])
+    ]
+    weight = dict(zip(analysis.grader.item_names, analysis.grader.item_weights, strict=True))
+    moved = table["leniency"].abs() * table["workload"] * table["item"].map(weight)
+    columns = ["rater", "item", "reading", "leniency", "low", "high", "workload"]
+    return table.loc[moved.nlargest(_MOST_RATERS).index, columns]
+
+
+def next_steps(analysis: Analysis) -> list[str]:
+    verdict, steps = analysis.verdict, []
+    if analysis.fit.evidence.declaration_refuted:
+        steps.append('Set "How scripts were dealt" to "Not known", and read the verdict again.')
+    if not analysis.exam.grades:
+        steps.append("Set the grades and cuts on the Data page, to see whose grade is affected.")
+    if verdict.second_marks:
+        steps.append(
+            "Have a random sample of scripts marked blind by a second rater, mixing the pairs, and "
+            "add those marks with the role check."
+        )
+        if not analysis.sitting.dealt_at_random and not analysis.fit.evidence.dealing.against:
+            steps.append("If scripts really were dealt at random, say so on the Data page.")
+    if verdict.recommended != OPERATIONAL:
+        steps.append("See who moves on the Grades page, and check one examinee's sum.")
+    return [*steps, "Download the report for the board."]
