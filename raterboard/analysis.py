@@ -8,12 +8,15 @@ from threadpoolctl import threadpool_limits
 
 from raterboard.evidence import Evidence
 from raterboard.exam import Exam
-from raterboard.findings import Finding, Problem, refuse
+from raterboard.findings import Finding, InputError, Problem, refuse
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
 from raterboard.intake.assemble import assemble
 from raterboard.intake.marks import Marks
+from raterboard.intake.opening import Opened
 from raterboard.intake.settings import Settled, for_fitting, settle
+from raterboard.intake.steps import Intake
 from raterboard.review import cautions
+from raterboard.review.awarded import about_awarded
 from raterboard.review.errors import ScoreErrors, score_errors
 from raterboard.review.held_out import HeldOut, hold_out
 from raterboard.review.risk import TrueComposites, true_composites
@@ -84,9 +87,11 @@ def _fit(sitting: Sitting, schemes: Sequence[str], progress: Progress) -> Fit:
         *cautions.about_dealing(evidence),
         *sitting.findings,
         *cautions.about_design(evidence),
+        *cautions.about_positions(evidence),
         *cautions.about_variances(evidence),
         *cautions.about_schemes(outcomes, evidence),
     )
+    _ = evidence.bundles  # fitted now, so that deciding is quick
     progress((steps - 1) / steps, "Predicting held-out second marks")
     return Fit(
         sitting=sitting,
@@ -108,24 +113,39 @@ def decide(fitted: Fit, settled: Settled) -> Analysis:
         if settled.exam.grades:
             comparisons[name] = Comparison.of(grader.operational, results[name])
     case = Case(fitted.evidence, grader, fitted.errors, fitted.held_out, comparisons)
-    findings = (*fitted.findings, *settled.findings, *cautions.about_examinees(grader))
-    return Analysis(fitted, grader, results, comparisons, case, judge(case), findings)
+    findings = sorted(
+        (
+            *about_awarded(grader),
+            *fitted.findings,
+            *settled.findings,
+            *cautions.about_examinees(grader),
+        ),
+        key=lambda finding: not finding.is_grave,
+    )
+    return Analysis(fitted, grader, results, comparisons, case, judge(case), tuple(findings))
 
 
 class Analyser:
-    """Analyses one set of marks, fitting again only when a setting that the fit needs changes."""
+    """Analyses one set of files, fitting again only when something that the fit needs changes."""
 
-    def __init__(self, marks: Marks, schemes: Sequence[str] | None = None) -> None:
-        self.marks = marks
+    def __init__(self, files: Sequence[Opened], schemes: Sequence[str] | None = None) -> None:
+        self.intake = Intake(files)
         self._schemes = chosen_schemes(schemes)
-        self._fitted: tuple[Exam, Fit] | None = None
+        self._fitted: tuple[tuple[Marks, Exam], Fit] | None = None
 
     def run(self, exam: Exam, progress: Progress = silently) -> Analysis:
-        settled = settle(exam, self.marks)
-        needed = for_fitting(settled.exam)
+        marks = self.intake.marks(exam)
+        settled = settle(exam, marks)
+        needed = marks, for_fitting(settled.exam)
         if self._fitted is None or self._fitted[0] != needed:
             progress(0.0, "Checking the marks")
-            self._fitted = needed, fit(assemble(self.marks, needed), self._schemes, progress)
+            try:
+                sitting = assemble(*needed)
+            except InputError as error:
+                raise InputError(*error.problems, *settled.problems) from None
+            refuse(settled.problems)
+            self._fitted = needed, fit(sitting, self._schemes, progress)
+        refuse(settled.problems)
         return decide(self._fitted[1], settled)
 
 

@@ -13,8 +13,8 @@ from raterboard.analysis import Analyser, Analysis, Progress, chosen_schemes, si
 from raterboard.exam import Exam
 from raterboard.intake.exam_file import exam_settings, parse_exam, read_exam
 from raterboard.intake.files import File
-from raterboard.intake.reading import read_marks
-from raterboard.report import examinees, raters, summary, teams
+from raterboard.intake.opening import open_inputs
+from raterboard.report import examinees, raters, seeds, summary, teams
 
 FilePath = str | os.PathLike[str]
 Input = FilePath | pd.DataFrame
@@ -50,6 +50,10 @@ class Report:
     def true_scores(self) -> pd.DataFrame:
         return examinees.true_scores(self.analysis)
 
+    @cached_property
+    def seeds(self) -> pd.DataFrame:
+        return seeds.all_against_standard(self.analysis.fit)
+
     def covariance(self, item: str) -> pd.DataFrame:
         """The covariance matrix of an item's `additive` leniencies."""
         return raters.covariance(self.analysis.fit, item)
@@ -70,7 +74,7 @@ def analyse(
     progress(0.0, "Reading the marks")
     given = [marks] if isinstance(marks, str | os.PathLike | pd.DataFrame) else marks
     inputs = [each if isinstance(each, pd.DataFrame) else File.at(Path(each)) for each in given]
-    return Report(Analyser(read_marks(inputs), names).run(settings, progress))
+    return Report(Analyser(open_inputs(inputs), names).run(settings, progress))
 
 
 def _exam(exam: FilePath | Mapping[str, Any] | Exam | None) -> Exam:

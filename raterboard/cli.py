@@ -11,12 +11,14 @@ from pathlib import Path
 
 from raterboard.api import Report, analyse
 from raterboard.export.bundle import FORMATS, report_files, write_files
-from raterboard.findings import InputError
+from raterboard.export.template import template
+from raterboard.export.text_files import csv_bytes
+from raterboard.findings import InputError, problem_table
 from raterboard.intake.exam_file import exam_toml
 from raterboard.report.columns import column
 from raterboard.report.summary import objections, scheme_effects, size_sentence
 from raterboard.schemes import SCHEMES
-from raterboard.simulate.samples import SAMPLES, sample_csv
+from raterboard.simulate.samples import SAMPLES, sample_files
 from raterboard.wording import listed
 
 
@@ -29,6 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         _progress(1, "")
         print(error, file=sys.stderr)
+        if path := getattr(options, "problems", None):
+            _list_problems(error, path, options)
         return 2
     except KeyboardInterrupt:
         return 130
@@ -48,7 +52,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands")
 
     command = commands.add_parser("analyse", help="analyse marks and write the report")
-    command.add_argument("files", nargs="+", type=Path, metavar="FILE", help="CSV or xlsx")
+    command.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="CSV, Excel, ods or Parquet"
+    )
     command.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the results")
     command.add_argument("--exam", type=Path, metavar="exam.toml", help="scales, weights and cuts")
     command.add_argument(
@@ -60,12 +66,31 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--format", action="append", choices=FORMATS, help="may be repeated (default: csv)"
     )
+    command.add_argument(
+        "--problems",
+        type=Path,
+        metavar="FILE",
+        help="if the input is refused, list every fault here",
+    )
     command.set_defaults(run=_analyse)
 
-    command = commands.add_parser("samples", help="write the simulated samples and their settings")
+    command = commands.add_parser("samples", help="write the simulated samples, and a template")
     command.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the files")
     command.set_defaults(run=_samples)
     return parser
+
+
+def _list_problems(error: InputError, path: Path, options: argparse.Namespace) -> None:
+    try:
+        write_files(
+            {path.name: csv_bytes(problem_table(error.problems))}, path.parent, _inputs(options)
+        )
+    except InputError as failure:
+        print(failure, file=sys.stderr)
+
+
+def _inputs(options: argparse.Namespace) -> list[Path]:
+    return [path for path in (*options.files, options.exam) if path and path.exists()]
 
 
 def _dashboard(options: argparse.Namespace) -> None:
@@ -78,16 +103,16 @@ def _analyse(options: argparse.Namespace) -> None:
     report = analyse(options.files, options.exam, options.scheme, _progress)
     _progress(0.95, "Writing the results")
     files = report_files(report, options.format or ["csv"])
-    write_files(files, options.out, keep=filter(None, [*options.files, options.exam]))
+    write_files(files, options.out, keep=_inputs(options))
     _progress(1, "")
     print(_account(report))
     print(f"\nWrote {listed(files, len(files))} to {options.out}")
 
 
 def _samples(options: argparse.Namespace) -> None:
-    files = {}
+    files = {"template.xlsx": template()}
     for name, sample in SAMPLES.items():
-        files[f"{name}.csv"] = sample_csv(name)
+        files |= sample_files(name)
         files[f"{name}.toml"] = exam_toml(sample.exam).encode()
     write_files(files, options.out)
     print(f"Wrote {listed(files, len(files))} to {options.out}")
@@ -96,15 +121,16 @@ def _samples(options: argparse.Namespace) -> None:
 def _account(report: Report) -> str:
     analysis = report.analysis
     width = min(shutil.get_terminal_size().columns, 100)
-    blocks = [size_sentence(analysis), textwrap.fill(analysis.verdict.reason, width)]
+    grave = [finding.text for finding in analysis.findings if finding.is_grave]
+    sentences = size_sentence(analysis), *grave, analysis.verdict.reason
+    blocks = [textwrap.fill(sentence, width) for sentence in sentences]
     if analysis.fit.outcomes:
         spare = ["title", "up", "down", *(["mean_change"] if analysis.exam.grades else [])]
         table = scheme_effects(analysis).drop(columns=spare, errors="ignore")
         titled = table.rename(columns=lambda name: column(name).title)
         blocks.append(titled.to_string(index=False, float_format="{:.2f}".format, na_rep=""))
     notes = objections(analysis)
-    notes += [f"{name} is unavailable. {why}" for name, why in analysis.fit.unavailable.items()]
-    notes += [finding.text for finding in analysis.findings]
+    notes += [finding.text for finding in analysis.findings if not finding.is_grave]
     if notes:
         bullets = (textwrap.fill(f"- {note}", width, subsequent_indent="  ") for note in notes)
         blocks.append("\n".join(bullets))

@@ -6,10 +6,41 @@ from decimal import Decimal
 from typing import Literal
 
 Allocation = Literal["unknown", "random"]
-Combine = Literal["mean", "sum"]
+Combine = Literal["mean", "sum", "highest", "median", "closest-two"]
 Repeats = Literal["first", "last", "both"]
 SecondMarks = Literal["check"]
 MissingParts = Literal["ungraded", "zero"]
+Holds = Literal[
+    "examinee", "item", "rater", "score", "role", "position", "date",
+    "objective", "centre", "grade", "ignore"
+]  # fmt: skip
+Names = Literal["raters", "items", "nothing"]
+Headings = Literal["raters", "items", "examinees", "nothing"]
+DateOrder = Literal["day first", "month first"]
+
+
+@dataclass(frozen=True)
+class ColumnRule:
+    """What a column holds. The other fields say which ratings it belongs to."""
+
+    holds: Holds = "ignore"
+    item: str = ""
+    rater: str = ""
+    role: str = ""
+    position: str = ""
+    examinee: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the files. These are top-level keys of the exam file."""
+
+    sheets_are: Names | None = None
+    headings_are: Headings | None = None
+    skip_sheets: tuple[str, ...] = ()
+    dates: DateOrder | None = None
+    ids_within_centres: bool = False
+    columns: Mapping[str, ColumnRule] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -26,6 +57,14 @@ class ItemRules:
 class ObjectiveRules:
     weight: Decimal | None = None
     max: Decimal | None = None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Optional items, of which each examinee's `best` count."""
+
+    items: tuple[str, ...] = ()
+    best: int = 0
 
 
 @dataclass(frozen=True)
@@ -47,7 +86,9 @@ class Exam:
     pooled_raters: tuple[str, ...] = ()
     objective: ObjectiveRules = ObjectiveRules()
     items: Mapping[str, ItemRules] = field(default_factory=dict)
+    choices: tuple[Choice, ...] = ()
     grades: GradeRules | None = None
+    reading: Reading = field(default_factory=Reading)
     # Where the settings came from, for messages. Not a key of the file.
     source: str = field(default="Settings", compare=False)
 

@@ -28,10 +28,10 @@ def listed(
     return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} {last} {shown[-1]}"
 
 
-def named(noun: str, names: Iterable[str]) -> str:
+def named(noun: str, names: Iterable[str], most: int = 5) -> str:
     """For example 'item "A"' or 'items "A" and "B"'."""
     every = list(names)
-    return f"{noun}{'' if len(every) == 1 else 's'} {listed(every, show=quoted)}"
+    return f"{noun}{'' if len(every) == 1 else 's'} {listed(every, most, show=quoted)}"
 
 
 def numbered(noun: str, numbers: Iterable[int]) -> str:

@@ -1,5 +1,7 @@
 import json
+import zipfile
 
+import pandas as pd
 import pytest
 
 from raterboard.cli import main
@@ -55,8 +57,24 @@ def test_an_unusable_folder_is_a_message(marks, capsys):
     assert "cannot be written" in capsys.readouterr().err
 
 
+def test_every_problem_can_be_listed(marks, tmp_path):
+    marks.write_text(MARKS + "".join(f"e{n},P,x{n}\n" for n in range(30)) + ",P,1\na,P,2\n")
+    listing = tmp_path / "problems.csv"
+    assert run("analyse", marks, "--out", tmp_path / "out", "--problems", listing) == 2
+    table = pd.read_csv(listing)
+    assert table["row"].tolist() == [*range(6, 37), 2, 37]
+    assert table["column"].tolist()[29:32] == ["score", "examinee", "score"]
+
+
+def content(path):
+    if path.suffix != ".xlsx":
+        return path.read_text("utf-8")
+    with zipfile.ZipFile(path) as book:
+        return {name: book.read(name) for name in book.namelist()}
+
+
 def test_sample_data_is_what_the_command_writes(tmp_path):
     assert run("samples", "--out", tmp_path) == 0
     for path in tmp_path.iterdir():
-        same = path.read_text("utf-8") == (ROOT / "sample_data" / path.name).read_text("utf-8")
+        same = content(path) == content(ROOT / "sample_data" / path.name)
         assert same, f"{path.name}: run `raterboard samples --out sample_data`"

@@ -15,7 +15,7 @@ def case(name):
     return CASES / f"{name}.csv", CASES / f"{name}.toml"
 
 
-@pytest.mark.parametrize("name", ["plain.csv", "typed_by_hand.csv"])
+@pytest.mark.parametrize("name", sorted(p.name for p in SAME.glob("*") if p.suffix != ".toml"))
 def test_one_sitting_saved_in_several_ways(name):
     report = raterboard.analyse(SAME / name, SAME / "exam.toml")
     expected = {"Müller": -0.11, "Ng": 0.78, "O'Brien": -0.67}
@@ -37,6 +37,20 @@ def test_additive_cases(name, leniency):
     report = raterboard.analyse(*case(name))
     assert by_rater(report, "additive").tolist() == pytest.approx(leniency)
     assert np.isfinite(report.scores.select_dtypes("number")).all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("published", "plain"), [("writing", "writing_crossed"), ("OSCE_data", "osce")]
+)
+def test_data_as_published_equal_their_plain_form(published, plain):
+    paths = OUTSIDE / f"data/as_published/{published}.csv", OUTSIDE / f"data/{plain}.csv"
+    one, other = (raterboard.analyse(path, schemes="additive") for path in paths)
+    pd.testing.assert_frame_equal(one.raters, other.raters)
+
+
+def test_a_published_column_for_each_rater():
+    summary = raterboard.analyse(OUTSIDE / "data/as_published/braun data.csv").summary
+    assert (summary["examinees"], summary["raters"], summary["ratings"]) == (32, 12, 384)
 
 
 def test_other_cases():

@@ -24,10 +24,10 @@ class Fields:
         shown = "" if value is None else number(value)
         return str(st.text_input(label, shown, key=self.key(name), **options))
 
-    def choice(self, label: str, options: Mapping[Any, str], value: object) -> Any:
+    def choice(self, label: str, options: Mapping[Any, str], value: object, **style: Any) -> Any:
         by_words = {words: option for option, words in options.items()}
         index = list(options).index(value)
-        return by_words[st.selectbox(label, list(by_words), index, key=self.key(label))]
+        return by_words[st.selectbox(label, list(by_words), index, key=self.key(label), **style)]
 
 
 def grade_fields(fields: Fields, rules: GradeRules) -> dict[str, Any]:

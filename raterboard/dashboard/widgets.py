@@ -4,6 +4,7 @@ Users' text must never reach Markdown, which fetches images and makes links. Sen
 hold an id go through `lead`, `note` and `show_problems`; tables and select boxes are literal.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -14,7 +15,7 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.findings import Problem
 from raterboard.report.columns import as_shown, column, decimals
-from raterboard.report.summary import scheme_label, schemes_in_order
+from raterboard.report.summary import by_reason, scheme_label, schemes_in_order
 from raterboard.report.verdict import headline
 from raterboard.schemes import SCHEMES
 
@@ -27,9 +28,10 @@ STYLE = """<style>
 .rb-verdict { border-left: 5px solid #1F3A5F; background: #EEF2F8; border-radius: .4rem;
   padding: .9rem 1.2rem; }
 .rb-verdict strong { display: block; font-size: 1.4rem; color: #1F3A5F; }
-.rb-warning { background: #FFF4DC; }
+.rb-note.rb-warning { background: #FFF4DC; }
 .rb-lead, .rb-note, .rb-problem { overflow-wrap: anywhere; }
 </style>"""
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _ROWS_IN_VIEW = 12
 _CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
@@ -39,14 +41,27 @@ def lead(sentence: str) -> None:
     st.html(f'<p class="rb-lead">{escape(sentence)}</p>')
 
 
+def code(text: str) -> str:
+    """Users' text for a label: in a code span, Markdown makes no link and fetches no image."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {' '.join(text.split())} {fence}"
+
+
+def label(words: str) -> str:
+    """Our own words, of which the part in quotation marks is the user's."""
+    return re.sub(r'"(.*)"', lambda quote: code(quote[1]), words)
+
+
 def paragraph(text: str) -> None:
     st.html(f'<p style="margin: 0; max-width: 60rem">{escape(text)}</p>')
 
 
 def show_verdict(analysis: Analysis) -> None:
-    warning = " rb-warning" if analysis.fit.evidence.declaration_refuted else ""
+    for finding in analysis.findings:
+        if finding.is_grave:
+            st.html(f'<p class="rb-note rb-warning" role="alert">{escape(finding.text)}</p>')
     st.html(
-        f'<div class="rb-verdict{warning}"><strong>{headline(analysis)}</strong>'
+        f'<div class="rb-verdict"><strong>{headline(analysis)}</strong>'
         f'<p class="rb-lead">{escape(analysis.verdict.reason)}</p></div>'
     )
 
@@ -127,4 +142,4 @@ def show_unavailable(analysis: Analysis, item: str | None = None) -> None:
             reasons[name] = f"Not for this item: {outcome.skipped[item]}."
     if reasons:
         with st.expander(f"Unavailable: {', '.join(reasons)}", expanded=not analysis.fit.outcomes):
-            note(*(f"{scheme_label(name)}. {reason}" for name, reason in reasons.items()))
+            note(*by_reason("Unavailable", reasons))

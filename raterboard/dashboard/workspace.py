@@ -1,86 +1,113 @@
 """One user's files, settings and results. It lives in their session and nowhere else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
+from typing import Any
 
 from raterboard.analysis import Analyser, Analysis, Progress
 from raterboard.exam import Exam
 from raterboard.findings import InputError, Problem
-from raterboard.intake.exam_file import read_exam
+from raterboard.intake.exam_file import exam_toml, read_exam, with_settings
 from raterboard.intake.files import File
+from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Marks
-from raterboard.intake.reading import read_marks
-from raterboard.simulate.samples import SAMPLES, sample_csv
+from raterboard.intake.opening import Opened, open_input
+from raterboard.intake.settings import under_item_names
+from raterboard.intake.steps import with_layout
+from raterboard.simulate.samples import SAMPLES, sample_files
 
 
 @dataclass
 class Workspace:
-    files: tuple[File, ...] = ()
+    files: tuple[tuple[str, Opened], ...] = ()
     exam: Exam = field(default_factory=Exam)
     is_sample: bool = False
     revision: int = 0  # rises with every change, so that forms start afresh
+    refusals: tuple[Problem, ...] = ()  # of the last upload's files that were not taken
+
+    # What `refresh` made of them, as far as it got.
+    layouts: Layouts | None = None
+    marks: Marks | None = None
     analysis: Analysis | None = None
     problems: tuple[Problem, ...] = ()
-    exam_file_problems: tuple[Problem, ...] = ()
-    _read: tuple[tuple[File, ...], Analyser] | None = None
-    _analysed_revision: int = 0
 
-    @property
-    def marks(self) -> Marks | None:
-        return self._read[1].marks if self._read and self._read[0] == self.files else None
+    _arriving: tuple[File, ...] = ()
+    _analyser: tuple[object, Analyser] | None = None
+    _refreshed: int = 0
 
     @property
     def stale(self) -> bool:
-        return self._analysed_revision != self.revision
+        return self._refreshed != self.revision
 
     def add(self, uploads: Sequence[File]) -> None:
-        """Take marks and exam files. A file replaces an earlier upload of the same name."""
-        settings = [file for file in uploads if PurePath(file.name).suffix.lower() == ".toml"]
-        marks = [file for file in uploads if file not in settings]
-        if marks and self.is_sample:
-            self.clear()
-        names = {file.name for file in marks}
-        self.files = (*(file for file in self.files if file.name not in names), *marks)
+        """Marks and exam files, to be opened by `refresh`, which can show its progress."""
+        self._arriving += tuple(uploads)
         self.revision += 1
-        try:
-            if len(settings) > 1:
-                place = ", ".join(file.name for file in settings)
-                raise InputError(Problem(place, "A sitting has one exam file.", "Upload only one."))
-            if settings:
-                self.set_exam(read_exam(settings[0]))
-        except InputError as error:
-            self.exam_file_problems = error.problems
 
     def remove(self, position: int) -> None:
-        if self.is_sample:
-            self.clear()
         self.files = self.files[:position] + self.files[position + 1 :]
-        self.revision += 1
+        if self.is_sample and not self.files:
+            self.clear()
+        self.set_exam(self.exam)
 
     def use_sample(self, name: str) -> None:
-        self.files = (File(f"{name}.csv", sample_csv(name)),)
+        self.files = tuple((n, open_input(File(n, data))) for n, data in sample_files(name).items())
         self.is_sample = True
         self.set_exam(SAMPLES[name].exam)
 
     def set_exam(self, exam: Exam) -> None:
-        self.exam, self.exam_file_problems = exam, ()
+        self.exam, self.refusals = exam, ()
         self.revision += 1
 
+    def amend(self, settings: Mapping[str, Any]) -> None:
+        self.set_exam(with_settings(self.exam, settings))
+
     def clear(self) -> None:
-        self.files, self.is_sample, self._read = (), False, None
+        self.files, self.is_sample, self._analyser = (), False, None
         self.set_exam(Exam())
 
+    def exam_file(self) -> str:
+        """The settings, with how the columns were read, so that next time repeats it."""
+        exam = under_item_names(self.exam, self.marks.items) if self.marks else self.exam
+        return exam_toml(with_layout(exam, self.layouts) if self.layouts else exam)
+
     def refresh(self, progress: Progress) -> None:
-        """Bring the results up to date. Input that cannot be used is kept, with its problems."""
+        """Bring the results up to date. Marks that cannot be used are kept, with their problems."""
+        if self._arriving:
+            self._take(self._arriving, progress)
         revision, files, exam = self.revision, self.files, self.exam
-        self.analysis, self.problems = None, ()
+        self.layouts, self.marks, self.analysis, self.problems = None, None, None, ()
         try:
             if files:
-                if self._read is None or self._read[0] != files:
-                    progress(0.0, "Reading the marks")
-                    self._read = files, Analyser(read_marks(files))
-                self.analysis = self._read[1].run(exam, progress)
+                if self._analyser is None or self._analyser[0] != files:
+                    self._analyser = files, Analyser([opened for _, opened in files])
+                analyser = self._analyser[1]
+                self.layouts = analyser.intake.layouts(exam)
+                self.marks = analyser.intake.marks(exam)
+                self.analysis = analyser.run(exam, progress)
         except InputError as error:
             self.problems = error.problems
-        self._analysed_revision = revision
+        self._refreshed = revision
+
+    def _take(self, uploads: Sequence[File], progress: Progress) -> None:
+        """A file replaces an earlier one of the same name. One that is refused changes nothing."""
+        opened, exams, refusals = [], {}, list[Problem]()
+        for file in uploads:
+            progress(0.0, "Reading the files")
+            try:
+                if PurePath(file.name).suffix.lower() == ".toml":
+                    exams[file.name] = read_exam(file)
+                else:
+                    opened.append((file.name, open_input(file)))
+            except InputError as error:
+                refusals += error.problems
+        if opened and self.is_sample:
+            self.clear()
+        names = {name for name, _ in opened}
+        self.files = (*(entry for entry in self.files if entry[0] not in names), *opened)
+        if len(exams) > 1:
+            refusals.append(Problem(", ".join(exams), "A sitting has one exam file.", "Give one."))
+        elif exams:
+            self.set_exam(*exams.values())
+        self.refusals, self._arriving = tuple(refusals), ()

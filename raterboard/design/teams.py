@@ -81,8 +81,8 @@ class Teams:
 
 
 def linking(item: Item) -> Mask:
-    """The ratings that can link raters: independent, by one person, of an answered essay."""
-    usable = item.independent & ~item.pooled[item.rater]
+    """The ratings that can link raters: blind, unselected, by one person, and answered."""
+    usable = item.sampled & ~item.pooled[item.rater]
     return usable & ~(item.unanswered(usable) & (item.on_same_essay(usable) > 1))
 
 

@@ -7,12 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from raterboard.evidence import joint
+from raterboard.evidence.bundles import totals
 from raterboard.evidence.components import Components, estimate_components
 from raterboard.evidence.covariates import Covariates
-from raterboard.evidence.dealing import OVERLAP, Dealing, DealingTest, intake_p
+from raterboard.evidence.dealing import CENTRES, OVERLAP, Dealing, DealingTest, centres_p, intake_p
 from raterboard.evidence.joint import JointFit, JointModel
-from raterboard.evidence.joint_design import Ratings
+from raterboard.evidence.joint_design import design_of
+from raterboard.evidence.joint_ratings import Ratings
 from raterboard.evidence.overlap import Overlap
+from raterboard.models import reml
+from raterboard.models.mixed import EXAMINEE
 from raterboard.sitting import Item, Sitting
 
 
@@ -27,7 +31,7 @@ def check_adjustable(item: Item) -> None:
     if not len(scores) or np.ptp(scores) == 0:
         raise Unsupported("the scores do not vary")
     if item.judged.sum() < 2:
-        raise Unsupported("it takes two raters to compare")
+        raise Unsupported("there are not two raters to compare")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +61,12 @@ class Evidence:
             for source, values in self.covariates.of(item, own_rater_removed=True).items()
             if (p := intake_p(item, values)) is not None
         ]
+        if (centre := self.sitting.centre) is not None:
+            tests += [
+                DealingTest(item.name, CENTRES, p)
+                for item in self.sitting.items
+                if (p := centres_p(item, centre)) is not None
+            ]
         # The test on second marks takes two more fits, so it is spared once the matter is settled.
         for item in self.sitting.items:
             if not any(test.p < 1e-6 for test in tests) and self._has_second_marks(item):
@@ -74,8 +84,21 @@ class Evidence:
     @cached_property
     def trusted(self) -> Mapping[str, JointFit | str]:
         """Each item's model, with a random allocation believed only if the data allow it."""
-        at_random = self.sitting.dealt_at_random and not self.declaration_refuted
-        return {item.name: self._fit(item, at_random) for item in self.sitting.items}
+        return {item.name: self._fit(item, self._at_random) for item in self.sitting.items}
+
+    @cached_property
+    def bundles(self) -> Mapping[tuple[str, ...], JointFit]:
+        """The model of each set of criteria's total, by the criteria's names."""
+        fitted = [i for i in self.sitting.items if isinstance(self.trusted[i.name], JointFit)]
+        return {
+            names: fit
+            for names, total in totals(self.sitting, fitted).items()
+            if isinstance(fit := self._fit(total, self._at_random), JointFit)
+        }
+
+    @property
+    def _at_random(self) -> bool:
+        return self.sitting.dealt_at_random and not self.declaration_refuted
 
     def inconsistency(self, item: Item) -> float | None:
         """The best estimate of σe²: the joint model's, else stated or borrowed."""
@@ -88,22 +111,22 @@ class Evidence:
         check_adjustable(item)
         if len(item.raters) > joint.MOST_RATERS:
             raise Unsupported(f"there are more than {joint.MOST_RATERS:,} raters")
-        ratings = Ratings(item)
+        ratings, centre = Ratings(item), self.sitting.centre
         covariates = self.covariates.of(item, own_rater_removed=at_random).values()
         if not len(ratings.batch_raters):
             raise Unsupported("no rater gave an operational mark")
         if at_random:
-            design = ratings.design(covariates, self.sitting.centre)
-            model = JointModel(ratings, design, np.zeros(len(item.raters), np.int64), item.judged)
-        elif len(teams := self.overlap[item.name].teams):
-            design = ratings.design(covariates, self.sitting.centre, ratings.panels(teams))
-            model = JointModel(ratings, design, teams.group, teams.linked)
+            everyone = np.zeros(len(item.raters), np.int64), item.judged
+            model = JointModel(ratings, *design_of(ratings, covariates, centre), *everyone)
+        elif ratings.linked.any():
+            design = design_of(ratings, covariates, centre, ratings.panels)
+            model = JointModel(ratings, *design, ratings.group, ratings.linked)
         else:
             raise Unsupported(
-                "only second marks, or scripts dealt at random, can tell a lenient rater from an "
-                "able batch"
+                "only second marks, seeds, or scripts dealt at random can tell a lenient rater "
+                "from an able batch"
             )
-        if design.df < 2:
+        if model.design.df < 2:
             raise Unsupported("there are too few ratings")
         return model
 
@@ -120,9 +143,9 @@ class Evidence:
         return self._fits[item.name, at_random]
 
     def _has_second_marks(self, item: Item) -> bool:
-        overlap = self.overlap[item.name]
+        fit = self.joint(item)
         return (
-            isinstance(self.joint(item), JointFit)
-            and len(overlap.teams.pairs.team) >= joint.LEAST_DF
-            and overlap.disagreement > 0
+            isinstance(fit, JointFit)
+            and fit.ratings.second_marks >= joint.LEAST_DF
+            and fit.ratios[EXAMINEE] < reml.LARGEST  # as it is where raters never disagree
         )

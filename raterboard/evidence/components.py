@@ -60,7 +60,7 @@ def estimate_components(sitting: Sitting) -> dict[str, Components]:
 
 def _study(item: Item) -> tuple[int, Variances | None]:
     """The reliability study: the essays that more than one person rated."""
-    rows = item.independent
+    rows = item.sampled
     essay, person, y = item.examinee[rows], people(item)[rows], item.score[rows]
     new_person = (essay[1:] == essay[:-1]) & (person[1:] != person[:-1])
     in_study = np.isin(essay, essay[1:][new_person])

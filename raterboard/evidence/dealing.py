@@ -7,18 +7,18 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import chdtrc
 
-from raterboard.arrays import Floats, count_by, renumber, sum_by
+from raterboard.arrays import Floats, Ints, count_by, renumber, sum_by
 from raterboard.sitting import Item
 
 SIGNIFICANT = 0.01  # over all of a sitting's tests
-OVERLAP = "second marks"
+OVERLAP, CENTRES = "second marks", "centres"
 _LEAST_ESSAYS = 20
 
 
 @dataclass(frozen=True)
 class DealingTest:
     item: str
-    source: str  # a covariate's name, or OVERLAP
+    source: str  # a covariate's name, OVERLAP or CENTRES
     p: float
 
 
@@ -55,3 +55,22 @@ def intake_p(item: Item, covariate: Floats) -> float | None:
     if mean < 1e-6:  # everyone marked everything
         return None
     return float(chdtrc(mean**2 / half_variance, statistic * mean / half_variance))
+
+
+def centres_p(item: Item, centre: Ints) -> float | None:
+    """Do two scripts from one centre go to the same rater more often than chance would have it?"""
+    rows = np.flatnonzero(item.operational & ~item.pooled[item.rater] & (centre[item.examinee] > 0))
+    rows = rows[np.diff(item.examinee[rows], prepend=-1) > 0]
+    if len(rows) < _LEAST_ESSAYS:
+        return None
+    own, rater = renumber(centre[item.examinee[rows]]), renumber(item.rater[rows])
+
+    def pairs(group: Ints) -> float:
+        return float(np.sum(count_by(group) * (count_by(group) - 1.0)) / 2)
+
+    expected = pairs(own) * pairs(rater) / pairs(np.zeros_like(own))
+    df = own.max() * rater.max()
+    if not df or expected < _LEAST_ESSAYS:
+        return None
+    excess = pairs(renumber(own * len(item.raters) + rater)) - expected
+    return float(chdtrc(df, max(df + excess * np.sqrt(2 * df / expected), 0)))

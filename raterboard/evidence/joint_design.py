@@ -1,121 +1,105 @@
 """An item's ratings as the mixed model's design."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from scipy import linalg
 from scipy.sparse import csr_array
 
-from raterboard.arrays import Floats, Ints, count_by, ratio, renumber
-from raterboard.design.teams import Teams
-from raterboard.models.laplacian import laplacian
+from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, renumber, sum_by
+from raterboard.evidence.joint_ratings import COLLINEAR, Ratings
 from raterboard.models.mixed import Design
-from raterboard.sitting import Item
 
-WEAK_LINK = 0.1  # of the Laplacian's median eigenvalue
-_COLLINEAR = 1e-7
+LEAST_FOR_POSITION = 20  # second marks
+MOST_POSITIONS = 12
 
 
-@dataclass(frozen=True, eq=False)
-class Ratings:
-    """The ratings of an item that the model learns from."""
+def design_of(
+    ratings: Ratings,
+    covariates: Iterable[Floats] = (),
+    centre: Ints | None = None,
+    panels: Floats | None = None,
+) -> tuple[Design, Ints]:
+    """The design, and the position that each of its rating columns stands for.
 
-    item: Item
-
-    @cached_property
-    def rows(self) -> Ints:
-        return np.flatnonzero(self.item.independent & ~self.item.pooled[self.item.rater])
-
-    @cached_property
-    def essay(self) -> Ints:
-        return renumber(self.item.examinee[self.rows])
-
-    @cached_property
-    def examinee(self) -> Ints:
-        """For each essay."""
-        return np.flatnonzero(count_by(self.item.examinee[self.rows]))
-
-    @cached_property
-    def batch_raters(self) -> Ints:
-        return np.flatnonzero(
-            count_by(self.item.rater[self.rows][self.item.operational[self.rows]])
+    With `panels` (which may have no columns) it has batch effects.
+    """
+    batch = ratings.batch if panels is not None else ratings.batch[:, :0]
+    panels = np.zeros((0, 0)) if panels is None else panels
+    seeds = len(ratings.k) - len(ratings.examinee)
+    columns: list[Floats | Mask] = [np.ones(len(ratings.k))]
+    if seeds:
+        # Seeds are picked by hand, so they have a level of their own, and follow their standard.
+        standard = mean_by(
+            ratings.essay[len(ratings.rows) :], ratings.item.seeds.definitive[ratings.seed_rows]
         )
+        columns += [np.arange(len(ratings.k)) >= len(ratings.examinee), _standard(standard)]
+    for covariate in covariates:
+        values = np.append(covariate[ratings.examinee], np.full(seeds, np.nan))
+        x, known = _standard(values), ~np.isnan(values)
+        batch_mean = ratio(batch.T @ x, batch.T @ known.astype(float), otherwise=0.0)
+        columns += [x, ~known, batch @ batch_mean]
+    of_essay = np.column_stack(columns).astype(float)
+    positions, of_rating = _positions(ratings)
+    kept = _independent(ratings, of_essay, of_rating, batch, panels)
+    essay_kept, rating_kept = np.split(kept, [of_essay.shape[1]])
 
-    @cached_property
-    def batch(self) -> csr_array:
-        """An essay with k operational raters takes 1/k of each one's batch."""
-        dealt = self.item.operational[self.rows]
-        essay = self.essay[dealt]
-        column = np.searchsorted(self.batch_raters, self.item.rater[self.rows][dealt])
-        shape = len(self.examinee), len(self.batch_raters)
-        return csr_array((1 / count_by(essay)[essay], (essay, column)), shape=shape)
-
-    def design(
-        self,
-        covariates: Iterable[Floats] = (),
-        centre: Ints | None = None,
-        panels: Floats | None = None,
-    ) -> Design:
-        """With `panels` (which may have no columns) the design has batch effects."""
-        batch = self.batch if panels is not None else self.batch[:, :0]
-        columns = [np.ones(len(self.examinee))]
-        for covariate in covariates:
-            columns += self._columns(covariate[self.examinee], batch)
-        panels = np.zeros((0, 0)) if panels is None else panels
-        if centre is not None:
-            centre = renumber(centre[self.examinee])
-            if not 0 < centre.max() < len(centre) - 1:  # one centre, or one for each examinee
-                centre = None
-        y = self.item.score[self.rows]
-        return Design(
-            y=y - y.mean(),
-            essay=self.essay,
-            rater=self.item.rater[self.rows],
-            raters=len(self.item.raters),
-            of_rating=np.zeros((len(y), 0)),
-            of_essay=_independent(np.column_stack(columns), batch, panels),
-            batch=batch,
-            panels=panels,
-            centre=centre,
-        )
-
-    def panels(self, teams: Teams) -> Floats:
-        """The patterns of batch effects that shared essays can hardly tell from leniency.
-
-        They include each linked group's common level, and the own level of a rater in no team.
-        """
-        values, vectors = linalg.eigh(laplacian(teams, teams.size).toarray(), driver="evd")
-        groups = teams.raters - teams.rank
-        weak = max(int(np.sum(values < WEAK_LINK * np.median(values[groups:]))), groups)
-        patterns = linalg.orth(vectors[self.batch_raters, :weak], rcond=_COLLINEAR)
-        # Raters who always mark together have one batch between them.
-        sizes, turn = linalg.eigh(patterns.T @ (self.batch.T @ self.batch @ patterns))
-        return np.asarray(patterns @ turn[:, sizes > _COLLINEAR])
-
-    @staticmethod
-    def _columns(values: Floats, batch: csr_array) -> list[Floats]:
-        """A covariate, a flag where it is missing, and its mean over the batch."""
-        missing = np.isnan(values)
-        if missing.all():
-            return []
-        known = values[~missing]
-        x = np.nan_to_num(ratio(values - known.mean(), known.std(), otherwise=0.0))
-        batch_mean = ratio(batch.T @ x, batch.T @ (~missing).astype(float), otherwise=0.0)
-        return [x, missing.astype(float), batch @ batch_mean]
+    design = Design(
+        y=ratings.score - ratings.score.mean(),
+        essay=ratings.essay,
+        rater=ratings.rater,
+        apart=ratings.checkers,
+        of_rating=of_rating[:, rating_kept],
+        of_essay=of_essay[:, essay_kept],
+        batch=batch,
+        panels=panels,
+        centre=None if centre is None else _centres(centre[ratings.examinee], seeds),
+    )
+    return design, positions[rating_kept]
 
 
-def _independent(columns: Floats, batch: csr_array, panels: Floats) -> Floats:
-    """The columns that add something to the panels and to the columns before them."""
-    gram = columns.T @ columns
+def _standard(values: Floats) -> Floats:
+    """In standard deviations from the mean, which a missing value takes."""
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return np.zeros(len(values))
+    return np.nan_to_num(ratio(values - known.mean(), known.std(), otherwise=0.0))
+
+
+def _centres(centre: Ints, seeds: int) -> Ints | None:
+    centre = renumber(centre)
+    if not 0 < centre.max() < len(centre) - 1:  # one centre, or one for each examinee
+        return None
+    return np.append(centre, centre.max() + 1 + np.arange(seeds))
+
+
+def _positions(ratings: Ratings) -> tuple[Ints, Floats]:
+    """A column for each position. The commonest comes last, and so is dropped as the reference."""
+    position = ratings.item.position[ratings.rows]
+    uses = count_by(position)
+    levels = np.argsort(uses[::-1], kind="stable")
+    levels = (len(uses) - 1 - levels)[uses[::-1][levels] > 0]
+    if not 1 < len(levels) <= MOST_POSITIONS or ratings.second_marks < LEAST_FOR_POSITION:
+        levels = levels[:0]
+    position = np.append(position, np.full(len(ratings.seed_rows), -1))
+    return levels, (position[:, None] == levels).astype(float)
+
+
+def _independent(
+    ratings: Ratings, of_essay: Floats, of_rating: Floats, batch: csr_array, panels: Floats
+) -> Mask:
+    """Which columns add something to the panels and to the columns before them."""
+    k = ratings.k[:, None]
+    sums = np.column_stack([k * of_essay, *(sum_by(ratings.essay, x) for x in of_rating.T)])
+    essay_columns = of_essay.shape[1]
+    gram = sums.T @ (sums / k)
+    gram[essay_columns:, essay_columns:] = of_rating.T @ of_rating
     size = gram.diagonal().copy()
     if panels.shape[1]:
-        cross = panels.T @ (batch.T @ columns)
-        gram -= cross.T @ np.linalg.solve(panels.T @ (batch.T @ batch @ panels), cross)
-    kept = []
+        cross = panels.T @ (batch.T @ sums)
+        gram -= cross.T @ np.linalg.solve(panels.T @ (batch.T @ (batch * k) @ panels), cross)
+    kept = np.zeros(len(gram), dtype=bool)
     for column in range(len(gram)):
-        if gram[column, column] > _COLLINEAR * max(size[column], 1):
-            kept.append(column)
+        if gram[column, column] > COLLINEAR * max(size[column], 1):
+            kept[column] = True
             gram -= np.outer(gram[column], gram[column]) / gram[column, column]
-    return columns[:, kept]
+    return kept

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from raterboard.design.teams import Teams, find_teams, linking
 from raterboard.models.additive import AdditiveFit, FitTest, fit_additive, lack_of_fit
 from raterboard.sitting import Item
@@ -21,14 +19,6 @@ class Overlap:
     @cached_property
     def additive(self) -> AdditiveFit:
         return fit_additive(self.teams, self.item.examinee, self.item.rater, self.item.score)
-
-    @property
-    def disagreement(self) -> float:
-        """How much the differences between two raters' marks vary; 0 if they are all the same."""
-        pairs = self.teams.pairs
-        return float(
-            np.abs(self.item.score[pairs.first_row] - self.item.score[pairs.second_row]).std()
-        )
 
     @cached_property
     def fit_test(self) -> FitTest | str:

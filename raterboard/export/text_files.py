@@ -20,6 +20,7 @@ def csv_files(report: Report) -> dict[str, bytes]:
         "grades.csv": report.grades,
         "teams.csv": report.teams,
         "true_scores.csv": report.true_scores,
+        "seeds.csv": report.seeds,
     }
     return {name: csv_bytes(table) for name, table in tables.items()}
 

@@ -9,7 +9,16 @@ from raterboard.analysis import Analysis
 from raterboard.api import Report
 from raterboard.export.sheets import Book, Page
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import examinees, grades, raters, settings, summary, variances, verdict
+from raterboard.report import (
+    examinees,
+    grades,
+    raters,
+    seeds,
+    settings,
+    summary,
+    variances,
+    verdict,
+)
 from raterboard.report.linkage import linkage_of
 from raterboard.schemes import SCHEMES
 from raterboard.wording import named
@@ -31,6 +40,10 @@ def workbook(report: Report) -> bytes:
         book.table_sheet("Raters", estimates, frozen_columns=4)
         _settings(Page(book, "Settings", [36, 34, *[14] * 7]), report)
         _evidence(Page(book, "Evidence", [16, 22, *[15] * 5]), analysis)
+        if len(report.seeds):
+            book.table_sheet("Seeds", report.seeds, frozen_columns=2)
+        if len(otherwise := examinees.awarded_otherwise(analysis)):
+            book.table_sheet("Awarded otherwise", otherwise)
         if analysis.comparisons:
             _cross_tables(Page(book, "Cross-tables", [22, *[12] * 10]), analysis)
     return out.getvalue()
@@ -39,6 +52,8 @@ def workbook(report: Report) -> bytes:
 def _summary(page: Page, analysis: Analysis) -> None:
     page.title(analysis.exam.name or "Rater report")
     page.paragraph(summary.size_sentence(analysis))
+    for finding in (finding for finding in analysis.findings if finding.is_grave):
+        page.paragraph(finding.text, bold=True, font_color="#B3261E")
     page.heading(verdict.headline(analysis))
     page.paragraph(analysis.verdict.reason, bold=True)
     page.paragraph(verdict.error_sentence(verdict.error_sources(analysis)))
@@ -50,8 +65,6 @@ def _summary(page: Page, analysis: Analysis) -> None:
         page.paragraph(objection)
     if not analysis.exam.grades:
         page.paragraph("No cuts were set, so there are composites but no grades.")
-    for name, reason in analysis.fit.unavailable.items():
-        page.paragraph(f"{summary.scheme_label(name)} is unavailable. {reason}")
 
     page.heading("How the raters are linked")
     _by_item(
@@ -64,9 +77,9 @@ def _summary(page: Page, analysis: Analysis) -> None:
         page.heading(f"How lenient they are, under {summary.scheme_label(shown[0])}")
         items = analysis.fit.outcomes[shown[0]].adjustments
         _by_item(page, {i: raters.leniency_sentence(analysis.fit, i, shown[0]) for i in items})
-    if analysis.findings:
+    if findings := [finding for finding in analysis.findings if not finding.is_grave]:
         page.heading("Findings about the data")
-        for finding in analysis.findings:
+        for finding in findings:
             page.paragraph(finding.text)
 
 
@@ -75,6 +88,9 @@ def _evidence(page: Page, analysis: Analysis) -> None:
     page.title("The evidence")
     if len(table := verdict.difference_table(fit)):
         page.heading("Do the raters differ?")
+        page.table(table)
+    if len(table := seeds.position_table(fit)):
+        page.heading("Does a marker's position matter?")
         page.table(table)
     page.heading("Were the scripts dealt at random?")
     page.paragraph(verdict.dealing_sentence(fit))

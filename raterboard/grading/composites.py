@@ -57,10 +57,9 @@ class Composites:
         return np.asarray(whole / self.denominator, dtype=np.float64)
 
 
-def compose(parts: Sequence[Part], exam: Exam) -> Composites:
+def compose(parts: Sequence[Part], exam: Exam, complete: Mask) -> Composites:
     """Σ weight × score, with each examinee's step: the gcd of weight × mark step ÷ ratings."""
     examinees = len(parts[0].count)
-    scored = np.any([part.count > 0 for part in parts], axis=0)
     parts = [part for part in parts if part.weight]
     grains = [math.gcd(part.step, int(np.gcd.reduce(part.total))) for part in parts]
     # What one grain of a part's total is worth, for each number of ratings averaged.
@@ -86,9 +85,6 @@ def compose(parts: Sequence[Part], exam: Exam) -> Composites:
         numerator += (part.total // grain).astype(dtype) * table[part.count]
         step = np.gcd(step, part.step // grain * table[part.count])
 
-    complete = scored
-    if exam.missing_parts != "zero":
-        complete = np.all([scored, *(part.count > 0 for part in parts)], axis=0)
     return Composites(numerator, step, denominator, complete)
 
 

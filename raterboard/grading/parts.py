@@ -1,13 +1,14 @@
 """The parts of a composite: each item's essay scores, and the objective score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, count_by, mean_by, ratio
-from raterboard.exam import Exam
+from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, ratio
+from raterboard.exam import Combine, Exam
+from raterboard.grading.combining import averaged
 from raterboard.sitting import Item, Sitting
 
 TICKS = 10**9  # to a point: scores are exact to nine decimals
@@ -24,6 +25,7 @@ class Part:
     step: int  # in ticks
     total: Ints
     count: Ints
+    rule: Combine | None = None
 
     @property
     def name(self) -> str:
@@ -33,13 +35,17 @@ class Part:
     def scores(self) -> Floats:
         return self.multiple * ratio(self.total, self.count) / TICKS
 
-    def shift(self, adjusted: Floats) -> Floats:
-        """How far adjusted ratings move each essay's score; 0 where there is no score."""
-        assert self.item is not None
-        rows = self.item.counted
-        moved = (adjusted - self.item.score)[rows]
-        mean = mean_by(self.item.examinee[rows], moved, len(self.count))
-        return self.multiple * np.nan_to_num(mean)
+    def adjusted(self, ratings: Floats) -> Floats:
+        """Each essay's score from its adjusted ratings. One whose ratings stay keeps its own."""
+        item, examinees = self.item, len(self.count)
+        assert item is not None
+        rows = averaged(item, ratings, self.rule, self.step / TICKS)
+        means = self.multiple * mean_by(item.examinee[rows], ratings[rows], examinees)
+        moved = count_by(item.examinee[(ratings != item.score) & item.counted], examinees) > 0
+        return np.where(moved, means, self.scores)
+
+    def only(self, examinees: Mask) -> "Part":
+        return replace(self, total=self.total * examinees, count=self.count * examinees)
 
 
 def parts_of(sitting: Sitting, exam: Exam) -> list[Part]:
@@ -73,14 +79,17 @@ def mark_step(marks: Ints) -> int:
 def _item_part(item: Item, exam: Exam, examinees: int) -> Part:
     rules, marks = exam.rules(item.name), ticks(item.score)
     total = np.zeros(examinees, dtype=np.int64)
-    np.add.at(total, item.examinee[item.counted], marks[item.counted])
+    step = mark_step(marks) if rules.step is None else round(rules.step * Decimal(TICKS))
+    rows = averaged(item, item.score, exam.combine, step / TICKS)
+    np.add.at(total, item.examinee[rows], marks[rows])
     return Part(
         item=item,
         weight=Fraction(rules.weight),
         multiple=_usual_ratings(item) if exam.combine == "sum" else 1,
-        step=mark_step(marks) if rules.step is None else round(rules.step * Decimal(TICKS)),
+        step=step,
         total=total,
-        count=count_by(item.examinee[item.counted], examinees),
+        count=count_by(item.examinee[rows], examinees),
+        rule=exam.combine,
     )
 
 

@@ -1,14 +1,15 @@
 """Every examinee's scores, composite and grade, operational and under each scheme."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, count_by
+from raterboard.arrays import Floats, Ints, Mask, count_by
 from raterboard.exam import Exam
+from raterboard.grading import choices
 from raterboard.grading.composites import Composites, compose, room
 from raterboard.grading.cuts import NO_GRADE, award, keeping_shares
 from raterboard.grading.parts import Part, parts_of
@@ -20,6 +21,7 @@ OPERATIONAL = "operational"
 @dataclass(frozen=True, eq=False)
 class Results:
     scores: Mapping[str, Floats]  # by item
+    counting: Sequence[Mask]  # for each part, the examinees for whom it counts
     change: Floats  # in the composite, before any rounding
     unrounded: Composites  # before the board's own rounding
     composites: Composites
@@ -50,36 +52,56 @@ class Grader:
         return self.results({})
 
     @cached_property
+    def lacking(self) -> list[Mask]:
+        return choices.lacking(self.parts, self.exam)
+
+    @cached_property
+    def _scores(self) -> list[Floats]:
+        return [part.scores for part in self.parts]
+
+    @cached_property
+    def _counted_parts(self) -> list[Part]:
+        counting = choices.counting(self.parts, self._scores, self.exam)
+        return [part.only(counts) for part, counts in zip(self.parts, counting, strict=True)]
+
+    @cached_property
     def _as_marked(self) -> Composites:
-        return compose(self.parts, self.exam)
+        complete: Mask = np.asarray(np.any([part.count > 0 for part in self.parts], axis=0))
+        if self.exam.missing_parts != "zero":
+            complete &= ~np.any(self.lacking, axis=0)
+        return compose(self._counted_parts, self.exam, complete)
 
     @cached_property
     def _room(self) -> tuple[Floats, Floats]:
-        return room(self.parts)
+        return room(self._counted_parts)
 
     def results(self, adjusted: Mapping[str, Floats]) -> Results:
         """The results with these items' ratings adjusted, and the other items' as given."""
-        scores = {part.name: part.scores for part in self.parts if part.item}
+        every = [
+            part.adjusted(adjusted[part.name]) if part.item and part.name in adjusted else marked
+            for part, marked in zip(self.parts, self._scores, strict=True)
+        ]
+        scores = {part.name: own for part, own in zip(self.parts, every, strict=True) if part.item}
+        counting = choices.counting(self.parts, every, self.exam)
         change = np.zeros(len(self.sitting.examinees))
-        for part in self.parts:
-            if part.item and part.name in adjusted:
-                shift = part.shift(adjusted[part.name])
-                ends = part.multiple * part.item.low, part.multiple * part.item.high
-                scores[part.name] = np.clip(scores[part.name] + shift, *ends)
-                change += float(part.weight) * shift
+        for n, part in enumerate(self._counted_parts):
+            before = np.where(part.count > 0, self._scores[n], 0.0)
+            change += float(part.weight) * (np.where(counting[n], every[n], 0.0) - before)
         unrounded = composites = self._as_marked.changed_by(change, *self._room)
 
         rules = self.exam.grades
         if rules is None:
             return Results(
-                scores, change, unrounded, composites, (), np.full(len(change), NO_GRADE)
+                scores, counting, change, unrounded, composites, (), np.full(len(change), NO_GRADE)
             )
         if rules.round_to:
             composites = unrounded.rounded_to(Fraction(rules.round_to))
         cuts = tuple(map(Fraction, rules.cuts))
         if rules.keep_shares and adjusted:
             cuts = keeping_shares(cuts, self.operational.composites, composites)
-        return Results(scores, change, unrounded, composites, cuts, award(composites, cuts))
+        return Results(
+            scores, counting, change, unrounded, composites, cuts, award(composites, cuts)
+        )
 
 
 @dataclass(frozen=True, eq=False)

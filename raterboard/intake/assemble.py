@@ -1,71 +1,108 @@
 """Marks and settled settings to a `Sitting`."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import Ints, count_by
+from raterboard.arrays import Ints, count_by, mean_by, renumber
 from raterboard.exam import Exam, ItemRules
-from raterboard.findings import Finding, Problem, refuse
+from raterboard.findings import Finding, InputError, Problem, refuse
 from raterboard.intake import limits
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import settle_repeats, settle_second_marks
-from raterboard.sitting import Item, Sitting
-from raterboard.wording import named, number, quoted
+from raterboard.sitting import Item, Role, Seeds, Sitting
+from raterboard.wording import counted, named, number, quoted
+
+_NEED_NO_RATER = [Role.AGREED, Role.DEFINITIVE, Role.FINAL]
 
 
 def assemble(marks: Marks, exam: Exam) -> Sitting:
-    refuse(problem for name in marks.items for problem in _off_scale(marks, name, exam.rules(name)))
-    pooled = marks.raters_among(exam.pooled_raters)
-    ratings, findings = settle_repeats(
-        marks.ratings, marks.ratings["rater"].isin(pooled), exam, marks.places
-    )
-    ratings = settle_second_marks(ratings, exam, marks.places)
+    """Raises every problem with the cells at once."""
+    problems = [*marks.problems, *_faults(marks, exam)]
+    try:
+        ratings, findings = settle_repeats(marks, exam)
+        ratings = settle_second_marks(ratings, exam, marks)
+    except InputError as error:
+        problems += error.problems
+    refuse(problems)
+
     if absent := [code for code in exam.pooled_raters if not marks.raters_among([code])]:
         text = f"No marks carry the pooled {named('rater code', absent)}. Check the spelling."
         findings.append(Finding("pooled-rater-absent", text))
+    graded = marks.details["graded"].to_numpy()
+    if not graded.any():
+        cause = "Every script is a seed, so there is nobody to grade."
+        raise InputError(Problem(marks.places.of(ratings), cause, "Add the operational marks."))
+    details = marks.details[graded]
+    code = np.cumsum(graded) - 1
+    pooled = ["", *marks.raters_among(exam.pooled_raters)]
+    items = tuple(
+        _item(name, ratings[ratings["item"] == name], code, exam.rules(name), pooled)
+        for name in marks.items
+    )
     return Sitting(
-        examinees=marks.details.index.to_numpy(dtype=object),
-        items=tuple(
-            _item(name, ratings[ratings["item"] == name], exam.rules(name), pooled)
+        examinees=details.index.to_numpy(dtype=object),
+        items=items,
+        objective=details["objective"].to_numpy(float) if marks.has_objective else None,
+        centre=_codes(details["centre"]) + 1 if "centre" in details else None,
+        centres=("", *details["centre"].cat.categories) if "centre" in details else (),
+        awarded=details["grade"].to_numpy(object, na_value="") if "grade" in details else None,
+        absent={
+            name: code[own[graded[own]]]
             for name in marks.items
-        ),
-        objective=marks.details["objective"].to_numpy(float) if marks.has_objective else None,
-        centre=_centres(marks),
+            for own in [_codes(marks.absences["examinee"][marks.absences["item"] == name])]
+        },
+        rating_count=len(ratings),
         dealt_at_random=exam.allocation == "random",
-        findings=(*marks.findings, *findings),
+        findings=(*marks.findings, *findings, *_about_seeds(items)),
     )
 
 
-def _off_scale(marks: Marks, name: str, rules: ItemRules) -> list[Problem]:
-    rows = marks.ratings[marks.ratings["item"] == name]
-    low, high = float(rules.min), float(rules.max or 0)
-    problems = []
-    for off, cause in (
-        (rows[rows["score"] > high], f"above the maximum of {number(high)}"),
-        (rows[rows["score"] < low], f"below the minimum of {number(low)}"),
-    ):
-        problems += marks.places.faults(
-            off.assign(score=off["score"].astype("str").str.removesuffix(".0")),
-            "score",
-            f"The score {{}} is {cause} for item {quoted(name)}.",
-            "Correct the score, or change the item's scale.",
+def _faults(marks: Marks, exam: Exam) -> Iterator[Problem]:
+    ratings, fault = marks.ratings, marks.places.fault
+    for name in marks.items:
+        rules, own = exam.rules(name), ratings["item"] == name
+        low, high = float(rules.min), float(rules.max or 0)
+        for off, cause in (
+            (ratings["score"] > high, f"above the maximum of {number(high)}"),
+            (ratings["score"] < low, f"below the minimum of {number(low)}"),
+        ):
+            remedy = "Correct the score, or change the item's scale."
+            yield from fault(
+                ratings[own & off],
+                "score",
+                f"The score is {cause} for item {quoted(name)}.",
+                remedy,
+            )
+    adjusted = ratings["item"].isin([name for name in marks.items if exam.rules(name).adjust])
+    nameless = (ratings["rater"] == "") & adjusted & ~ratings["role"].isin(_NEED_NO_RATER)
+    remedy = "Name the rater, unless this is an agreed mark or an item that is not adjusted."
+    yield from fault(ratings[nameless], "rater", "The score has no rater.", remedy)
+
+
+def _item(name: str, rows: pd.DataFrame, code: Ints, rules: ItemRules, pooled: list[str]) -> Item:
+    names, rater = _in_use(rows["rater"], rows["role"].to_numpy() != Role.DEFINITIVE)
+    positions, position = _in_use(rows["position"], np.ones(len(rows), dtype=bool))
+    script, score = _codes(rows["examinee"]), rows["score"].to_numpy(float)
+    role, day = rows["role"].to_numpy(np.int64), rows["day"].to_numpy(float)
+    order = np.lexsort((day, position, score, role, script * (len(names) + 1) + rater))
+    live, seed, standard = (
+        order[np.isin(role[order], roles, invert=invert)]
+        for roles, invert in (
+            ([Role.SEED, Role.DEFINITIVE], True),
+            ([Role.SEED], False),
+            ([Role.DEFINITIVE], False),
         )
-    return problems
-
-
-def _item(name: str, rows: pd.DataFrame, rules: ItemRules, pooled: list[str]) -> Item:
-    raters = rows["rater"].cat.remove_unused_categories()
-    examinee, rater = _codes(rows["examinee"]), _codes(raters)
-    score, role = rows["score"].to_numpy(float), rows["role"].to_numpy(np.int64)
-
+    )
     place = f"Item {quoted(name)}"
     remedy = "Check that the examinee and rater columns hold the right ids, or split the sitting."
-    limits.hold_to(limits.RATERS_PER_ITEM, len(raters.cat.categories), "raters", place, remedy)
-    k = count_by(examinee)
+    limits.hold_to(limits.RATERS_PER_ITEM, len(names), "raters", place, remedy)
+    k = count_by(script[live])
     pairs = int((k * (k - 1) // 2).sum())
     limits.hold_to(limits.PAIRS_PER_ITEM, pairs, "pairs of ratings of one essay", place, remedy)
 
-    order = np.lexsort((score, role, rater, examinee))
+    definitive = mean_by(script[standard], score[standard], len(code))
     variance = rules.inconsistency_variance
     return Item(
         name=name,
@@ -73,19 +110,35 @@ def _item(name: str, rows: pd.DataFrame, rules: ItemRules, pooled: list[str]) ->
         high=float(rules.max or 0),
         adjust=rules.adjust,
         inconsistency_variance=None if variance is None else float(variance),
-        raters=tuple(raters.cat.categories),
-        pooled=np.asarray(raters.cat.categories.isin(pooled)),
-        examinee=examinee[order],
-        rater=rater[order],
-        score=score[order],
-        role=role[order],
+        raters=names,
+        pooled=np.array([name in pooled for name in names], dtype=bool),
+        positions=positions,
+        examinee=code[script[live]],
+        rater=rater[live],
+        score=score[live],
+        role=role[live],
+        position=position[live],
+        day=day[live],
+        seeds=Seeds(
+            renumber(script[seed]), rater[seed], score[seed], definitive[script[seed]], day[seed]
+        ),
     )
 
 
-def _centres(marks: Marks) -> Ints | None:
-    if "centre" not in marks.details:
-        return None
-    return pd.factorize(marks.details["centre"].fillna(""), sort=True)[0]
+def _in_use(column: pd.Series, among: np.typing.NDArray[np.bool_]) -> tuple[tuple[str, ...], Ints]:
+    """The names that occur, and each row's position among them."""
+    codes, categories = _codes(column), column.cat.categories
+    used = count_by(codes[among], len(categories)) > 0
+    return tuple(categories[used]), (np.cumsum(used) - 1)[codes]
+
+
+def _about_seeds(items: tuple[Item, ...]) -> Iterator[Finding]:
+    if unset := sum(len(np.unique(i.seeds.script[np.isnan(i.seeds.definitive)])) for i in items):
+        text = (
+            f"There is no definitive mark for {counted(unset, 'seed script')}. Such seeds compare "
+            "raters with each other, but not with the standard."
+        )
+        yield Finding("seeds-without-standard", text)
 
 
 def _codes(column: pd.Series) -> Ints:

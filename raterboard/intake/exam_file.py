@@ -12,18 +12,27 @@ import tomli_w
 
 from raterboard.exam import (
     Allocation,
+    Choice,
+    ColumnRule,
     Combine,
+    DateOrder,
     Exam,
     GradeRules,
+    Headings,
+    Holds,
     ItemRules,
     MissingParts,
+    Names,
     ObjectiveRules,
+    Reading,
     Repeats,
     SecondMarks,
 )
 from raterboard.findings import InputError, Problem, refuse
 from raterboard.intake import limits
-from raterboard.intake.files import File, decode
+from raterboard.intake.files import File
+from raterboard.intake.files.text import decode
+from raterboard.sitting import ROLE_NAMES
 from raterboard.wording import counted, listed, number, quoted, suggestion
 
 _FINEST = 20  # decimal places
@@ -68,6 +77,16 @@ def _flag(value: object) -> bool:
     return value
 
 
+def _count(value: object) -> int:
+    if (exact := _at_least("1")(value)) % 1:
+        raise _Expected("a whole number")
+    return int(exact)
+
+
+def _column(value: object) -> Mapping[str, Any]:
+    return {"holds": value} if isinstance(value, str) else _table(value)
+
+
 def _table(value: object) -> Mapping[str, Any]:
     if not isinstance(value, Mapping):
         raise _Expected("a section with keys of its own")
@@ -83,10 +102,10 @@ def _list_of(read: _Reader) -> _Reader:
     return read_all
 
 
-def _one_of(choices: object) -> _Reader:
+def _one_of(choices: tuple[str, ...]) -> _Reader:
     def read(value: object) -> object:
-        if value not in get_args(choices):
-            raise _Expected(listed(map(quoted, get_args(choices)), last="or"))
+        if value not in choices:
+            raise _Expected(listed(choices, len(choices), "or", quoted))
         return value
 
     return read
@@ -95,16 +114,29 @@ def _one_of(choices: object) -> _Reader:
 _STEP = _at_least("0.000001")
 _EXAM: dict[str, _Reader] = {
     "name": _text,
-    "allocation": _one_of(Allocation),
-    "combine": _one_of(Combine),
-    "second_marks": _one_of(SecondMarks),
-    "repeats": _one_of(Repeats),
-    "missing_parts": _one_of(MissingParts),
+    "allocation": _one_of(get_args(Allocation)),
+    "combine": _one_of(get_args(Combine)),
+    "second_marks": _one_of(get_args(SecondMarks)),
+    "repeats": _one_of(get_args(Repeats)),
+    "missing_parts": _one_of(get_args(MissingParts)),
     "pooled_raters": _list_of(_text),
     "objective": _table,
     "items": _table,
+    "choices": _list_of(_table),
     "grades": _table,
+    "sheets_are": _one_of(get_args(Names)),
+    "headings_are": _one_of(get_args(Headings)),
+    "skip_sheets": _list_of(_text),
+    "dates": _one_of(get_args(DateOrder)),
+    "ids_within_centres": _flag,
+    "columns": _table,
 }
+_COLUMN: dict[str, _Reader] = {
+    "holds": _one_of(get_args(Holds)),
+    "role": _one_of(("", *ROLE_NAMES)),
+    **dict.fromkeys(("item", "rater", "position", "examinee"), _text),
+}
+_CHOICE: dict[str, _Reader] = {"items": _list_of(_text), "best": _count}
 _OBJECTIVE: dict[str, _Reader] = {"weight": _at_least("0"), "max": _number}
 _ITEM: dict[str, _Reader] = {
     "min": _number,
@@ -124,7 +156,7 @@ _GRADES: dict[str, _Reader] = {
 
 def read_exam(file: File) -> Exam:
     try:
-        settings = tomllib.loads(decode(file), parse_float=Decimal)
+        settings = tomllib.loads(decode(file)[0], parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
         remedy = "Correct that line, or set the exam up on the Data page and download it."
         raise InputError(Problem(file.name, f"This is not valid TOML: {error}.", remedy)) from None
@@ -157,11 +189,22 @@ def parse_exam(settings: Mapping[str, Any], source: str = "Settings") -> Exam:
         for name, table in section(items, dict.fromkeys(items, _table), "items.").items()
     }
     top["objective"] = ObjectiveRules(**section(top.get("objective", {}), _OBJECTIVE, "objective."))
+    top["choices"] = tuple(
+        Choice(**section(c, _CHOICE, "choices.")) for c in top.get("choices", ())
+    )
+    columns = top.get("columns", {})
+    top["columns"] = {
+        str(name): ColumnRule(**section({"holds": ""} | dict(rule), _COLUMN, f"columns.{name}."))
+        for name, rule in section(columns, dict.fromkeys(columns, _column), "columns.").items()
+    }
+    top["reading"] = Reading(
+        **{key.name: top.pop(key.name) for key in fields(Reading) if key.name in top}
+    )
     if "grades" in top:
         top["grades"] = GradeRules(**section(top["grades"], _GRADES, "grades."))
     refuse(problems)
     exam = Exam(**top, source=source)
-    refuse(_scale_problems(exam) + _grade_problems(exam))
+    refuse(_scale_problems(exam) + _choice_problems(exam) + _grade_problems(exam))
     return exam
 
 
@@ -180,6 +223,22 @@ def _scale_problems(exam: Exam) -> list[Problem]:
         for name, rules in exam.items.items()
         if rules.max is not None and rules.max <= rules.min
     ]
+
+
+def _choice_problems(exam: Exam) -> list[Problem]:
+    place = f"{exam.source}, choices"
+    remedy = "Give the optional items, and as best the number of them that count."
+    problems = [
+        Problem(
+            place, f"The best {c.best} of {counted(len(c.items), 'item')} cannot be taken.", remedy
+        )
+        for c in exam.choices
+        if not 0 < c.best <= len(c.items)
+    ]
+    optional = [item for choice in exam.choices for item in choice.items]
+    if len(set(optional)) < len(optional):
+        problems.append(Problem(place, "An item is listed twice.", "Put each in one choice only."))
+    return problems
 
 
 def _grade_problems(exam: Exam) -> list[Problem]:
@@ -209,14 +268,26 @@ def _grade_problems(exam: Exam) -> list[Problem]:
 def exam_settings(rules: Any) -> dict[str, Any]:
     """The stated settings, shaped like the exam file: the inverse of `parse_exam`."""
     default = type(rules)()
-    return {
+    stated: dict[str, Any] = {
         key.name: _plain(getattr(rules, key.name))
         for key in fields(rules)
         if key.compare and getattr(rules, key.name) != getattr(default, key.name)
     }
+    reading: dict[str, Any] = stated.pop("reading", {})
+    return stated | reading
+
+
+def with_settings(exam: Exam, settings: Mapping[str, Any]) -> Exam:
+    """The exam with more settings. A section gains the new entries, and keeps its others."""
+    merged = exam_settings(exam)
+    for key, value in settings.items():
+        merged[key] = {**merged.get(key, {}), **value} if isinstance(value, Mapping) else value
+    return parse_exam(merged, exam.source)
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, ColumnRule) and value == ColumnRule(value.holds):
+        return value.holds
     if is_dataclass(value):
         return exam_settings(value)
     if isinstance(value, Mapping):

@@ -1,75 +1,102 @@
 """Marks as uploaded: typed and merged across files, but not yet checked against the exam."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
-from raterboard.findings import Finding, Problem
-from raterboard.intake.columns import Table
-from raterboard.intake.values import name_key
-from raterboard.wording import numbered
+from raterboard.findings import Answer, Finding, Problem
+from raterboard.intake.layout.sheets import Layout
+from raterboard.intake.values import squeezed
+from raterboard.wording import numbered, quoted
 
-SHOWN = 5  # faults of one kind that a message spells out
+SHOWN = 5  # places or values that a message spells out
 
 
 @dataclass(frozen=True, eq=False)
 class Places:
-    """Says where rows came from. Rows carry the columns `table` and `row`."""
+    """Where rows came from. They carry `table` and `row`, and ratings their score's `column`."""
 
-    tables: Sequence[str]
+    layouts: Sequence[Layout]
 
     def of(self, rows: pd.DataFrame) -> str:
-        by_table = rows.groupby("table")["row"].agg(lambda numbers: numbered("row", numbers))
-        return "; ".join(f"{self.tables[table]}, {by_table[table]}" for table in by_table.index)
-
-    def faults(self, rows: pd.DataFrame, column: str, cause: str, remedy: str) -> list[Problem]:
-        """A problem for each distinct faulty value; `cause` has {} where the value goes."""
-        values = rows[column].drop_duplicates()
-        problems = [
-            Problem(
-                f"{self.of(rows[rows[column] == value])}, column {column}",
-                cause.replace("{}", str(value)[:60]),
-                remedy,
-            )
-            for value in values.head(SHOWN)
+        tables = rows["table"].unique()
+        parts = [
+            f"{self.layouts[table].table.place}, "
+            + numbered("row", rows["row"][rows["table"] == table].unique())
+            for table in tables[:SHOWN]
         ]
-        rest = rows[~rows[column].isin(values.head(SHOWN))]
-        if len(rest):
-            place = f"{self.of(rest)}, column {column}"
-            problems.append(Problem(place, "The same fault, with other values.", remedy))
-        return problems
+        return "; ".join([*parts, *(["and elsewhere"] if len(tables) > SHOWN else [])])
+
+    def fault(
+        self,
+        rows: pd.DataFrame,
+        what: str,
+        cause: str,
+        remedy: str,
+        answers: tuple[Answer, ...] = (),
+    ) -> list[Problem]:
+        """One problem for all the cells that share a fault; none if there are no such cells."""
+        if rows.empty:
+            return []
+        column = rows["column"] if "column" in rows else pd.Series(-1, rows.index)
+        origin, origins = pd.MultiIndex.from_arrays([rows["table"], column]).factorize()
+        cells = pd.DataFrame(
+            {
+                "file": pd.Index([self.layouts[t].table.place for t, _ in origins]).take(origin),
+                "row": rows["row"].to_numpy(),
+                "column": pd.Index([self._heading(t, c, what) for t, c in origins]).take(origin),
+                "value": rows[what].astype("str").str.removesuffix(".0").to_numpy(),
+            }
+        )
+        return [Problem(_described(cells), cause, remedy, answers, cells)]
+
+    def _heading(self, table: int, column: int, what: str) -> str:
+        layout = self.layouts[table]
+        if column < 0:
+            return ", ".join(layout.holding(what))
+        score = str(layout.table.body.columns[column])
+        return score if what == "score" else ", ".join(layout.source(what, score)) or score
+
+
+def _described(cells: pd.DataFrame) -> str:
+    """For example 'marks.csv, row 3, column score ("x"); row 9, column score ("y")'."""
+    parts, last = [], None
+    for file, row, column, value in cells.head(SHOWN).to_numpy():
+        where = f"row {row}, column {column}" + (f" ({quoted(value)})" if value else "")
+        parts.append(where if file == last else f"{file}, {where}")
+        last = file
+    more = [f"and {len(cells) - SHOWN:,} more"] if len(cells) > SHOWN else []
+    return "; ".join(parts + more)
 
 
 @dataclass(frozen=True)
-class Source:
-    """How one file or sheet was read."""
+class Tally:
+    """What became of one table's rows."""
 
-    place: str
     rows: int
-    used: tuple[str, ...]
-    unused: tuple[str, ...]
-
-    @classmethod
-    def of(cls, table: Table) -> "Source":
-        return cls(table.place, len(table.rows), tuple(table.rows.columns), tuple(table.unused))
+    ratings: int
+    blank: int
+    absent: int
+    set_aside: Mapping[str, Sequence[int]]  # row numbers, by reason
 
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """`ratings` has the columns table, row, examinee, item, rater, score, role, role_given and
-    date, in file order. `details` has the per-examinee columns given, a row for each examinee.
+    """`ratings` has the usable ratings in file order: table, row, column, examinee, item, rater,
+    score, role, role_given, position, date (as typed) and day. `details` has a row for each id,
+    with `graded` and whichever of objective, centre and grade were given.
     """
 
-    sources: tuple[Source, ...]
+    places: Places
+    tallies: tuple[Tally, ...]
     ratings: pd.DataFrame
+    absences: pd.DataFrame  # examinee and item
     details: pd.DataFrame
     findings: tuple[Finding, ...]
-
-    @property
-    def places(self) -> Places:
-        return Places([source.place for source in self.sources])
+    problems: tuple[Problem, ...]  # raised together with those that the settings reveal
+    date_problems: tuple[Problem, ...]  # raised only if the dates decide a result
 
     @property
     def items(self) -> list[str]:
@@ -77,7 +104,7 @@ class Marks:
 
     @property
     def raters(self) -> list[str]:
-        return list(self.ratings["rater"].cat.categories)
+        return [name for name in self.ratings["rater"].cat.categories if name]
 
     @property
     def has_objective(self) -> bool:
@@ -85,8 +112,8 @@ class Marks:
 
     def raters_among(self, names: Sequence[str]) -> list[str]:
         """The raters that the names refer to, whatever their case and spacing."""
-        raters = pd.Series(self.raters, dtype="str")
-        return raters[name_key(raters).isin(name_key(pd.Series(names, dtype="str")))].tolist()
+        wanted = set(map(squeezed, names))
+        return [rater for rater in self.raters if squeezed(rater) in wanted] if wanted else []
 
     @cached_property
     def highest(self) -> dict[str, float]:

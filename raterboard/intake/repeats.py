@@ -1,36 +1,47 @@
 """Rows that repeat a rating, and second marks that came with no role."""
 
+import numpy as np
 import pandas as pd
 
 from raterboard.exam import Exam
 from raterboard.findings import Answer, Finding, InputError, Problem, refuse
-from raterboard.intake.marks import Marks, Places
+from raterboard.intake.marks import Marks
 from raterboard.sitting import Role
 from raterboard.wording import counted, listed, number, quoted
 
 _ESSAY = ["item", "examinee"]
 _RATING = [*_ESSAY, "rater", "role"]
 _ANSWERS = (
-    Answer("Keep the first", "repeats", "first"),
-    Answer("Keep the last", "repeats", "last"),
-    Answer("Keep both", "repeats", "both"),
+    Answer("Keep the first", {"repeats": "first"}),
+    Answer("Keep the last", {"repeats": "last"}),
+    Answer("Keep both", {"repeats": "both"}),
 )
 
 
-def settle_repeats(
-    ratings: pd.DataFrame, pooled: pd.Series, exam: Exam, places: Places
-) -> tuple[pd.DataFrame, list[Finding]]:
+def _key(rows: pd.DataFrame, columns: list[str]) -> pd.Series:
+    """One integer for each combination, which is far quicker to compare than the columns."""
+    key = np.zeros(len(rows), dtype=np.int64)
+    for name in columns:
+        codes = (rows[name] if name == "role" else rows[name].cat.codes).to_numpy()
+        key = key * (int(codes.max(initial=0)) + 1) + codes
+    return pd.Series(key, rows.index)
+
+
+def settle_repeats(marks: Marks, exam: Exam) -> tuple[pd.DataFrame, list[Finding]]:
     """The ratings without the rows that repeat another. A pooled rater may rate an essay twice."""
-    repeated = ratings[ratings.duplicated(_RATING, keep=False) & ~pooled]
-    differ = repeated.groupby(_RATING)["score"].transform("nunique") > 1
-    conflicts = repeated[differ]
+    ratings, places = marks.ratings, marks.places
+    pooled = ratings["rater"].isin(marks.raters_among(exam.pooled_raters))
+    repeated = ratings[_key(ratings, _RATING).duplicated(keep=False) & ~pooled]
+    conflicts = repeated[
+        repeated["score"].groupby(_key(repeated, _RATING)).transform("nunique") > 1
+    ]
     findings = []
     superseded = conflicts.iloc[:0]
     if len(conflicts):
         if exam.repeats is None:
-            raise InputError(_conflict(conflicts, places))
+            raise InputError(_conflict(conflicts, marks))
         if exam.repeats != "both":
-            ordered = _in_time_order(conflicts, _RATING, places)
+            ordered = _in_time_order(conflicts, _RATING, marks)
             superseded = ordered[ordered.duplicated(_RATING, keep=exam.repeats)]
         kept = "Both were" if exam.repeats == "both" else f"The {exam.repeats} was"
         text = (
@@ -43,67 +54,90 @@ def settle_repeats(
     # Under "both", the same score on another day is a rating of its own.
     same = [*_RATING, "score", *(["date"] if exam.repeats == "both" else [])]
     copies = remaining[remaining.duplicated(same)]
-    if len(copies):
+    if len(named_copies := copies[copies["rater"] != ""]):
         text = (
-            f"Set aside {counted(len(copies), 'row')} that exactly repeated another "
-            f"({places.of(copies)}). Each rating counts once."
+            f"Set aside {counted(len(named_copies), 'rating')} that exactly repeated another "
+            f"({places.of(named_copies)}). Each rating counts once."
         )
         findings.append(Finding("exact-duplicates", text))
-    return ratings.drop(superseded.index.union(copies.index)), findings
+    dropped = superseded.index.union(copies.index)
+    return (ratings.drop(dropped) if len(dropped) else ratings), findings
 
 
-def ask_about_second_marks(exam: Exam, marks: Marks) -> None:
+def second_marks_question(exam: Exam, marks: Marks) -> list[Problem]:
     """Where only some essays have a second rating and nothing says what it is, ask."""
     if exam.grades is None or exam.combine or exam.second_marks:
-        return
-    ratings = marks.ratings[~marks.ratings["role_given"]]
-    pooled = ratings["rater"].isin(marks.raters_among(exam.pooled_raters))
+        return []
+    ratings = marks.ratings
+    if ratings["role_given"].all():
+        return []
+    # The second marks of an essay that was settled otherwise decide nothing.
+    essay = _key(ratings, _ESSAY)
+    settled = essay.isin(essay[ratings["role"].isin([Role.AGREED, Role.FINAL])])
+    ratings = ratings[~ratings["role_given"] & ~settled]
     if exam.repeats != "both":
-        ratings = ratings[~ratings.duplicated(["item", "examinee", "rater"]) | pooled]
-    several = ratings.duplicated(["item", "examinee"], keep=False)
+        pooled = ratings["rater"].isin(marks.raters_among(exam.pooled_raters))
+        ratings = ratings[~_key(ratings, _RATING).duplicated() | pooled]
+    several = essay[ratings.index].duplicated(keep=False)
     unclear = ratings[several & ~several.groupby(ratings["item"]).transform("all")]
     if unclear.empty:
-        return
-    essay = unclear.groupby(["item", "examinee"], sort=False).ngroup()
+        return []
+    essay = essay[unclear.index]
     answers = (
-        Answer("They count: average each essay's marks", "combine", "mean"),
-        Answer("They are checks: only each essay's first mark counts", "second_marks", "check"),
+        Answer("They count: average each essay's marks", {"combine": "mean"}),
+        Answer("They are checks: only each essay's first mark counts", {"second_marks": "check"}),
     )
     cause = (
-        f"Only some essays have a second rating ({counted(int(essay.max()) + 1, 'essay')}, "
+        f"Only some essays have a second rating ({counted(essay.nunique(), 'essay')}, "
         "of which this is the first), and no role says what it is for."
     )
-    remedy = "Are the second ratings checks, or do they count? Add a role column, or answer here."
-    raise InputError(Problem(marks.places.of(unclear[essay == 0]), cause, remedy, answers))
+    remedy = "Are the second ratings checks, or do they count?"
+    return [Problem(marks.places.of(unclear[essay == essay.iloc[0]]), cause, remedy, answers)]
 
 
-def settle_second_marks(ratings: pd.DataFrame, exam: Exam, places: Places) -> pd.DataFrame:
+def settle_second_marks(ratings: pd.DataFrame, exam: Exam, marks: Marks) -> pd.DataFrame:
     """Under second_marks = "check", each essay's later ratings without a role become checks."""
     if exam.second_marks is None:
         return ratings
     unlabelled = ratings[~ratings["role_given"]]
-    ordered = _in_time_order(unlabelled[unlabelled.duplicated(_ESSAY, keep=False)], _ESSAY, places)
+    ordered = _in_time_order(
+        unlabelled[_key(unlabelled, _ESSAY).duplicated(keep=False)], _ESSAY, marks
+    )
+    is_later = ordered["position"].astype("str").str.fullmatch("[2-9]|moderator|external")
+    ordered = ordered.iloc[np.argsort(is_later.to_numpy(), kind="stable")]
     later = ratings.index.isin(ordered.index[ordered.duplicated(_ESSAY)])
     return ratings.assign(role=ratings["role"].mask(later, int(Role.CHECK)))
 
 
-def _conflict(conflicts: pd.DataFrame, places: Places) -> Problem:
-    case = conflicts.groupby(_RATING, sort=False).ngroup()
-    rows = conflicts[case == 0]
+def _conflict(conflicts: pd.DataFrame, marks: Marks) -> Problem:
+    case = _key(conflicts, _RATING)
+    rows = conflicts[case == case.iloc[0]]
     first = rows.iloc[0]
-    cause = (
-        f"Rater {quoted(first['rater'])} gave examinee {quoted(first['examinee'])} differing "
-        f"scores on item {quoted(first['item'])}: {listed(map(number, rows['score']))}."
+    who = (
+        f"Rater {quoted(first['rater'])} gave examinee"
+        if first["rater"]
+        else "The file gives examinee"
     )
-    if others := int(case.max()):
-        cause += f" So too in {counted(others, 'other case')} ({places.of(conflicts[case > 0])})."
-    return Problem(places.of(rows), cause, "Delete the wrong row, or say which counts.", _ANSWERS)
+    cause = (
+        f"{who} {quoted(first['examinee'])} differing scores on item {quoted(first['item'])}: "
+        f"{listed(rows['score'], show=number)}."
+    )
+    if others := case.nunique() - 1:
+        rest = marks.places.of(conflicts[case != case.iloc[0]])
+        cause += f" So too in {counted(others, 'other case')} ({rest})."
+    cells = marks.places.fault(
+        conflicts.loc[case.sort_values(kind="stable").index], "score", "", ""
+    )
+    remedy = "Delete the wrong row, or say which counts."
+    return Problem(marks.places.of(rows), cause, remedy, _ANSWERS, cells[0].cells)
 
 
-def _in_time_order(rows: pd.DataFrame, within: list[str], places: Places) -> pd.DataFrame:
+def _in_time_order(rows: pd.DataFrame, within: list[str], marks: Marks) -> pd.DataFrame:
     """By date where the rows to be compared have dates, and otherwise in the order given."""
-    dated = (rows["date"] != "").groupby([rows[key] for key in within]).transform("any")
-    when = pd.to_datetime(rows["date"], format="ISO8601", errors="coerce", utc=True)
-    cause = 'The date "{}" is needed to tell which mark came first, and cannot be read.'
-    refuse(places.faults(rows[dated & when.isna()], "date", cause, "Write it as 2026-06-30."))
-    return rows.loc[when.sort_values(kind="stable").index]
+    dated = (rows["date"] != "").groupby(_key(rows, within)).transform("any")
+    unknown = rows[dated & rows["day"].isna()]
+    if (unknown["date"] != "").any():
+        refuse(marks.date_problems)
+    cause = "A date is needed here, to tell which of an essay's marks came first."
+    refuse(marks.places.fault(unknown, "date", cause, "Give it one."))
+    return rows.sort_values("day", kind="stable")

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from raterboard.exam import Exam, ItemRules
-from raterboard.findings import Finding, Problem, refuse
+from raterboard.findings import Finding, Problem
 from raterboard.intake.marks import Marks
-from raterboard.intake.repeats import ask_about_second_marks
+from raterboard.intake.repeats import second_marks_question
 from raterboard.wording import listed, named, number, quoted
 
 
@@ -16,13 +16,13 @@ class Settled:
 
     exam: Exam
     findings: tuple[Finding, ...]
+    problems: tuple[Problem, ...]  # for the caller to raise, with those of the cells
 
 
 def settle(exam: Exam, marks: Marks) -> Settled:
     exam = under_item_names(exam, marks.items)
-    refuse(_name_problems(exam, marks))
-    refuse(_objective_problems(exam, marks) + _unstated_scales(exam, marks))
-    ask_about_second_marks(exam, marks)
+    problems = _name_problems(exam, marks) or _unstated_scales(exam, marks)
+    problems += _objective_problems(exam, marks) + second_marks_question(exam, marks)
 
     findings = []
     items = {name: exam.rules(name) for name in marks.items}
@@ -46,7 +46,8 @@ def settle(exam: Exam, marks: Marks) -> Settled:
         objective = replace(objective, weight=Decimal(1))
         text = "The objective score has no stated weight, so it counts once in the composite."
         findings.append(Finding("objective-weight-assumed", text))
-    return Settled(replace(exam, items=items | assumed, objective=objective), tuple(findings))
+    exam = replace(exam, items=items | assumed, objective=objective)
+    return Settled(exam, tuple(findings), tuple(problems))
 
 
 def under_item_names(exam: Exam, items: list[str]) -> Exam:
@@ -72,14 +73,17 @@ def for_fitting(exam: Exam) -> Exam:
 
 
 def _name_problems(exam: Exam, marks: Marks) -> list[Problem]:
-    if not exam.items:
-        return []
+    optional = [item for choice in exam.choices for item in choice.items]
     place = f"{exam.source}, items"
     remedy = f"Use the same names in both. The marks have {named('item', marks.items)}."
     problems = []
-    if extra := [name for name in exam.items if name not in marks.items]:
+    if extra := [
+        name for name in dict.fromkeys([*exam.items, *optional]) if name not in marks.items
+    ]:
         problems.append(Problem(place, f"No marks were given for {named('item', extra)}.", remedy))
-    if missing := [name for name in marks.items if name not in exam.items]:
+    # Saying only that a component is not to be adjusted does not list the exam's items.
+    listing = any(rules != ItemRules(adjust=False) for rules in exam.items.values())
+    if listing and (missing := [name for name in marks.items if name not in exam.items]):
         cause = f"There are marks but no settings for {named('item', missing)}."
         problems.append(Problem(place, cause, remedy))
     return problems
@@ -96,6 +100,8 @@ def _unstated_scales(exam: Exam, marks: Marks) -> list[Problem]:
 def _objective_problems(exam: Exam, marks: Marks) -> list[Problem]:
     weight, top = exam.objective.weight, exam.objective.max
     place = f"{exam.source}, objective"
+    if marks.problems:  # the objective scores may be among the cells at fault
+        return []
     if not marks.has_objective:
         cause = "The objective score has a weight, but the marks have no objective column."
         remedy = "Add the objective scores, or take the weight away."

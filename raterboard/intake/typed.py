@@ -14,9 +14,9 @@ from raterboard.wording import number
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|[0-9]+,(?![0-9]{3}$)[0-9]+)")
 
 
-def parse_typed(typed: Mapping[str, Any]) -> Exam:
+def parse_typed(typed: Mapping[str, Any], before: Exam) -> Exam:
     """Settings shaped like the exam file, with numbers and the lists of grades as text."""
-    settings = dict(typed)
+    settings = exam_settings(before.reading) | dict(typed)
     settings["items"] = {name: _numbers(rules) for name, rules in typed["items"].items()}
     settings["objective"] = _numbers(typed.get("objective", {}))
     settings["grades"] = _grades(typed["grades"])

@@ -1,15 +1,21 @@
 """Columns of text to numbers and ids. Each distinct spelling is read once."""
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from raterboard.arrays import Floats, Mask, count_by
 from raterboard.intake import limits
 
-NO_MARK = ("", "abs", "absent")
-_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?"
-_DECIMAL_COMMA = r"[+-]?[0-9]+,[0-9]+"
+ABSENT = ("abs", "abs.", "absent", "ab", "dna", "dns")
+BLANK = ("", "-", "–", "—", "na", "n/a", "null")
+_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?"
+_DECIMAL_COMMA = r"[+-]?[0-9]*,[0-9]+"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2},[0-9]{3}"
+_NUMERIC_SHARE = 0.3  # so that a column with some slips of the pen is still taken for marks
 
 
 def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
@@ -22,37 +28,50 @@ def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
         text = text.mask(comma, text.str.replace(",", "."))
     values = text.where(text.str.fullmatch(_NUMBER)).astype(float)
     values = values.where(values.abs() <= limits.MAGNITUDE).round(9) + 0.0
-    unreadable = values.isna() & ~text.str.lower().isin(NO_MARK)
+    unreadable = values.isna() & ~text.str.lower().isin([*ABSENT, *BLANK])
     return np.asarray(values, dtype=np.float64)[codes], unreadable.to_numpy()[codes]
 
 
-def name_key(names: pd.Series) -> pd.Series:
-    """What is left of a name once case and spacing are set aside."""
-    return names.str.normalize("NFKC").str.casefold().str.split().str.join(" ")
+def looks_numeric(column: pd.Series) -> bool:
+    cells = pa.array(column)
+    cells = cells.filter(pc.not_equal(cells, ""))[:2_000]
+    numbers = pc.sum(pc.match_substring_regex(cells, r"^[+-]?[0-9]*[.,]?[0-9]+ ?(%|/ ?[0-9]+)?$"))
+    none = pc.sum(pc.is_in(pc.utf8_lower(cells), pa.array([*ABSENT, *BLANK], cells.type)))
+    return bool(len(cells) and numbers.as_py() > _NUMERIC_SHARE * (len(cells) - none.as_py()))
+
+
+def squeezed(name: str) -> str:
+    """What is left of a name once case and spaces are set aside."""
+    plain = unicodedata.normalize("NFKC", name).casefold().replace("’", "'")
+    return "".join(plain.split())
 
 
 def read_ids(column: pd.Series) -> pd.Categorical:
     """Ids as typed, in the order that people expect: R2 before R10."""
-    codes, distinct = pd.factorize(column.str.normalize("NFC"))
-    ids = pd.Series(distinct, dtype="str")
-    keys = pd.DataFrame(
-        {"stem": ids.str.rstrip("0123456789").str.lower(), "length": ids.str.len(), "id": ids}
-    )
-    order = keys.sort_values(["stem", "length", "id"]).index.to_numpy()
-    return pd.Categorical.from_codes(np.argsort(order)[codes], pd.Index(ids.iloc[order]))
+    codes, distinct = pd.factorize(column)
+    ids = pa.array(pd.Series(distinct, dtype="str"))
+    if not pc.all(pc.string_is_ascii(ids), min_count=0).as_py():
+        merged, distinct = pd.factorize(pd.Series(distinct, dtype="str").str.normalize("NFC"))
+        codes, ids = np.append(merged, -1)[codes], pa.array(pd.Series(distinct, dtype="str"))
+    stem = pc.utf8_lower(pc.utf8_rtrim(ids, "0123456789"))
+    keys = pa.table({"stem": stem, "length": pc.utf8_length(ids), "id": ids})
+    order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]).to_numpy()
+    rank = np.full(len(order) + 1, -1)  # the last is for a missing id, whose code is −1
+    rank[order] = np.arange(len(order))
+    return pd.Categorical.from_codes(rank[codes], pd.Index(ids.take(order), dtype="str"))
 
 
 def read_names(column: pd.Series) -> tuple[pd.Categorical, dict[str, str]]:
     """Names with their variants merged into the commonest spelling, and the merges made."""
     typed = read_ids(column)
     spellings = pd.DataFrame({"name": typed.categories})
-    spellings["uses"] = count_by(typed.codes.astype(np.int64), len(spellings))
+    spellings["uses"] = count_by(typed.codes[typed.codes >= 0].astype(np.int64), len(spellings))
     commonest = (
         spellings.sort_values("uses", ascending=False, kind="stable")
-        .groupby(name_key(spellings["name"]))["name"]
+        .groupby(spellings["name"].map(squeezed))["name"]
         .transform("first")
         .sort_index()
     )
     variant = commonest != spellings["name"]
     merges = dict(zip(spellings["name"][variant], commonest[variant], strict=True))
-    return read_ids(commonest).take(typed.codes), merges
+    return read_ids(commonest).take(typed.codes, allow_fill=True), merges

@@ -14,9 +14,10 @@ from scipy import linalg
 from scipy.linalg import lapack
 from scipy.sparse import csr_array, diags_array, hstack, triu
 
-from raterboard.arrays import Floats, Ints, count_by, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, sum_by
 
 EXAMINEE, LENIENCY, BATCH, CENTRE = range(4)  # positions in a vector of ratios
+APART = 4.0
 
 
 def indicator(codes: Ints, size: int) -> csr_array:
@@ -31,7 +32,7 @@ class Design:
     y: Floats
     essay: Ints
     rater: Ints
-    raters: int
+    apart: Mask  # for each rater: their leniency has the variance ratio APART, not the others'
     of_rating: Floats  # fixed columns, a row for each rating
     of_essay: Floats  # fixed columns, a row for each essay
     batch: csr_array  # essays × batches; no columns if there is no batch effect
@@ -41,6 +42,10 @@ class Design:
     @cached_property
     def k(self) -> Ints:
         return count_by(self.essay)
+
+    @property
+    def raters(self) -> int:
+        return len(self.apart)
 
     @property
     def df(self) -> int:
@@ -108,8 +113,9 @@ class Equations:
         size, raters = design.means.shape[1], design.raters
         M = (products.T @ (distinct / (1 + distinct * ratios[EXAMINEE]))).reshape(size, size)
         M[: len(design.within), : len(design.within)] += design.within
-        M[np.arange(raters), np.arange(raters)] += 1 / ratios[LENIENCY]
-        log_det += raters * np.log(ratios[LENIENCY])
+        self.rater_ratios = np.where(design.apart, APART, ratios[LENIENCY])
+        M[np.arange(raters), np.arange(raters)] += 1 / self.rater_ratios
+        log_det += np.log(self.rater_ratios).sum()
         if design.random_batches:
             penalty = np.eye(len(design.panels)) - design.panels @ design.panels.T
             M[design.batches, design.batches] += penalty / ratios[BATCH]
@@ -151,7 +157,7 @@ class Equations:
         """(∂H/∂λ)v for one term."""
         d = self.design
         if term == LENIENCY:
-            return sum_by(d.rater, v)[d.rater]
+            return np.where(d.apart, 0.0, sum_by(d.rater, v, d.raters))[d.rater]
         totals = sum_by(d.essay, v)
         if term == BATCH:
             totals = d.batch @ d.off_panels(d.batch.T @ totals)
@@ -163,7 +169,7 @@ class Equations:
         """tr(P ∂H/∂λ): the slope of the log determinants."""
         d, C, ratio = self.design, self.inverse, self.ratios[term]
         if term == LENIENCY:
-            return float((d.raters - C.diagonal()[: d.raters].sum() / ratio) / ratio)
+            return float(np.sum(1 - C.diagonal()[: d.raters][~d.apart] / ratio) / ratio)
         if term == BATCH:
             block = C[d.batches, d.batches]
             random_part = np.trace(block) - np.sum(d.panels * (block @ d.panels))

@@ -53,7 +53,8 @@ def leniency_doubt(at: Equations, free: Sequence[int]) -> Floats:
     _, information, projected = _derivatives(at, terms)
     slopes = np.column_stack(
         [
-            sum_by(d.rater, (term == LENIENCY) * at.Py - at.ratios[LENIENCY] * Pw, d.raters)
+            (term == LENIENCY) * ~d.apart * sum_by(d.rater, at.Py, d.raters)
+            - at.rater_ratios * sum_by(d.rater, Pw, d.raters)
             for term, Pw in zip(terms, projected, strict=True)
         ]
     )

@@ -15,6 +15,7 @@ class Column:
 
 
 _VARIANCE = "A variance, in points squared."
+_COUNTS = ("rows_read", "rows_used", "ratings", "blank", "absent")
 _COLUMNS = {
     "n": Column("Ratings used", 0, "The ratings that this scheme's estimate rests on."),
     "workload": Column("Ratings given", 0),
@@ -57,6 +58,11 @@ _COLUMNS = {
     ),
     "miss": Column("Typical miss (points)", 3, "Root mean square error of a predicted mark."),
     "leniency_sd": Column("Spread of leniency (points)", 2, "Its standard deviation."),
+    **{name: Column(name.replace("_", " ").capitalize(), 0) for name in _COUNTS},
+    "seeds": Column("Seeds", 0),
+    "against_standard": Column("Above the standard (points)", 2, "Mean of mark less definitive."),
+    "seed_gap": Column("Typical gap (points)", 2, "Root mean square distance from the standard."),
+    "position_effect": Column("Marks higher by (points)", 2),
     "p": Column("p", 4),
     "change": Column("Change (points)", 2),
     "score": Column("Score (points)", 2),

@@ -8,6 +8,7 @@ import pandas as pd
 from raterboard.analysis import Analysis
 from raterboard.evidence.joint import JointFit
 from raterboard.grading.results import OPERATIONAL, Results
+from raterboard.review.awarded import disagreeing
 from raterboard.sitting import ROLE_NAMES
 from raterboard.wording import number
 
@@ -47,7 +48,21 @@ def grades(analysis: Analysis) -> pd.DataFrame:
     for name, results in analysis.results.items():
         table[f"{name}_composite"] = results.composites.values
         table[f"{name}_grade"] = _labels(analysis, results)
+    if analysis.sitting.awarded is not None:
+        table["awarded"] = pd.Series(analysis.sitting.awarded, dtype="str")
     return table
+
+
+def awarded_otherwise(analysis: Analysis) -> pd.DataFrame:
+    """Examinees whose grade in the file is not the one that the settings give."""
+    before, awarded = analysis.results[OPERATIONAL], analysis.sitting.awarded
+    table = {
+        "examinee": _ids(analysis),
+        "awarded_grade": "" if awarded is None else awarded,
+        "operational_grade": _labels(analysis, before),
+        "operational_composite": before.composites.values,
+    }
+    return pd.DataFrame(table)[disagreeing(analysis.grader)]
 
 
 def movers(analysis: Analysis, scheme: str) -> pd.DataFrame:
@@ -76,8 +91,10 @@ def ungraded(analysis: Analysis) -> pd.DataFrame:
     """Examinees with no composite, and what they lack."""
     rows = ~analysis.results[OPERATIONAL].composites.complete
     lacking = pd.Series("", index=np.flatnonzero(rows), dtype="str")
-    for part in analysis.grader.parts:
-        lacking = lacking.mask(part.count[rows] == 0, lacking + f", {part.name}")
+    for part, lacks in zip(analysis.grader.parts, analysis.grader.lacking, strict=True):
+        absent = np.isin(lacking.index, analysis.sitting.absent[part.name] if part.item else [])
+        words = pd.Series(np.where(absent, " (absent)", " (no mark)"), lacking.index, dtype="str")
+        lacking = lacking.mask(lacks[rows], lacking + f", {part.name}" + words)
     return pd.DataFrame(
         {"examinee": _ids(analysis)[rows], "no_score_for": lacking.str.removeprefix(", ")}
     )
@@ -122,13 +139,14 @@ def _ratings(analysis: Analysis, scheme: str, who: int) -> pd.DataFrame:
 def _lines(analysis: Analysis, scheme: str, who: int) -> pd.DataFrame:
     both = analysis.results[OPERATIONAL], analysis.results[scheme]
     lines: list[tuple[str, ...]] = []
-    for part in analysis.grader.parts:
-        weight = float(part.weight)
-        terms = [(r.scores[part.name] if part.item else part.scores)[who] for r in both]
-        sums = [
-            "no score" if np.isnan(x) else f"{_shown(x)} × {number(weight)} = {_shown(x * weight)}"
-            for x in terms
-        ]
+    for n, part in enumerate(analysis.grader.parts):
+        weight, sums = float(part.weight), []
+        for results in both:
+            x = (results.scores[part.name] if part.item else part.scores)[who]
+            if results.counting[n][who]:
+                sums.append(f"{_shown(x)} × {number(weight)} = {_shown(x * weight)}")
+            else:
+                sums.append("no score" if np.isnan(x) else f"{_shown(x)}, not among the best")
         lines.append((f"Item {part.name}" if part.item else "Objective score", *sums))
 
     total, adjusted = (r.unrounded.values[who] for r in both)

@@ -52,6 +52,17 @@ class Linkage:
 
     @property
     def sentence(self) -> str:
+        seeds = self.item.seeds
+        if not len(seeds.score):
+            return self._through_teams
+        through_seeds = (
+            f"{counted(len(np.unique(seeds.rater)), 'rater')} marked some of the same "
+            f"{counted(int(seeds.script.max()) + 1, 'seed')}, which links them under joint."
+        )
+        return f"{through_seeds} {self._through_teams}" if len(self.teams) else through_seeds
+
+    @property
+    def _through_teams(self) -> str:
         if not len(self.teams):
             return "No two raters marked the same essay, so no rater is linked to another."
         linked, groups = int(self.teams.linked.sum()), len(self.groups)

@@ -58,7 +58,7 @@ def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
             "mean_score": mean_by(item.rater, item.score, len(item.raters)),
             **adjustment.columns,
         }
-    )
+    ).query("rater != ''")
 
 
 def schemes_with_leniency(fit: Fit, item: str) -> list[str]:

@@ -8,7 +8,13 @@ from raterboard.report.grades import cuts_of
 from raterboard.wording import number
 
 ALLOCATIONS = {"unknown": "Not known, or by school or centre", "random": "At random"}
-COMBINE_RULES = {"mean": "Averaged", "sum": "Summed"}
+COMBINE_RULES = {
+    "mean": "Averaged",
+    "sum": "Summed",
+    "highest": "The highest counts",
+    "median": "The median counts",
+    "closest-two": "The closest two are averaged",
+}
 REPEAT_RULES = {"first": "Keep the first", "last": "Keep the last", "both": "Keep both"}
 MISSING_RULES = {"ungraded": "No composite and no grade", "zero": "The part counts as 0"}
 
@@ -23,6 +29,8 @@ def rule_table(analysis: Analysis) -> pd.DataFrame:
         "An examinee who lacks a part": MISSING_RULES[exam.missing_parts],
         "Pooled rater codes": ", ".join(exam.pooled_raters) or "None",
     }
+    for choice in exam.choices:
+        rules[f"Optional items {', '.join(choice.items)}"] = f"The best {choice.best} count"
     if grades:
         rules["Composites rounded to"] = (
             number(grades.round_to) if grades.round_to else "Not rounded"

@@ -67,6 +67,7 @@ def _item(fit: Fit, name: str) -> dict[str, Any]:
         variances["joint"] = {key: None if np.isnan(v) else v for key, v in estimates.items()}
     return {
         "raters_differ_p": joint.p if isinstance(joint, JointFit) else None,
+        "positions": list(map(asdict, joint.positions)) if isinstance(joint, JointFit) else [],
         "linked_groups": len(linkage.groups) + len(linkage.alone),
         "unlinked_raters": len(linkage.alone),
         "teams": len(linkage.teams),
@@ -107,16 +108,21 @@ def schemes_in_order(analysis: Analysis) -> list[str]:
     )
 
 
-def objections(analysis: Analysis) -> list[str]:
-    """Why schemes are unsuitable, each reason once."""
+def by_reason(standing: str, reasons: Mapping[str, str]) -> list[str]:
+    """Why schemes are unsuitable or unavailable, each reason once."""
     schemes: dict[str, list[str]] = {}
-    for name, reason in analysis.verdict.unsuitable.items():
+    for name, reason in reasons.items():
         schemes.setdefault(reason, []).append(name)
     return [
-        f"Unsuitable: {listed(names, len(names))}. "
-        + (why if len(names) == 1 else why.replace("It ", "Each ", 1))
+        f"{standing}: {listed(names, len(names))}. "
+        + (f"Each{why[2:]}" if len(names) > 1 and why.startswith("It ") else why)
         for why, names in schemes.items()
     ]
+
+
+def objections(analysis: Analysis) -> list[str]:
+    unsuitable = by_reason("Unsuitable", analysis.verdict.unsuitable)
+    return unsuitable + by_reason("Unavailable", analysis.fit.unavailable)
 
 
 def scheme_effects(analysis: Analysis, with_operational: bool = False) -> pd.DataFrame:

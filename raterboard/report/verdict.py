@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis, Fit
-from raterboard.evidence.joint import JointFit
+from raterboard.evidence.joint import LEAST_DF, JointFit
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import raters
 from raterboard.review.cautions import SOURCES
@@ -19,7 +19,9 @@ _MOST_RATERS = 10
 def headline(analysis: Analysis) -> str:
     verdict = analysis.verdict
     if verdict.recommended != OPERATIONAL:
-        return "Adjust the marks"
+        before, after = (analysis.results[n].composites for n in (OPERATIONAL, verdict.recommended))
+        moves = (before.numerator != after.numerator).any()
+        return "Adjust the marks" if moves else "The raters differ, but by less than a mark's step"
     return {
         "adjust": "Do not adjust yet",
         "negligible": "No need to adjust",
@@ -51,7 +53,7 @@ def error_sources(analysis: Analysis) -> ErrorSources | None:
     case, evidence = analysis.case, analysis.fit.evidence
     if not case.fits or any(evidence.inconsistency(item) is None for item in case.items):
         return None
-    if not (analysis.fit.held_out or evidence.sitting.dealt_at_random) or case.error < 1e-9:
+    if max(fit.evidence_df for fit in case.fits.values()) < LEAST_DF or case.error < 1e-9:
         return None
     recommended, left = analysis.verdict.recommended, case.left(OPERATIONAL)
 
@@ -119,7 +121,7 @@ def held_out_sentence(fit: Fit) -> str:
 def dealing_sentence(fit: Fit) -> str:
     dealing = fit.evidence.dealing
     if dealing.against:
-        return "The scripts do not look dealt at random: some raters had abler examinees."
+        return "The scripts do not look dealt at random: raters had different kinds of examinee."
     if dealing.tests:
         return "Nothing in the marks speaks against a random allocation, though that is no proof."
     return "There are too few second marks or other scores to test how the scripts were dealt."
@@ -162,7 +164,7 @@ def raters_who_matter(analysis: Analysis) -> pd.DataFrame:
         (table["scheme"] == scheme) & table["reading"].isin([raters.LENIENT, raters.SEVERE])
     ]
     weight = dict(zip(analysis.grader.item_names, analysis.grader.item_weights, strict=True))
-    moved = table["leniency"].abs() * table["workload"] * table["item"].map(weight)
+    moved = table["leniency"].abs() * table["workload"] * table["item"].map(weight).astype(float)
     columns = ["rater", "item", "reading", "leniency", "low", "high", "workload"]
     return table.loc[moved.nlargest(_MOST_RATERS).index, columns]
 

@@ -6,25 +6,26 @@ import numpy as np
 
 from raterboard.evidence import Evidence
 from raterboard.evidence.covariates import OBJECTIVE, OTHER_ITEMS
-from raterboard.evidence.dealing import OVERLAP
+from raterboard.evidence.dealing import CENTRES, OVERLAP
 from raterboard.evidence.joint import JointFit
 from raterboard.findings import Finding
 from raterboard.grading.results import Grader
 from raterboard.schemes.running import Outcome
-from raterboard.wording import counted, listed, named
+from raterboard.wording import counted, listed, named, quoted
 
 SMALL_STUDY = 30  # essays
 SOURCES = {
     OBJECTIVE: "the objective score",
     OTHER_ITEMS: "the other items",
     OVERLAP: "the second marks",
+    CENTRES: "the centres",
 }
 
 
 def about_dealing(evidence: Evidence) -> Iterator[Finding]:
     if against := evidence.dealing.against:
         sources = listed(dict.fromkeys(SOURCES[test.source] for test in against))
-        seen = f"some raters had abler examinees than others, going by {sources}."
+        seen = f"raters had different kinds of examinee, going by {sources}."
         if evidence.sitting.dealt_at_random:
             yield Finding(
                 "allocation-not-random",
@@ -40,9 +41,9 @@ def about_design(evidence: Evidence) -> Iterator[Finding]:
     alone: dict[str, None] = {}
     for name, overlap in evidence.overlap.items():
         teams, item = overlap.teams, overlap.item
-        if teams.split:
+        if teams.split and not len(item.seeds.score):
             split.append(name)
-        if len(teams):
+        if len(teams) and not len(item.seeds.score):
             alone |= dict.fromkeys(np.array(item.raters)[~teams.linked & item.judged].tolist())
     if split:
         yield Finding(
@@ -85,6 +86,27 @@ def about_variances(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
+def about_positions(evidence: Evidence) -> Iterator[Finding]:
+    effects = [
+        f"on item {quoted(name)}, {_post(effect.position)} marks {abs(effect.points):.2f} "
+        f"points {'above' if effect.points > 0 else 'below'} {_post(effect.reference)}"
+        for name, fit in evidence.trusted.items()
+        if isinstance(fit, JointFit)
+        for effect in fit.positions
+        if effect.is_clear
+    ]
+    if effects:
+        yield Finding(
+            "position-effect",
+            f"Position matters, whoever holds it: {listed(effects, 3)}. The joint scheme counts "
+            "that as nobody's leniency, and leaves it in the scores.",
+        )
+
+
+def _post(position: str) -> str:
+    return f"marker {position}" if position.isdigit() else f"position {quoted(position)}"
+
+
 def about_schemes(outcomes: Mapping[str, Outcome], evidence: Evidence) -> Iterator[Finding]:
     schemes_by_reason: dict[str, list[str]] = {}
     for name, outcome in outcomes.items():
@@ -112,8 +134,7 @@ def about_examinees(grader: Grader) -> Iterator[Finding]:
             f"A part is missing for {counted(int((~complete).sum()), 'examinee')}, so there is no "
             f"composite or grade for {named('examinee', examinees[~complete])}.",
         )
-    lacking = np.any([(part.count == 0) & bool(part.weight) for part in grader.parts], axis=0)
-    if (zeroed := lacking & complete).any():
+    if (zeroed := np.any(grader.lacking, axis=0) & complete).any():
         yield Finding(
             "missing-as-zero",
             "As the settings say, a missing part counts as 0 for "

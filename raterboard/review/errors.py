@@ -23,36 +23,50 @@ class ScoreErrors:
     """
 
     left: Mapping[str, Floats]  # the rater effect left, with no adjustment and under each scheme
+    removable: Floats  # the part of the unadjusted rater effect that is known
     inconsistency: Floats  # 0 for an item on which it is unknown
 
 
 def score_errors(evidence: Evidence, outcomes: Mapping[str, Outcome]) -> ScoreErrors:
     items, examinees = evidence.sitting.items, len(evidence.sitting.examinees)
+    fits = {
+        column: fit
+        for column, item in enumerate(items)
+        if isinstance(fit := evidence.trusted[item.name], JointFit)
+    }
 
-    def left_by(outcome: Outcome | None) -> Floats:
-        errors, doubt = np.zeros((examinees, len(items))), np.zeros(len(items))
-        for column, item in enumerate(items):
-            if isinstance(fit := evidence.trusted[item.name], JointFit):
-                adjustment = outcome.adjustments.get(item.name) if outcome else None
-                taken = item.score - adjustment.adjusted if adjustment else 0 * item.score
-                errors[:, column], doubt[column] = _left(item, fit, taken, examinees)
-        return np.asarray(errors.T @ errors / examinees + np.diag(doubt))
+    def by_examinee(outcome: Outcome | None) -> Floats:
+        """The known leniency that remains in each essay's score."""
+        errors = np.zeros((examinees, len(items)))
+        for column, fit in fits.items():
+            item, remains = items[column], np.nan_to_num(fit.leniency)
+            if outcome and (adjustment := outcome.adjustments.get(item.name)):
+                rows = item.share > 0
+                taken = (item.score - adjustment.adjusted)[rows]
+                remains = remains - np.nan_to_num(mean_by(item.rater[rows], taken, len(remains)))
+            errors[:, column] = sum_by(item.examinee, remains[item.rater] * item.share, examinees)
+        return errors
 
-    left = {OPERATIONAL: left_by(None)} | {name: left_by(o) for name, o in outcomes.items()}
-    return ScoreErrors(left, _inconsistency(evidence))
+    doubt = np.zeros(len(items))
+    for column, fit in fits.items():
+        share = items[column].share
+        doubt[column] = (fit.doubt @ share**2 + fit.unseen_variance * share.sum()) / examinees
+    inconsistency, together = _inconsistency(evidence)
+    # What is not known of a rater's leniency is much the same on every criterion that they score.
+    alike = ratio(together, np.sqrt(np.outer(together.diagonal(), together.diagonal())), 0.0)
+    unknown = alike * np.sqrt(np.outer(doubt, doubt))
+
+    known = {
+        name: errors.T @ errors / examinees
+        for name, outcome in {OPERATIONAL: None, **outcomes}.items()
+        for errors in [by_examinee(outcome)]
+    }
+    left = {name: products + unknown for name, products in known.items()}
+    return ScoreErrors(left, known[OPERATIONAL], inconsistency)
 
 
-def _left(item: Item, fit: JointFit, taken: Floats, examinees: int) -> tuple[Floats, float]:
-    """The leniency that remains in each essay's score, and the mean variance of that estimate."""
-    rows = item.counted & item.independent
-    rater, examinee = item.rater[rows], item.examinee[rows]
-    k = item.on_same_essay(item.counted)[rows]
-    remains = np.nan_to_num(fit.leniency)[rater] - mean_by(rater, taken[rows])[rater]
-    doubt = np.nan_to_num(fit.error_variance, nan=fit.variances.leniency)[rater]
-    return sum_by(examinee, remains / k, examinees), float(np.sum(doubt / k**2) / examinees)
-
-
-def _inconsistency(evidence: Evidence) -> Floats:
+def _inconsistency(evidence: Evidence) -> tuple[Floats, Floats]:
+    """Its mean products, and how far each two items' scores come from the same readings."""
     sitting = evidence.sitting
     reading = renumber(np.concatenate([sitting.readings(item) for item in sitting.items]))
     column = np.repeat(np.arange(len(sitting.items)), [len(item.score) for item in sitting.items])
@@ -68,15 +82,21 @@ def _inconsistency(evidence: Evidence) -> Floats:
     correlation = ratio((residual.T @ residual).toarray(), np.sqrt(squares * squares.T), 0.0)
     np.fill_diagonal(correlation, 1)
 
-    share = by_reading([ratio(i.counted, i.on_same_essay(i.counted), 0.0) for i in sitting.items])
+    share = by_reading([_noise_share(item) for item in sitting.items])
     sd = np.sqrt([evidence.inconsistency(item) or 0.0 for item in sitting.items])
     together = (share.T @ share).toarray() / len(sitting.examinees)
-    return np.asarray(together * np.clip(correlation, -1, 1) * np.outer(sd, sd))
+    return together * np.clip(correlation, -1, 1) * np.outer(sd, sd), together
+
+
+def _noise_share(item: Item) -> Floats:
+    """As `Item.share`, but a mark that stands alone has its own error."""
+    alone = item.counted & (item.on_same_essay(item.carried) == 0) & ~item.blank
+    return item.share + ratio(alone, item.on_same_essay(item.counted), otherwise=0.0)
 
 
 def _residuals(evidence: Evidence, item: Item) -> Floats:
     """Each independent rating about its essay's mean, once leniency is taken off; else 0."""
     fit, rows = evidence.trusted[item.name], item.independent
-    y = item.score - (np.nan_to_num(fit.leniency)[item.rater] if isinstance(fit, JointFit) else 0)
+    y = item.score - (fit.bias if isinstance(fit, JointFit) else 0)
     means = mean_by(item.examinee[rows], y[rows], len(count_by(item.examinee)))
-    return np.where(rows, y - means[item.examinee], 0.0)
+    return np.where(rows & ~item.blank, y - means[item.examinee], 0.0)

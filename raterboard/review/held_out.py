@@ -65,7 +65,7 @@ def _folds(sitting: Sitting, item: Item, wanted: bool) -> Ints:
     held out together.
     """
     fold = np.full(len(item.score), -1)
-    rows = np.flatnonzero(item.independent & ~item.pooled[item.rater] & wanted)
+    rows = np.flatnonzero(item.sampled & ~item.pooled[item.rater] & ~item.blank & wanted)
     draw = pd.util.hash_array(sitting.readings(item)[rows])
     order = np.lexsort((draw, ~item.operational[rows], item.examinee[rows]))
     rows, draw = rows[order], draw[order]
@@ -92,7 +92,7 @@ def _errors(
 
 def _predict(kept: Item, adjustment: Adjustment | None, hidden: Item) -> Floats:
     """The essay's adjusted score from its other marks, plus the second rater's leniency."""
-    rows = kept.independent
+    rows = kept.sampled
     scores = adjustment.adjusted if adjustment else kept.score
     essay = mean_by(kept.examinee[rows], scores[rows])[hidden.examinee]
     leniency = np.nan_to_num(adjustment.leniency)[hidden.rater] if adjustment else 0.0

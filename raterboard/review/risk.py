@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from raterboard.arrays import Floats, count_by, mean_by, ratio
+from raterboard.arrays import Floats, count_by, ratio, sum_by
 from raterboard.evidence import Evidence
 from raterboard.evidence.joint import JointFit
 from raterboard.grading.results import Grader, Results
 from raterboard.review.errors import ScoreErrors
+from raterboard.sitting import Role
 
 LEAST_EXAMINEES = 20
 
@@ -42,35 +43,37 @@ def true_composites(
     examinees = len(complete)
     if complete.sum() < LEAST_EXAMINEES:
         return None
-    exact, marked, noise, doubt = np.zeros((4, examinees))
-    for part in grader.parts:
+    exact, marked, noise, doubt, on_offer = np.zeros((5, examinees))
+    for part, counts in zip(grader.parts, grader.operational.counting, strict=True):
         weight, item = float(part.weight), part.item
         inconsistency = evidence.inconsistency(item) if item else None
         if item is None or inconsistency is None:
             if item and item.adjust and weight:
                 return None
-            exact += weight * np.nan_to_num(part.scores)
+            exact += weight * np.nan_to_num(part.scores) * counts
             continue
-        # Checks count here, as they are evidence. A final mark stands for all the essay's marks.
-        settled = item.on_same_essay(~item.independent) > 0
-        rows = np.where(settled, item.counted, item.independent)
-        leniency, unsure = np.zeros((2, len(item.score)))
+        # Checks count here, as they are evidence. An agreed mark does only where it stands alone.
+        rows = (item.role != Role.AGREED) | (item.on_same_essay(item.role != Role.AGREED) == 0)
+        bias, unsure = np.zeros((2, len(item.score)))
         if isinstance(fit := evidence.trusted[item.name], JointFit):
-            leniency = np.nan_to_num(fit.leniency)[item.rater] * ~settled
-            unsure = np.nan_to_num(fit.error_variance, nan=fit.variances.leniency)[item.rater]
-        scale = weight * part.multiple * (part.count > 0)
-        k = np.maximum(count_by(item.examinee, examinees), 1)
-        scores = mean_by(item.examinee[rows], (item.score - leniency)[rows], examinees)
-        marked += scale * np.nan_to_num(scores)
+            bias, unsure = fit.bias * item.independent, fit.doubt
+        examinee, answered = (
+            item.examinee[rows],
+            count_by(item.examinee[~item.blank], examinees) > 0,
+        )
+        k = np.maximum(count_by(examinee, examinees), 1)
+        scale = weight * part.multiple * (counts & answered)
+        marked += scale * sum_by(examinee, (item.score - bias)[rows], examinees) / k
         noise += scale**2 * inconsistency / k
-        doubt += scale**2 * np.nan_to_num(mean_by(item.examinee, unsure, examinees)) / k
+        doubt += scale**2 * sum_by(examinee, unsure[rows], examinees) / k**2
+        on_offer += scale * (item.high - item.low)
 
     w = grader.item_weights
     alone = w**2 @ errors.inconsistency.diagonal()
     noise = noise * ratio(w @ errors.inconsistency @ w, alone, otherwise=1.0) + doubt
 
     objective = evidence.sitting.objective
-    predictors = [np.ones(examinees), exact]
+    predictors = [np.ones(examinees), exact, on_offer]
     if objective is not None:
         predictors += [np.nan_to_num(objective), np.isnan(objective) * 1.0]
     X = np.column_stack(predictors)

@@ -5,15 +5,15 @@ import math
 import numpy as np
 from scipy.special import chdtri
 
-from raterboard.evidence import Evidence
-from raterboard.evidence.joint import SIGNIFICANT, SMALL_RATIO
+from raterboard.evidence.joint import JUDGED_SHARE, SIGNIFICANT, SMALL_RATIO
+from raterboard.evidence.joint_ratings import Ratings
 from raterboard.sitting import Item
 
 POWER = 0.8
 PER_RATER = 3  # fewer would leave raters unlinked
 
 
-def second_marks_needed(evidence: Evidence, item: Item) -> int:
+def second_marks_needed(item: Item) -> int:
     """Enough to rule out a leniency that matters, four times in five, if there is none.
 
     M second marks spread evenly over J raters give J − 1 contrasts, each with a signal-to-noise
@@ -26,7 +26,10 @@ def second_marks_needed(evidence: Evidence, item: Item) -> int:
     gain = contrasts * np.log1p(x) - unlucky * x / (1 + x)
     enough = x[np.argmax(gain >= chdtri(1, 2 * SIGNIFICANT))]
     wanted = max(enough * contrasts / SMALL_RATIO, PER_RATER * (contrasts + 1))
-    have = evidence.overlap[item.name].teams.size.sum()
+    ratings = Ratings(item)
+    have = ratings.second_marks
+    if ratings.split or not ratings.linked[item.judged].mean() > JUDGED_SHARE:
+        return int(wanted)  # those that there are do not join the raters
     # Where that many have not settled it, the truth is near the line, and takes twice as many.
     return int(max(wanted - have, have))
 

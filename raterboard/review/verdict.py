@@ -9,9 +9,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from raterboard.arrays import count_by
 from raterboard.evidence import Evidence, Unsupported, check_adjustable
 from raterboard.evidence.dealing import OVERLAP
-from raterboard.evidence.joint import SIGNIFICANT, JointFit
+from raterboard.evidence.joint import SIGNIFICANT, SMALL_SHARE, JointFit
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader
 from raterboard.review.errors import ScoreErrors
 from raterboard.review.held_out import HeldOut
@@ -20,7 +21,7 @@ from raterboard.schemes import SCHEMES
 from raterboard.sitting import Item
 from raterboard.wording import counted, named
 
-WORTH_ADJUSTING = 0.02  # leniency's share of the composite's error variance
+WORTH_ADJUSTING = 0.02  # of the composite's error variance, for adjusting to remove
 MUST_REMOVE = 0.25  # of the rater effect's variance, for a scheme other than joint
 HARMFUL = 0.002  # of the error variance, added by a scheme
 UNKNOWN_SHARE = 0.25  # of σa² + σe², taken as σe² where nothing measures it
@@ -70,6 +71,10 @@ class Case:
         return {name: fit for name, fit in trusted.items() if isinstance(fit, JointFit)}
 
     @cached_property
+    def bundles(self) -> dict[tuple[str, ...], JointFit]:
+        return {n: fit for n, fit in self.evidence.bundles.items() if set(n) <= self.fits.keys()}
+
+    @cached_property
     def error(self) -> float:
         """The mean squared error of an unadjusted composite."""
         weights = dict(zip(self.grader.item_names, self.grader.item_weights, strict=True))
@@ -92,24 +97,37 @@ def judge(case: Case) -> Verdict:
         )
         return Verdict("negligible", OPERATIONAL, reason, unsuitable)
 
-    shown = any(fit.p * len(case.fits) < SIGNIFICANT for fit in case.fits.values())
-    if shown and case.left(OPERATIONAL) >= WORTH_ADJUSTING * case.error:
+    models = [*case.fits.values(), *case.bundles.values()]
+    shown = any(fit.p * len(models) < SIGNIFICANT for fit in models)
+    w = case.grader.item_weights
+    if shown and w @ case.errors.removable @ w >= WORTH_ADJUSTING * case.error:
         best = _best(case, [name for name in schemes if name not in unsuitable])
         return Verdict("adjust", best, opening + _adjust(case, best, bool(opening)), unsuitable)
 
+    slight = case.left(OPERATIONAL) < SMALL_SHARE * case.error
+
+    def settled(fit: JointFit | None) -> bool:
+        return fit is not None and (fit.is_small or (shown and fit.raters_differ and slight))
+
+    open_bundles = {
+        name for names, fit in case.bundles.items() if not settled(fit) for name in names
+    }
+    bundled = {name for names in case.bundles for name in names}
     open_items = [
         item
         for item in case.items
-        if not (
-            (fit := case.fits.get(item.name)) and (fit.is_small or (shown and fit.raters_differ))
+        if (
+            item.name in open_bundles
+            if item.name in bundled
+            else not settled(case.fits.get(item.name))
         )
     ]
     if not open_items:
         reason = "The raters do not differ enough to matter, so keep the marks as they are."
         return Verdict("negligible", OPERATIONAL, opening + reason, unsuitable)
     needed = _second_marks(case, open_items)
-    reason = opening + _cannot_tell(case, open_items, needed, bool(opening))
-    return Verdict("cannot tell", OPERATIONAL, reason, unsuitable, needed)
+    reason = _cannot_tell(case, open_items, needed, shown and not slight, bool(opening))
+    return Verdict("cannot tell", OPERATIONAL, opening + reason, unsuitable, needed)
 
 
 def _adjustable(item: Item) -> bool:
@@ -117,7 +135,7 @@ def _adjustable(item: Item) -> bool:
         check_adjustable(item)
     except Unsupported:
         return False
-    return True
+    return bool(np.count_nonzero(count_by(item.rater[item.carried])) > 1)
 
 
 def _objection(case: Case, name: str) -> str | None:
@@ -135,6 +153,9 @@ def _objection(case: Case, name: str) -> str | None:
                 "It takes the scripts as dealt at random. The settings do not say so, and there "
                 "are too few second marks to check it."
             )
+    positions = [effect for fit in case.fits.values() for effect in fit.positions]
+    if any(effect.is_clear for effect in positions) and not SCHEMES[name].allows_for_position:
+        return "It takes the effect of being first or second marker for the rater's own leniency."
     if case.fits and case.left(name) - case.left(OPERATIONAL) > HARMFUL * case.error:
         return "It adds more rater effect than it removes, as far as these data show."
     if case.held_out and case.held_out.misses[name].low > 0:
@@ -157,7 +178,8 @@ def _best(case: Case, suitable: list[str]) -> str:
 
 
 def _adjust(case: Case, scheme: str, refuted: bool) -> str:
-    size = f"{np.sqrt(case.left(OPERATIONAL)):.2g}"
+    effect = np.sqrt(case.left(OPERATIONAL))
+    size = f"{effect:.1f}" if effect >= 0.95 else f"{effect:.2f}"
     differ = f"The raters differ, typically by {size} points in an examinee's total"
     if scheme == OPERATIONAL:
         if refuted:
@@ -174,6 +196,8 @@ def _adjust(case: Case, scheme: str, refuted: bool) -> str:
         )
     elif moves:
         action += ", although no grade moves"
+    if case.evidence.sitting.dealt_at_random and not case.evidence.dealing.tests:
+        differ = f"If scripts really were dealt at random, which cannot be checked, t{differ[1:]}"
     return f"{differ}: {action}." if refuted else f"{differ}. {action[0].upper()}{action[1:]}."
 
 
@@ -181,15 +205,19 @@ def _second_marks(case: Case, items: list[Item]) -> int:
     """Where one reading scores several criteria, one second reading serves them all."""
     sitting = case.evidence.sitting
     readings = np.concatenate([sitting.readings(item) for item in items])
-    needed = [second_marks_needed(case.evidence, item) for item in items]
+    needed = [second_marks_needed(item) for item in items]
     return roughly(max(*needed, int(sum(needed) * len(pd.unique(readings)) / len(readings))))
 
 
-def _cannot_tell(case: Case, items: list[Item], needed: int, refuted: bool) -> str:
+def _cannot_tell(case: Case, items: list[Item], needed: int, differ: bool, refuted: bool) -> str:
     where = "" if len(items) == len(case.items) else f" on {named('item', [i.name for i in items])}"
     keep = f"These data cannot tell whether the raters differ{where}, so keep the marks as they are"
-    more = "more " if any(len(case.evidence.overlap[item.name].teams) for item in items) else ""
-    settle = f"about {needed:,} {more}second marks, spread evenly over the raters, should settle it"
+    if differ:
+        keep = "The raters differ, but these data cannot tell whose marks to change, so keep them"
+    more = "more " if any(item.name in case.fits for item in items) else ""
+    settle = (
+        f"about {needed:,} {more}second marks, with the raters paired at random, should settle it"
+    )
     if needed > len(case.evidence.sitting.examinees) * len(items):
         settle = (
             f"it would take about {needed:,} {more}second marks to settle it, "

@@ -14,7 +14,11 @@ def adjust(evidence: Evidence, item: Item) -> Adjustment:
     if isinstance(fit, str):
         raise Unsupported(fit)
     if not fit.raters_differ:
-        leniency, se = np.where(np.isnan(fit.leniency), np.nan, 0.0), fit.cautious_se
+        # Someone who only checks has an estimate of their own, which moves no score.
+        only_checks = count_by(item.rater[item.carried], len(item.raters)) == 0
+        kept = np.isnan(fit.leniency) | (only_checks & fit.ratings.checkers & (evidence is whole))
+        leniency = np.where(kept, fit.leniency, 0.0)
+        se = np.where(kept, np.sqrt(fit.error_variance), fit.cautious_se)
     elif evidence.whole:
         model = evidence.joint_model(item, at_random=not fit.has_batches)
         leniency, se = model.leniency_at(fit.ratios), blank(item)
@@ -22,10 +26,10 @@ def adjust(evidence: Evidence, item: Item) -> Adjustment:
         leniency, se = fit.leniency, np.sqrt(fit.error_variance)
     return Adjustment(
         adjusted=item.score - leniency[item.rater],
-        n=count_by(item.rater[item.independent], len(item.raters)),
+        n=item.evidence_count,
         leniency=leniency,
         se=se,
-        within_groups=fit.has_batches and evidence.overlap[item.name].teams.split,
+        within_groups=fit.has_batches and fit.ratings.split,
     )
 
 
@@ -37,5 +41,6 @@ SCHEME = Scheme(
     "its raters are shown to differ.",
     adjust=adjust,
     main=True,
+    allows_for_position=True,
     assumes_random="if declared",
 )

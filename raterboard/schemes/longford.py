@@ -20,7 +20,7 @@ class Operational:
     shrinkage: Shrinkage
     mean: float  # ȳ
     z: Floats
-    k: Ints  # for each rating, its essay's operational ratings
+    k: Ints  # for each rating, its essay's operational ratings and re-marks
     inconsistency_known: bool
 
     @property
@@ -39,7 +39,9 @@ class Operational:
 
     def score_mse(self, values: Floats) -> Floats:
         """The formulas hold for one operational rating an essay, and need σe²."""
-        holds = self.inconsistency_known and self.k.max() == 1
+        holds = (
+            self.inconsistency_known and self.item.on_same_essay(self.item.operational).max() == 1
+        )
         return self.by_rater(values) if holds else blank(self.item)
 
     def shifted_by(self, coefficient: Floats, se: Floats) -> Adjustment:
@@ -56,7 +58,7 @@ class Operational:
 def operational_of(evidence: Evidence, item: Item, needs_inconsistency: bool) -> Operational:
     components = evidence.components[item.name]
     if components.operational is None:
-        raise Unsupported("it takes two raters, one of them with several operational marks")
+        raise Unsupported("there are not two operational raters, one of them with several marks")
     if needs_inconsistency and components.origin is None:
         raise Unsupported(
             "too few essays were marked twice to measure inconsistency, and the settings give "
@@ -70,6 +72,6 @@ def operational_of(evidence: Evidence, item: Item, needs_inconsistency: bool) ->
         shrinkage=Shrinkage(components.operational, n, intake_spread(essay, person, len(n))),
         mean=float(y.mean()),
         z=mean_by(person, y, len(n))[: len(item.raters)],
-        k=np.maximum(item.on_same_essay(rows), 1),
+        k=np.maximum(item.on_same_essay(rows | item.carried), 1),
         inconsistency_known=components.origin is not None,
     )

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from raterboard.arrays import sum_by
 from raterboard.evidence import Evidence, Unsupported, check_adjustable
 from raterboard.schemes.protocol import Adjustment, Scheme
-from raterboard.sitting import Item
+from raterboard.sitting import Item, Role
 from raterboard.wording import named
 
 
@@ -42,7 +43,14 @@ def run_scheme(scheme: Scheme, evidence: Evidence) -> Outcome:
 
 def _guarded(item: Item, adjustment: Adjustment) -> Adjustment:
     """Final marks, pooled raters and blank answers stay as given; the rest stay on the scale."""
+    fixed = ~item.independent | item.pooled[item.rater] | np.isnan(adjustment.adjusted)
+    shift = np.where(fixed, 0.0, adjustment.adjusted - item.score)
+    # An agreed mark moves by the mean shift of the marks behind it.
+    behind = sum_by(item.examinee, shift * item.share)[item.examinee]
+    adjusted = np.where(
+        fixed, item.score + behind * (item.role == Role.AGREED), adjustment.adjusted
+    )
     blank_answer = item.unanswered(item.counted) & (item.score == 0)
-    fixed = ~item.independent | item.pooled[item.rater] | blank_answer
-    on_scale = np.clip(adjustment.adjusted, item.low, item.high)
-    return replace(adjustment, adjusted=np.where(fixed | np.isnan(on_scale), item.score, on_scale))
+    return replace(
+        adjustment, adjusted=np.where(blank_answer, 0.0, np.clip(adjusted, item.low, item.high))
+    )

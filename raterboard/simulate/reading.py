@@ -136,3 +136,7 @@ def _deal(plan: Plan, item: ItemPlan, queue: Ints, rng: np.random.Generator) -> 
     while (redraw := (second == own) | ((panel[second] != panel[own]) != crosses)).any():
         second[redraw] = rng.choice(len(share), redraw.sum(), p=share)
     return np.concatenate([np.arange(len(queue)), checked]), np.concatenate([first, second])
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    return table.to_csv(index=False, float_format="%g", lineterminator="\n").encode()

@@ -8,7 +8,8 @@ import pandas as pd
 
 from raterboard.exam import Exam, GradeRules, ItemRules, ObjectiveRules
 from raterboard.presets import PRESETS
-from raterboard.simulate.reading import ItemPlan, ObjectivePlan, Plan, simulate
+from raterboard.simulate import department, national
+from raterboard.simulate.reading import ItemPlan, ObjectivePlan, Plan, as_csv, simulate
 from raterboard.simulate.teams import TeamPlan, simulate_teams
 
 SEED = 1
@@ -84,7 +85,8 @@ class Sample:
     title: str
     description: str
     exam: Exam
-    ratings: Callable[[int], pd.DataFrame]  # from a seed
+    ratings: Callable[[int], pd.DataFrame]  # in the plain form, from a seed
+    saved: Callable[[pd.DataFrame], dict[str, bytes]] | None = None
 
 
 SAMPLES = {
@@ -130,9 +132,27 @@ SAMPLES = {
         ),
         lambda seed: simulate(SCHOOLS, seed).ratings,
     ),
+    "department": Sample(
+        "A department",
+        "180 dissertations, each marked by a supervisor and a second marker who then agree, in a "
+        "workbook with a row for each student.",
+        department.EXAM,
+        lambda seed: department.dissertations(seed).ratings,
+        department.saved,
+    ),
+    "national": Sample(
+        "A national exam",
+        "A tenth of one: 50,000 scripts dealt by school to 150 raters, with seeds and optional "
+        "questions, as a marking system exports them.",
+        national.EXAM,
+        lambda seed: national.marking(seed).ratings,
+        national.saved,
+    ),
 }
 
 
-def sample_csv(name: str) -> bytes:
-    ratings = SAMPLES[name].ratings(SEED)
-    return ratings.to_csv(index=False, float_format="%g", lineterminator="\n").encode()
+def sample_files(name: str) -> dict[str, bytes]:
+    """The sample as its users would keep it."""
+    sample = SAMPLES[name]
+    ratings = sample.ratings(SEED)
+    return sample.saved(ratings) if sample.saved else {f"{name}.csv": as_csv(ratings)}

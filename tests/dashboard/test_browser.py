@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from raterboard.intake.exam_file import exam_toml
-from raterboard.simulate.samples import SAMPLES, sample_csv
+from raterboard.simulate.samples import SAMPLES, SEED, sample_files
 from tests.dashboard.driver import PAGES
 
 # P marks 2 above Q on every essay that both marked, so their leniencies are +1 and −1.
@@ -74,7 +74,7 @@ def test_each_sample_fills_every_page(visit, sample):
 def test_a_false_claim_of_random_dealing_is_shown_and_mended_in_one_click(visit):
     user = visit()
     exam = 'allocation = "random"\n' + exam_toml(SAMPLES["schools"].exam)
-    user.upload(marks_csv=sample_csv("schools"), exam_toml=exam)
+    user.upload(marks_csv=sample_files("schools")["schools.csv"], exam_toml=exam)
     user.sees("but the marks show otherwise")
     user.go("Summary")
     user.click("Treat the allocation as not known")
@@ -82,6 +82,46 @@ def test_a_false_claim_of_random_dealing_is_shown_and_mended_in_one_click(visit)
     user.go("Grades")
     user.choose("Scheme", "(sadj)")
     user.sees("Unsuitable for these marks")
+
+
+def test_a_department_goes_from_its_workbook_to_classes_with_no_exam_file(visit):
+    user = visit()
+    user.upload(dissertations_xlsx=sample_files("department")["department.xlsx"])
+    user.sees("540 ratings of 180 examinees by 40 raters")
+    user.box("Highest mark of item 1").fill("100")
+    user.box("Grades, lowest first").fill("Fail, Third, 2:2, 2:1, First")
+    user.box("Cuts").fill("40, 50, 60, 70")
+    user.click("Apply settings")
+    user.sees("Check the weights, cuts and rounding")
+    user.box("Round composites to").fill("1")
+    user.click("Apply settings")
+    user.sees("The computed grades equal the file's 180 awarded grades")
+    user.sees("These data cannot tell")
+
+    book = io.BytesIO(user.download("Download the report"))
+    classes = pd.read_excel(book, "All grades", dtype=str, engine="openpyxl")["Operational grade"]
+    agreed = SAMPLES["department"].ratings(SEED).query("role == 'agreed'")["score"]
+    bands = [0, 39.5, 49.5, 59.5, 69.5, 101]
+    expected = pd.cut(agreed, bands, right=False, labels=["Fail", "Third", "2:2", "2:1", "First"])
+    assert classes.tolist() == expected.tolist()
+
+
+def test_the_reading_of_columns_is_asked_corrected_and_saved(visit):
+    user = visit()
+    user.upload(marks_csv="Matrikel,Marker,Q1,Q2,Stream\na,P,1,2,7\nb,Q,3,4,8\n")
+    user.sees("No column names the examinee")
+    user.click("Matrikel")
+    user.sees("6 ratings of 2 examinees by 2 raters, on 3 items")
+    user.page.get_by_text("Correct how the columns are read").click()
+    user.choose("Column 5: holds", "Nothing that is needed")
+    user.click("Read them this way")
+    user.sees("4 ratings of 2 examinees by 2 raters, on 2 items")
+    columns = tomllib.loads(user.download("Download the settings").decode())["columns"]
+    assert (columns["Matrikel"], columns["Stream"]) == ("examinee", "ignore")
+
+    user.upload(more_csv=b"%PDF-1.7")
+    user.sees("This is a PDF")
+    user.sees("4 ratings of 2 examinees")
 
 
 def test_a_mistake_loses_nothing(visit):

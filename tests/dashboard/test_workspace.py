@@ -28,7 +28,18 @@ def test_an_upload_replaces_a_sample_and_its_settings():
     workspace = Workspace()
     workspace.use_sample("de-gruijter")
     workspace.add([File("own.csv", b"examinee,rater,score\na,P,70\n")])
-    assert ([file.name for file in workspace.files], workspace.exam) == (["own.csv"], Exam())
+    workspace.refresh(silently)
+    assert ([name for name, _ in workspace.files], workspace.exam) == (["own.csv"], Exam())
+
+
+def test_a_refused_file_changes_nothing():
+    workspace = Workspace()
+    workspace.add([File("marks.csv", b"examinee,rater,score\na,P,7\n")])
+    before = fit_after(workspace)
+    workspace.add([File("marks.csv", b"%PDF-1.7")])
+    workspace.refresh(silently)
+    assert workspace.analysis.fit is before
+    assert "PDF" in workspace.refusals[0].cause
 
 
 def test_a_corrected_file_replaces_the_faulty_one_and_others_stay():

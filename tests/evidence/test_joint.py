@@ -8,8 +8,9 @@ import raterboard
 from raterboard.evidence import Evidence
 from raterboard.exam import Exam
 from raterboard.intake.assemble import assemble
-from raterboard.intake.reading import read_marks
+from raterboard.intake.opening import open_inputs
 from raterboard.intake.settings import settle
+from raterboard.intake.steps import Intake
 from raterboard.simulate.reading import simulate
 from raterboard.simulate.samples import SCHOOLS
 from tests.helpers import OUTSIDE, by_rater, needs_outside_data
@@ -31,7 +32,8 @@ def test_a_declared_random_allocation_gives_lme4s_fit(name):
     raters = pd.read_csv(OUTSIDE / "reference/lme4_raters.csv", dtype={"rater": str})
     for lme4 in variances.itertuples():
         exam = settle(
-            Exam(allocation="random"), one := read_marks([marks[marks["item"] == lme4.item]])
+            Exam(allocation="random"),
+            one := Intake(open_inputs([marks[marks["item"] == lme4.item]])).marks(Exam()),
         )
         sitting = assemble(one, exam.exam)
         item = sitting.items[0]

@@ -22,7 +22,9 @@ def design():
     y = true[essay] + rng.normal(0, 0.7, 8)[rater] + rng.normal(size=len(essay))
     of_rating, of_essay = rng.normal(size=(len(y), 1)), rng.normal(size=(90, 1))
     panels = linalg.orth(np.column_stack([np.ones(8), np.arange(8) < 3]))
-    return Design(y, essay, rater, 8, of_rating, of_essay, csr_array(batch), panels, centre)
+    return Design(
+        y, essay, rater, np.zeros(8, bool), of_rating, of_essay, csr_array(batch), panels, centre
+    )
 
 
 def in_full(d, ratios):

@@ -108,12 +108,15 @@ def test_the_mark_step_covers_99_percent(marks, step):
 
 
 def test_a_missing_part_is_not_zero_unless_the_board_says_so():
-    marks = frame("a A P 6; a B Q 7; b A P 9; b B Q absent; c A P abs; c B Q abs", COLUMNS)
+    marks = frame("a A P 6; a B Q 7; b A P 9; b B Q absent; c A P -; c B Q abs", COLUMNS)
     exam = {"items": {"A": {"max": 10}, "B": {"max": 10}}} | pass_at(9)
     report = raterboard.analyse(marks, exam)
     assert report.grades["operational_grade"].isna().tolist() == [False, True, True]
-    assert examinees.ungraded(report.analysis).to_numpy().tolist() == [["b", "B"], ["c", "A, B"]]
-    assert {"no-score", "no-composite"} <= finding_codes(report)
+    assert examinees.ungraded(report.analysis).to_numpy().tolist() == [
+        ["b", "B (absent)"],
+        ["c", "A (no mark), B (absent)"],
+    ]
+    assert {"marks-absent", "marks-blank", "no-composite"} <= finding_codes(report)
     zeroed = raterboard.analyse(marks, exam | {"missing_parts": "zero"}).grades
     assert zeroed["operational_composite"].tolist() == pytest.approx([13, 9, np.nan], nan_ok=True)
 

@@ -63,17 +63,17 @@ def test_workbook_sheets_are_joined_and_notes_are_skipped_aloud(saved):
 
 def test_an_error_cell_is_not_taken_for_a_blank(saved):
     book = {"Marks": [["examinee", "rater", "score"], ["a", "P", 6], ["b", "P", "#DIV/0!"]]}
-    assert 'sheet "Marks", row 3, column score: "#DIV/0!"' in refusal(saved(book, "marks.xlsx"))
+    assert 'sheet "Marks", row 3, column score ("#DIV/0!")' in refusal(saved(book, "marks.xlsx"))
 
 
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("examinee,score\na,1\n", ["marks.csv", 'no column named "rater"', "headings"]),
-        ("examinee,rater,score,Score\na,P,1,2\n", ['2 columns are named "score"']),
+        ("examinee,score\na,1\n", ["marks.csv", "No column names the rater", "Add a column"]),
+        ("examinee,rater,score,Score\na,P,1,2\n", ['"Score #2"', "What are they?"]),
         ("T\n\nexaminee,rater,score\na,P,seven\n", ["row 4, column score", '"seven"', "Type"]),
         ("examinee,rater,score\na,P,nan\nb,P,inf\n", ['"nan"', '"inf"']),
-        ('examinee,rater,score\na,P,"1,250"\n', ['"1,250" is not a usable number']),
+        ('examinee,rater,score\na,P,"1,250"\n', ['"1,250"', "not a usable number"]),
         ("examinee,rater,score\na,P,7\nb,P,77\n", ["row 3", "77", "maximum of 10", "Correct"]),
         ("examinee,rater,score\na,P,-1\n", ["row 2", "-1", "minimum of 0"]),
         ("examinee,rater,score\na,P,6\nb,P,6,5\n", ["row 3", "more cells than headings"]),
@@ -84,11 +84,13 @@ def test_an_error_cell_is_not_taken_for_a_blank(saved):
         ("examinee,rater,score\na,P,7\na,Q,6\na,P,4\n", ["rows 2 and 4", "7 and 4", "repeats"]),
         (
             "examinee,rater,score,objective\na,P,7,30\na,Q,6,31\n",
-            ["rows 2 and 3", "30 and 31"],
+            ["row 2", "row 3", "30", "31"],
         ),
         ("examinee,rater,score\n", ["no scores"]),
         ("", ["empty"]),
-        (b"%PDF-1.7\n\x00\x01\x02\xff" * 50, ["not a text file"]),
+        (b"%PDF-1.7\n", ["PDF"]),
+        (bytes(range(256)) * 50, ["not a text file"]),
+        (b"x" * 2_000_000, ["One line is longer"]),
     ],
 )
 def test_a_fault_is_named_with_its_place(saved, content, words):

@@ -1,65 +1,83 @@
 """The Data page: upload or sample, how it was read, findings and settings."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
+from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
-from raterboard.dashboard.views import settings
+from raterboard.dashboard.views import mapping, settings
 from raterboard.dashboard.workspace import Workspace
-from raterboard.findings import Answer
-from raterboard.intake.files import TEXT_TYPES, WORKBOOK_TYPES, File
-from raterboard.report import sources
+from raterboard.export.template import template
+from raterboard.export.text_files import csv_bytes
+from raterboard.findings import problem_table
+from raterboard.intake.files import TYPES, File
+from raterboard.report.examinees import awarded_otherwise
 from raterboard.report.summary import size_sentence
 from raterboard.simulate.samples import SAMPLES
+
+_MOST_PROBLEMS = 12
+_SAMPLES_ACROSS = 3
 
 
 def show(workspace: Workspace, next_steps: Callable[[], None]) -> None:
     with st.container():
-        _status(workspace, next_steps)
+        if workspace.analysis:
+            _results(workspace, workspace.analysis, next_steps)
+        elif workspace.problems:
+            _problems(workspace)
+        else:
+            widgets.lead(
+                "See how lenient each rater is, and whose grade depends on it. "
+                "Start with your marks, or with a sample."
+            )
     _uploader(workspace)
     with st.container():
+        widgets.show_problems(workspace.refusals)
+        if workspace.refusals:
+            st.caption("That file was not taken. Everything else is as it was.")
         _files(workspace)
-    if not workspace.files or workspace.is_sample:
-        _samples(workspace)
-    if marks := workspace.marks:
-        with st.expander("How the marks were read"):
-            widgets.table(sources.source_table(marks))
-            st.caption("The first ratings:")
-            widgets.table(sources.preview(marks))
-        settings.show(workspace, marks)
+    with st.container():
+        if not workspace.files or workspace.is_sample:
+            _samples(workspace)
+    if workspace.layouts:
+        mapping.show(workspace, workspace.layouts)
+    if workspace.marks:
+        settings.show(workspace, workspace.marks)
 
 
-def _status(workspace: Workspace, next_steps: Callable[[], None]) -> None:
-    widgets.show_problems(workspace.exam_file_problems)
-    if workspace.exam_file_problems:
-        st.caption("That exam file was not used: the settings are as they were.")
-    if analysis := workspace.analysis:
-        widgets.paragraph(
-            ("A simulated sample: " if workspace.is_sample else "") + size_sentence(analysis)
+def _results(workspace: Workspace, analysis: Analysis, next_steps: Callable[[], None]) -> None:
+    widgets.paragraph(("A simulated sample: " * workspace.is_sample) + size_sentence(analysis))
+    widgets.show_verdict(analysis)
+    if len(otherwise := awarded_otherwise(analysis)):
+        with st.expander("The examinees whose awarded grade differs"):
+            widgets.table(otherwise)
+    next_steps()
+    widgets.note(*(finding.text for finding in analysis.findings if not finding.is_grave))
+
+
+def _problems(workspace: Workspace) -> None:
+    problems = workspace.problems
+    widgets.lead("There are no results yet. Your files and settings are kept.")
+    for position, problem in enumerate(problems[:_MOST_PROBLEMS]):
+        widgets.show_problems([problem])
+        with st.container(horizontal=True):
+            for choice, answer in enumerate(problem.answers):
+                st.button(
+                    widgets.label(answer.label),
+                    key=f"answer {position} {choice}",
+                    on_click=workspace.amend,
+                    args=(answer.settings,),
+                )
+    if len(problems) > _MOST_PROBLEMS or any(problem.cells is not None for problem in problems):
+        st.download_button(
+            "Download the list of all problems",
+            lambda: csv_bytes(problem_table(problems)),
+            "problems.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
         )
-        widgets.show_verdict(analysis)
-        next_steps()
-        widgets.note(*(finding.text for finding in analysis.findings))
-    elif workspace.problems:
-        widgets.lead("There are no results yet. Your files and settings are kept.")
-        for problem in workspace.problems:
-            widgets.show_problems([problem])
-            with st.container(horizontal=True):
-                for answer in problem.answers:
-                    st.button(answer.label, on_click=_answer, args=(workspace, answer))
-    else:
-        widgets.lead(
-            "See how lenient each rater is, and whose grade depends on it. "
-            "Start with your marks, or with a sample."
-        )
-
-
-def _answer(workspace: Workspace, answer: Answer) -> None:
-    change: dict[str, Any] = {answer.key: answer.value}
-    workspace.set_exam(replace(workspace.exam, **change))
 
 
 def _uploader(workspace: Workspace) -> None:
@@ -69,14 +87,12 @@ def _uploader(workspace: Workspace) -> None:
     def take() -> None:
         workspace.add([File(each.name, each.getvalue()) for each in st.session_state[key]])
 
-    own = workspace.files and not workspace.is_sample
     st.file_uploader(
         "Add more marks, a corrected file of the same name, or an exam file"
-        if own
-        else "Your marks: one row for each rating, with the columns **examinee**, **rater** and "
-        "**score**, and if you have them **item**, **role** and **objective**. "
+        if workspace.files and not workspace.is_sample
+        else "Your marks, in one file or several, laid out as you keep them. "
         "Add last time's exam file to reuse its settings.",
-        type=[*TEXT_TYPES, *WORKBOOK_TYPES, "toml"],
+        type=[*TYPES, "toml"],
         accept_multiple_files=True,
         key=key,
         on_change=take,
@@ -85,26 +101,35 @@ def _uploader(workspace: Workspace) -> None:
 
 def _files(workspace: Workspace) -> None:
     if not workspace.files:
+        st.download_button(
+            "No spreadsheet yet? Download a template",
+            template,
+            "marks.xlsx",
+            widgets.XLSX,
+            type="tertiary",
+            icon=":material/download:",
+            on_click="ignore",
+        )
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        for position, file in enumerate(workspace.files):
-            with st.container(
-                border=True, horizontal=True, vertical_alignment="center", width="content"
-            ):
-                st.text(file.name)
-                st.button(
-                    "Remove",
-                    key=f"remove {position}",
-                    type="tertiary",
-                    icon=":material/close:",
-                    on_click=workspace.remove,
-                    args=(position,),
-                )
-        st.button("Start again", on_click=workspace.clear, help="Forget these files and settings.")
+        for position, (name, _) in enumerate(workspace.files):
+            st.button(
+                widgets.code(name),
+                key=f"remove {position}",
+                help="Remove this file",
+                icon=":material/close:",
+                icon_position="right",
+                on_click=workspace.remove,
+                args=(position,),
+            )
+        st.button("Start again", type="tertiary", on_click=workspace.clear)
 
 
 def _samples(workspace: Workspace) -> None:
     with st.expander("Simulated samples", expanded=not workspace.files):
-        for place, (name, sample) in zip(st.columns(len(SAMPLES)), SAMPLES.items(), strict=True):
+        places = [
+            p for _ in range(0, len(SAMPLES), _SAMPLES_ACROSS) for p in st.columns(_SAMPLES_ACROSS)
+        ]
+        for place, (name, sample) in zip(places, SAMPLES.items(), strict=False):
             place.button(sample.title, width="stretch", on_click=workspace.use_sample, args=(name,))
             place.caption(sample.description)

@@ -9,8 +9,6 @@ from raterboard.dashboard.views import settings
 from raterboard.export.bundle import report_files, zipped
 from raterboard.export.workbook import workbook
 
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-
 
 def show(analysis: Analysis) -> None:
     widgets.lead("The report covers every scheme, with the settings that are now applied.")
@@ -34,7 +32,7 @@ def show(analysis: Analysis) -> None:
         st.caption("Raters, scores, grades and teams as plain tables, and a summary in JSON.")
     with later:
         st.subheader("For next time", anchor=False)
-        settings.download_button(st.session_state["workspace"].exam)
+        settings.download_button(st.session_state["workspace"])
         st.caption("The scales, weights, cuts and rules, to upload with the next sitting's marks.")
 
 
@@ -43,7 +41,7 @@ def report_button(analysis: Analysis, label: str, key: str) -> None:
         label,
         lambda: workbook(Report(analysis)),
         "report.xlsx",
-        _XLSX,
+        widgets.XLSX,
         key=key,
         type="primary",
         icon=":material/download:",

@@ -22,8 +22,8 @@ def show(analysis: Analysis) -> None:
         widgets.lead(linkage.sentence)
     if not len(linkage.teams):
         widgets.note(
-            "To link the raters, have some essays marked by a second rater, and add those ratings "
-            "with the role check."
+            "There are no teams to draw. To form some, have a sample of essays marked by a second "
+            "rater, and add those ratings with the role check."
         )
         return
 

@@ -6,7 +6,7 @@ import streamlit as st
 from raterboard.analysis import Analysis, Fit
 from raterboard.dashboard import widgets
 from raterboard.figures import raters as figures
-from raterboard.report import raters, variances
+from raterboard.report import raters, seeds, variances
 from raterboard.report.summary import scheme_label
 
 _PLAIN = ["rater", "reading", "leniency", "low", "high", "n", "workload", "mean_score"]
@@ -38,6 +38,11 @@ def show(analysis: Analysis) -> None:
     )
     widgets.table(table.filter(_PLAIN))
     widgets.show_unavailable(analysis, item)
+
+    if len(standard := seeds.against_standard(fit.sitting.item(item))):
+        st.header("Against the standard", anchor=False)
+        widgets.paragraph(seeds.standard_sentence(standard))
+        widgets.table(standard.drop(columns=["item", "se"]))
 
     st.header("One rater", anchor=False)
     _one_rater(analysis, item, table)

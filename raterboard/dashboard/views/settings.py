@@ -8,9 +8,8 @@ import streamlit as st
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields, grade_fields
 from raterboard.dashboard.workspace import Workspace
-from raterboard.exam import Exam, GradeRules, ItemRules
+from raterboard.exam import Choice, Exam, GradeRules, ItemRules
 from raterboard.findings import InputError
-from raterboard.intake.exam_file import exam_toml
 from raterboard.intake.marks import Marks
 from raterboard.intake.settings import under_item_names
 from raterboard.intake.typed import parse_typed
@@ -36,12 +35,13 @@ def show(workspace: Workspace, marks: Marks) -> None:
         fields = Fields(workspace.revision)
         name = st.text_input("Name of the exam", exam.name, key=fields.key("name"), width=480)
         typed = {"name": name} | _parts(fields, exam, marks)
+        typed["choices"] = _choices(fields, exam, marks)
         st.subheader("Grades", anchor=False)
         typed["grades"] = grade_fields(fields, exam.grades or GradeRules())
         typed |= _rules(fields, exam, marks)
         if st.form_submit_button("Apply settings", type="primary"):
             try:
-                workspace.set_exam(parse_typed(typed))
+                workspace.set_exam(parse_typed(typed, exam))
                 st.session_state["applied"] = workspace.revision
                 st.rerun()
             except InputError as error:
@@ -52,7 +52,7 @@ def show(workspace: Workspace, marks: Marks) -> None:
             else:
                 st.success("Applied. Every page now uses these settings.")
     with st.container(horizontal=True):
-        download_button(exam)
+        download_button(workspace)
         preset = st.menu_button(
             "Use an AP exam's weights and cuts",
             list(PRESETS),
@@ -66,10 +66,10 @@ def show(workspace: Workspace, marks: Marks) -> None:
             widgets.show_problems(error.problems)
 
 
-def download_button(exam: Exam) -> None:
+def download_button(workspace: Workspace) -> None:
     st.download_button(
         "Download the settings",
-        exam_toml(exam),
+        workspace.exam_file(),
         "exam.toml",
         "application/toml",
         icon=":material/download:",
@@ -143,6 +143,31 @@ def _item(
         label_visibility="collapsed",
     )
     return typed
+
+
+def _choices(fields: Fields, exam: Exam, marks: Marks) -> list[dict[str, Any]]:
+    """A row for each group of optional items, and an empty one for a further group."""
+    choices = []
+    for group, choice in enumerate([*exam.choices, Choice()] * (len(marks.items) > 1), start=1):
+        with st.container(horizontal=True):
+            items = st.multiselect(
+                "Optional items" if group == 1 else "A further group of optional items",
+                marks.items,
+                [item for item in choice.items if item in marks.items],
+                key=fields.key(f"optional {group}"),
+                placeholder="None",
+                width=480,
+            )
+            best = st.number_input(
+                "How many of them count",
+                min_value=1,
+                value=choice.best or 1,
+                key=fields.key(f"best {group}"),
+                width=200,
+            )
+        if items:
+            choices.append({"items": items, "best": best})
+    return choices
 
 
 def _rules(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:

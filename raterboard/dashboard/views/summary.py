@@ -8,7 +8,7 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.workspace import Workspace
 from raterboard.figures import verdict as figures
-from raterboard.report import summary, verdict
+from raterboard.report import seeds, summary, verdict
 
 
 def show(analysis: Analysis) -> None:
@@ -50,18 +50,19 @@ def _schemes(analysis: Analysis) -> None:
         widgets.paragraph(verdict.dealing_sentence(fit))
         columns = ["scheme", "title", "standing", "effect_left", "changed_percent"]
         widgets.table(summary.scheme_effects(analysis, with_operational=True).filter(columns))
-        widgets.note(*summary.objections(analysis))
+    widgets.note(*summary.objections(analysis))
+    if fit.outcomes:
         st.subheader("Tried on your own second marks", anchor=False)
         widgets.paragraph(verdict.held_out_sentence(fit))
         if len(table := verdict.held_out_table(fit)):
             order = summary.schemes_in_order(analysis)
             widgets.chart(figures.held_out(table, order, unsuitable), "held out")
-    widgets.show_unavailable(analysis)
 
 
 def _statistics(analysis: Analysis) -> None:
     tables = {
         "Do the raters differ? A likelihood-ratio test.": verdict.difference_table,
+        "Does a marker's position matter, whoever holds it?": seeds.position_table,
         "Do the raters' batches differ in ability?": verdict.dealing_table,
         "Held-out second marks, with 95% intervals for the change.": verdict.held_out_table,
     }

@@ -1,0 +1,114 @@
+"""How each column and sheet was read, and the form that corrects it."""
+
+from dataclasses import asdict, replace
+from typing import Any, get_args
+
+import streamlit as st
+
+from raterboard.dashboard import widgets
+from raterboard.dashboard.fields import Fields
+from raterboard.dashboard.workspace import Workspace
+from raterboard.exam import ColumnRule, Holds, Reading
+from raterboard.intake.layout.sheets import Layouts
+from raterboard.report import sources
+from raterboard.sitting import ROLE_NAMES
+
+_MOST_COLUMNS = 40
+_WIDTHS = [3, 2.4, 1.6, 1.6, 1.8, 1.6]
+_HOLDS = (
+    {"ignore": "Nothing that is needed"}
+    | {holds: holds.capitalize() for holds in get_args(Holds) if holds != "ignore"}
+    | {"objective": "Objective score", "grade": "Awarded grade"}
+)
+_AUTOMATIC: dict[str | None, str] = {None: "Work it out, or ask"}
+_OPTIONS: dict[str, tuple[str, dict[str | None, str]]] = {
+    "sheets_are": (
+        "The names of the sheets, or files, are",
+        _AUTOMATIC | {"raters": "Raters", "items": "Items", "nothing": "Of no account"},
+    ),
+    "headings_are": (
+        "Headings over other numbers are",
+        _AUTOMATIC
+        | {"raters": "Raters", "items": "Items", "examinees": "Examinees", "nothing": "Not marks"},
+    ),
+    "dates": (
+        "In 01/02/2026",
+        _AUTOMATIC | {"day first": "The day is first", "month first": "The month is first"},
+    ),
+}
+
+
+def show(workspace: Workspace, found: Layouts) -> None:
+    st.header("How the marks were read", anchor=False)
+    if marks := workspace.marks:
+        widgets.table(sources.tally_table(marks))
+    widgets.note(*sources.layout_sentences(found))
+    if marks:
+        with st.expander("The first ratings, as they were read"):
+            widgets.table(sources.preview(marks))
+    section = st.expander("Correct how the columns are read", key="mapping", on_change="rerun")
+    if section.open:
+        with section:
+            _form(workspace, found)
+
+
+def _form(workspace: Workspace, found: Layouts) -> None:
+    fields, reading = Fields(workspace.revision), workspace.exam.reading
+    columns = sources.column_rules(found)
+    with st.form(f"mapping {workspace.revision}", border=False):
+        st.caption(
+            "The last four boxes are for columns that belong to one item, rater, role or position. "
+            "A score is paired with the rater column that has the same ones."
+        )
+        titles = "Column", "Holds", "Of item", "By rater", "In role", "In position"
+        for place, title in zip(st.columns(_WIDTHS), titles, strict=True):
+            place.markdown(f"**{title}**")
+        changed = {}
+        for number, (heading, (rule, examples)) in enumerate(
+            list(columns.items())[:_MOST_COLUMNS], 1
+        ):
+            if (typed := _row(fields, number, f"{heading}\n{examples}", rule)) != rule:
+                changed[heading] = asdict(typed)
+        if len(columns) > _MOST_COLUMNS:
+            st.caption(f"These are the first {_MOST_COLUMNS}. The exam file can name any column.")
+
+        settings: dict[str, Any] = {"columns": changed}
+        for place, (key, (label, options)) in zip(st.columns(3), _OPTIONS.items(), strict=True):
+            with place:
+                settings[key] = fields.choice(label, options, getattr(reading, key))
+        sheets = [layout.table.grid.name for layout in found.layouts if layout.table.grid.workbook]
+        if sheets := list(dict.fromkeys([*sheets, *reading.skip_sheets])):
+            settings["skip_sheets"] = st.multiselect(
+                "Sheets to leave out", sheets, list(reading.skip_sheets), key=fields.key("skip")
+            )
+        settings["ids_within_centres"] = st.checkbox(
+            "Examinees' ids are unique only within a centre",
+            reading.ids_within_centres,
+            key=fields.key("within"),
+        )
+        with st.container(horizontal=True):
+            if st.form_submit_button("Read them this way", type="primary"):
+                workspace.amend(settings)
+                st.rerun()
+            if st.form_submit_button("Forget my corrections"):
+                workspace.set_exam(replace(workspace.exam, reading=Reading()))
+                st.rerun()
+
+
+def _row(fields: Fields, number: int, title: str, rule: ColumnRule) -> ColumnRule:
+    name, *places = st.columns(_WIDTHS, vertical_alignment="center")
+    name.text(title)
+    typed: dict[str, Any] = {}
+    choices = {"holds": _HOLDS, "role": {"": "Any"} | {role: role for role in ROLE_NAMES}}
+    for place, key in zip(places, ("holds", "item", "rater", "role", "position"), strict=True):
+        label, value = f"Column {number}: {key}", getattr(rule, key)
+        with place:
+            if key in choices:
+                typed[key] = fields.choice(label, choices[key], value, label_visibility="collapsed")
+            else:
+                box = st.text_input(
+                    label, value, key=fields.key(label), label_visibility="collapsed"
+                )
+                typed[key] = box.strip()
+    qualified = typed["holds"] in ("score", "rater", "date")
+    return replace(rule, **typed) if qualified else ColumnRule(typed["holds"])

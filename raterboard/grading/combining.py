@@ -1,0 +1,32 @@
+"""Which of an essay's counted ratings are averaged into its score, under each rule."""
+
+import numpy as np
+
+from raterboard.arrays import Floats, Ints, count_by
+from raterboard.exam import Combine
+from raterboard.sitting import Item
+
+
+def averaged(item: Item, scores: Floats, rule: Combine | None, step: float) -> Ints:
+    """The rows to average, given the item's scores as marked or as adjusted."""
+    rows = np.flatnonzero(item.counted)
+    if rule in (None, "mean", "sum"):
+        return rows
+    rows = rows[np.lexsort((scores[rows], item.examinee[rows]))]
+    essay = item.examinee[rows]
+    k, rank = count_by(essay)[essay], np.arange(len(rows)) - np.searchsorted(essay, essay)
+    if rule == "highest":
+        return np.extract(rank == k - 1, rows)
+    if rule == "median":
+        return rows[np.abs(2 * rank - (k - 1)) <= 1]
+
+    lower = np.flatnonzero(rank < k - 1)  # each rating but the highest starts a pair
+    low, high = rows[lower], rows[lower + 1]
+    gap = np.round(scores[high] - scores[low], 9)
+    if scores is not item.score:
+        # An adjustment too small to see must not switch pairs, and so move the score by a lot.
+        gap = np.floor(gap / step + 0.5)
+    marked_gap = np.round(np.abs(item.score[high] - item.score[low]), 9)
+    best_first = np.lexsort((-rank[lower], marked_gap, gap, essay[lower]))
+    best = best_first[np.diff(essay[lower][best_first], prepend=-1) != 0]
+    return np.concatenate([rows[k == 1], low[best], high[best]])

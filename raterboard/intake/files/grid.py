@@ -1,0 +1,59 @@
+"""A file's bytes, and a sheet's cells as text."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+from python_calamine import CellError
+
+from raterboard.findings import Finding, InputError, Problem
+from raterboard.intake import limits
+
+TOP_ROWS = 50  # the header is among these
+SAVE_AGAIN = "Save it again from your spreadsheet, as CSV UTF-8 or as xlsx."
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes = field(repr=False)
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        try:
+            limits.hold_to_bytes(path.stat().st_size, str(path))
+            return cls(str(path), path.read_bytes())
+        except OSError as error:
+            cause = f"The file cannot be opened: {error.strerror}."
+            raise InputError(Problem(str(path), cause, "Check its name and folder.")) from None
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Trimmed text, indexed by the row numbers that a spreadsheet shows."""
+
+    place: str
+    name: str  # of the sheet, or else of the file
+    cells: pd.DataFrame
+    workbook: str | None = None
+    hidden: bool = False
+    top_widths: tuple[int, ...] = ()  # in a text file, the cells on each of the top rows
+    has_header: bool = False  # known to be the first row
+    findings: tuple[Finding, ...] = ()
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    if column.dtype == object:
+        column = column.map(_cell_text, na_action="ignore")
+    text = column.astype("str").fillna("").str.strip()
+    return text.str.removesuffix(".0") if pd.api.types.is_float_dtype(column) else text
+
+
+def _cell_text(cell: object) -> str:
+    if type(cell) is str:
+        return cell
+    if isinstance(cell, float):
+        # Spreadsheets hold the id 7 as 7.0.
+        return f"{cell:.0f}" if cell.is_integer() else repr(float(cell))
+    return cell.value if isinstance(cell, CellError) else str(cell)

@@ -1,0 +1,154 @@
+"""Finding a grid's header, which may sit under titles and take up two rows."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+from xlsxwriter.utility import xl_col_to_name
+
+from raterboard.findings import Problem
+from raterboard.intake.files.grid import TOP_ROWS, Grid
+from raterboard.intake.layout.words import LEVELS, Heading, parse
+from raterboard.intake.values import looks_numeric
+from raterboard.wording import numbered
+
+_WEIGHTS = {"examinee": 3, "rater": 2, "score": 2, "item": 1, "objective": 1, "centre": 1}
+_LOOKED_AT = 40  # cells of a row, in judging whether it is the header
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The filled rows under the header. Every column has a heading of its own."""
+
+    grid: Grid
+    header_row: int
+    title_rows: tuple[int, ...]
+    body: pd.DataFrame
+    unnamed: frozenset[str]
+    problems: tuple[Problem, ...]
+
+    @property
+    def place(self) -> str:
+        return self.grid.place
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        return [parse(text) for text in self.body.columns if text not in self.unnamed]
+
+    @cached_property
+    def numeric(self) -> frozenset[str]:
+        return frozenset(text for text in self.body.columns if looks_numeric(self.body[text]))
+
+    def examples(self, heading: str) -> list[str]:
+        cells = self.body[heading].head(200)
+        return cells[cells != ""].drop_duplicates().head(3).tolist()
+
+
+def find_table(grid: Grid) -> Table | None:
+    """None for a grid with no row of two cells or more."""
+    cells = grid.cells
+    filled = cells != ""
+    cells = cells[filled.any(axis="columns")]
+    top: list[list[str]] = cells.head(TOP_ROWS).to_numpy().tolist()
+    sizes = [sum(map(bool, row)) for row in top]
+    candidates = [n for n, size in enumerate(sizes) if size > 1]
+    if not candidates:
+        return None
+    first = last = 0
+    if not grid.has_header:
+        wide = [2 * size > max(sizes) for size in sizes]
+        first = last = max(candidates, key=lambda n: (_likeness(top[n]), wide[n], -n))
+        if last + 1 < len(top) and _continues(top[last], top[last + 1]):
+            last += 1
+        elif first and cells.index[first - 1] == cells.index[first] - 1:
+            first -= _spans(top[first - 1], top[first])
+    texts = top[last] if first == last else _joined(top[first], top[last])
+
+    body = cells.iloc[last + 1 :]
+    used = [n for n, text in enumerate(texts) if text or (body[n] != "").any()]
+    unnamed = {n: f"Column {xl_col_to_name(n)}" for n in used if not texts[n]}
+    headings = _distinct([unnamed.get(n) or " ".join(texts[n].split()) for n in used])
+    return Table(
+        grid=grid,
+        header_row=int(cells.index[last]),
+        title_rows=tuple(cells.index[:first]),
+        body=body[used].set_axis(headings, axis="columns"),
+        unnamed=frozenset(unnamed.values()),
+        problems=_overflow(grid, body, int(cells.index[last])),
+    )
+
+
+def _likeness(row: list[str]) -> int:
+    """How much a row reads like a header. "Student 7" is a value, and "Centre:" a label."""
+    kinds = set()
+    for cell in row[:_LOOKED_AT]:
+        heading = parse(cell)
+        if cell.endswith(":") or heading.rest:
+            continue
+        if heading.kind is None and heading.bare and (heading.is_id or heading.is_name):
+            kinds.add("examinee")
+        elif heading.bare or (heading.kind == "score" and not heading.item):
+            kinds.add(heading.kind or "")
+    return sum(_WEIGHTS.get(kind, 0) for kind in kinds)
+
+
+def _has_gaps(row: list[str], other: list[str]) -> bool:
+    """Whether the row leaves headings blank or repeated, which the other row would tell apart."""
+    repeats = Counter(row)
+    return any(
+        theirs and (not own or repeats[own] > 1) for own, theirs in zip(row, other, strict=True)
+    )
+
+
+def _continues(upper: list[str], lower: list[str]) -> bool:
+    lead = next(n for n, cell in enumerate(upper) if cell)
+    under_a_blank = lead > 0 and _likeness(lower) > 0 and not any(map(str.isdigit, lower))
+    return _has_gaps(upper[lead:], lower[lead:]) and (
+        lower[lead] in ("", upper[lead]) or under_a_blank
+    )
+
+
+def _spans(upper: list[str], lower: list[str]) -> bool:
+    labels = [cell for cell in upper if cell]
+    if len(labels) < 2 or any(label.endswith(":") for label in labels):
+        return False
+    lead = next(n for n, cell in enumerate(lower) if cell)
+    return _has_gaps(lower, upper) or upper[lead] in ("", lower[lead])
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """An upper heading reaches to the right until the next one."""
+    texts, reaching = [], ""
+    for above, below in zip(upper, lower, strict=True):
+        if above:
+            reaching = above if below and below != above else ""
+        texts.append(f"{reaching}{LEVELS}{below}" if reaching and below else below or above)
+    return texts
+
+
+def _distinct(headings: list[str]) -> list[str]:
+    taken: dict[str, str] = {}
+    uses: Counter[str] = Counter()
+    for heading in headings:
+        name = heading
+        while name.casefold() in taken:
+            uses[heading.casefold()] += 1
+            name = f"{heading} #{uses[heading.casefold()] + 1}"
+        taken[name.casefold()] = name
+    return list(taken.values())
+
+
+def _overflow(grid: Grid, body: pd.DataFrame, header_row: int) -> tuple[Problem, ...]:
+    """Rows of a text file that are longer than its header: 6,5 must not be read as 6."""
+    if header_row > len(grid.top_widths) or not grid.top_widths:
+        return ()
+    rows = body.index[(body.iloc[:, grid.top_widths[header_row - 1] :] != "").any(axis="columns")]
+    if rows.empty:
+        return ()
+    remedy = (
+        "If a decimal comma or a name has split a cell in two, put the cell in quotation marks; "
+        "otherwise give the extra column a heading."
+    )
+    place, cause = f"{grid.place}, {numbered('row', rows)}", "There are more cells than headings."
+    return (Problem(place, cause, remedy, cells=pd.DataFrame({"file": grid.place, "row": rows})),)

@@ -1,0 +1,219 @@
+"""Score columns whose rater is named in another column of the same row."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from raterboard.exam import ColumnRule
+from raterboard.intake.layout.draft import Draft, columns_answer
+from raterboard.intake.layout.labels import one_of
+from raterboard.intake.layout.words import Heading
+from raterboard.intake.values import read_numbers
+from raterboard.wording import listed, named, quoted
+
+NEEDS_NO_RATER = ("agreed", "definitive", "final")
+_CONSTANT_OVER = 30  # repeated rows, after which a column that never differs is no rating
+
+
+def rater_columns(draft: Draft, scores: list[Heading]) -> list[Heading]:
+    """The columns of raters' names. Numbers under "Rater 3" are that rater's marks instead."""
+    own_scores = any(h.kind == "score" and h.role not in NEEDS_NO_RATER for h in scores)
+    partners = {_qualifiers(h) for h in scores if h.kind != "rater"}
+    found: dict[tuple[str, ...], list[Heading]] = {}
+    for h in draft.open:
+        named_so = h.kind == "rater" or (h.kind is None and (h.is_name or h.is_id) and h.position)
+        has_partner = _qualifiers(h) in partners
+        names = own_scores or h.bare or h.is_id or has_partner or not draft.is_numeric(h)
+        if named_so and names and (has_partner or not h.rest):
+            found.setdefault(_qualifiers(h), []).append(h)
+    raters = [one_of(draft, "rater", alike) for alike in found.values()]
+    stated = [(text, draft.rules[text]) for text in draft.holding("rater")]
+    taken = [Heading(t, "rater", r.item, r.position, r.role, "", frozenset()) for t, r in stated]
+    return taken + [h for h in raters if _qualifiers(h) not in map(_qualifiers, taken)]
+
+
+def pair_up(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
+    for rule in draft.score_rules():
+        stated = Heading("", "score", rule.item, rule.position, rule.role, "", frozenset())
+        if own := _rater_of(stated, raters) or (len(raters) == 1 and not scores and raters[0]):
+            belongs = ColumnRule(
+                "rater", draft.item_name(own.item), role=own.role, position=own.position
+            )
+            draft.rules.setdefault(own.text, belongs)
+    raters, scores = _by_order(draft, raters, scores)
+    pairs = [(score, _rater_of(score, raters)) for score in scores]
+    headed = [s for s, rater in pairs if rater and s.kind == "score" and not (s.item or s.rest)]
+    if headed or any(not (rule.item or rule.role) for rule in draft.score_rules()):
+        # Beside a column headed as the score, other numbers are marks only if they have a rater.
+        pairs = [
+            (s, rater)
+            for s, rater in pairs
+            if s in headed
+            or (rater and not rater.bare)
+            or (s.kind == "score" and not rater)
+            or s.role
+        ]
+    else:
+        pairs = [(s, rater) for s, rater in pairs if not _describes_examinee(draft, s)]
+    _ask_about_shared_words(draft, pairs)
+
+    rated = [score for score, rater in pairs if rater]
+    for score, rater in pairs:
+        if rater is None:
+            unpaired(draft, score, rated)
+            continue
+        _ask_about_third_marks(draft, score, rater)
+        several = len(pairs) > 1 or bool(draft.holding("score"))
+        words = score.rest if score.kind or score.position else score.label
+        item = score.item if not score.rest else words * several
+        if score.kind is None and not (score.item or score.rest or score.position or score.role):
+            item = score.label
+        rule = ColumnRule("score", draft.item_name(item), role=score.role, position=score.position)
+        draft.rules[score.text] = rule
+        shared = rule.item if rater.item or rater.rest else ""
+        draft.rules.setdefault(rater.text, replace(rule, holds="rater", item=shared))
+
+
+def _qualifiers(heading: Heading) -> tuple[str, ...]:
+    parts = heading.item, heading.position, heading.role, heading.rest
+    return tuple(part.casefold().replace(" ", "") for part in parts)
+
+
+def _rater_of(score: Heading, raters: list[Heading]) -> Heading | None:
+    item, position, role, rest = _qualifiers(score)
+    fitting = [
+        rater
+        for rater in raters
+        for own in [_qualifiers(rater)]
+        if own[0] in ("", item) and own[1:3] == (position, role) and own[3] in ("", rest)
+    ]
+    return max(fitting, key=lambda rater: bool(rater.item) + bool(rater.rest), default=None)
+
+
+def _by_order(
+    draft: Draft, raters: list[Heading], scores: list[Heading]
+) -> tuple[list[Heading], list[Heading]]:
+    """Where marker and mark alternate, each mark is its neighbour's, whatever the headings say."""
+    marks = [s for s in scores if s.kind == "score" and (not s.role or _rater_of(s, raters))]
+    marks = marks or [s for s in scores if s.kind == "score" and len(raters) == 1][:1]
+    if len(marks) != len(raters):
+        return raters, scores
+    columns = list(draft.table.body.columns)
+    both = sorted([*raters, *marks], key=lambda heading: columns.index(heading.text))
+    sides = [heading in marks for heading in both]
+    if any(one == other for one, other in zip(sides[::2], sides[1::2], strict=True)):
+        return raters, scores
+    raters = [heading for heading in both if heading not in marks]
+    if len(marks) == 1:
+        role = marks[0].role if marks[0].role not in ("final", "agreed") else ""
+        shared = {marks[0].text: replace(marks[0], role=role, rest="")}
+    elif all(_rater_of(mark, raters) and not mark.bare for mark in marks):
+        return raters, scores
+    else:
+        shared = {
+            mark.text: replace(
+                mark,
+                item=mark.item or rater.item,
+                role=rater.role or mark.role,
+                position=rater.position or mark.position or "1",
+            )
+            for rater, mark in zip(raters, marks, strict=True)
+        }
+    raters = [
+        replace(mark, text=rater.text, kind="rater", item=rater.item and mark.item)
+        for rater, mark in zip(raters, shared.values(), strict=True)
+    ]
+    return raters, [shared.get(score.text, score) for score in scores]
+
+
+def _describes_examinee(draft: Draft, score: Heading) -> bool:
+    """A number on which an examinee's many raters never once differ is no rating."""
+    if score.kind == "score" or score.item or draft.exam_item(score.label):
+        return False
+    key = [*draft.holding("examinee"), *draft.holding("item")]
+    rows = draft.table.body[[*key, score.text]]
+    rows = rows[rows[score.text] != ""]
+    repeats = int(rows.duplicated(key).sum())
+    varies = rows[score.text].nunique() > 1
+    return repeats >= _CONSTANT_OVER and varies and int(rows.duplicated().sum()) == repeats
+
+
+def _ask_about_shared_words(draft: Draft, pairs: list[tuple[Heading, Heading | None]]) -> None:
+    unclear = [(s, r) for s, r in pairs if r and r.rest and not draft.exam_item(r.rest)]
+    if len(unclear) < 2:
+        return
+    answers = [
+        columns_answer(
+            label,
+            {
+                heading.text: {"holds": holds, key: rater.rest}
+                for score, rater in unclear
+                for heading, holds in ((rater, "rater"), (score, "score"))
+            },
+        )
+        for label, key in (("Different items", "item"), ("Markings of one essay", "position"))
+    ]
+    cause = f"There is a rater and a score for each of {listed(r.rest for _, r in unclear)}."
+    raise draft.question(
+        cause, "Are those different items, or several markings of one essay?", answers
+    )
+
+
+def _ask_about_third_marks(draft: Draft, score: Heading, rater: Heading) -> None:
+    cells = draft.table.body[score.text]
+    if score.position not in ("3", "moderator") or not 0 < (cells != "").mean() < 0.5:
+        return
+    if draft.exam.combine or draft.exam.second_marks or not draft.exam.grades:
+        return
+    roles = {
+        "It counts with the others": "remark",
+        "It replaces the others": "final",
+        "It is only a check": "check",
+    }
+    answers = [
+        columns_answer(
+            label,
+            {
+                heading.text: {"holds": holds, "role": role}
+                | ({"item": score.item} if score.item else {})
+                for heading, holds in ((rater, "rater"), (score, "score"))
+            },
+        )
+        for label, role in roles.items()
+    ]
+    raise draft.question(
+        f"Only some essays have a mark under {quoted(score.text)}.", "What is it for?", answers
+    )
+
+
+def unpaired(draft: Draft, score: Heading, others: list[Heading]) -> None:
+    """A mark with no rater: fine if it was agreed, and otherwise to be asked about."""
+    item = {"item": draft.item_name(score.item or score.rest)} if score.item or score.rest else {}
+    if score.role in ("agreed", "definitive"):
+        draft.rules[score.text] = ColumnRule("score", role=score.role, **item)
+    elif draft.is_numeric(score) and not is_worked_out(draft, score, others, within=0.5):
+        answers = [
+            columns_answer(label, {score.text: {"holds": "score", "role": role} | item})
+            for label, role in (
+                ("The mark that the raters agreed", "agreed"),
+                ("An adjudicator's mark, never to be adjusted", "final"),
+            )
+        ]
+        answers.append(columns_answer("Not a rating: leave it out", {score.text: "ignore"}))
+        cause = f"No column says who gave the marks under {named('column', [score.text])}."
+        raise draft.question(cause, "What are they?", answers)
+
+
+def is_worked_out(draft: Draft, column: Heading, others: list[Heading], within: float) -> bool:
+    """Whether a column is the mean or the sum of the others on every row."""
+    if len(others) < 2:
+        return False
+    rows = draft.table.body.head(2_000)
+    own, *rest = (read_numbers(rows[heading.text])[0] for heading in (column, *others))
+    count, total = np.sum(~np.isnan(rest), axis=0), np.nansum(rest, axis=0)
+    both = ~np.isnan(own) & (count > 0)
+    own, count, total = own[both], count[both], total[both]
+    differ = np.nanmax(np.array(rest)[:, both], axis=0) * count != total
+    if differ.sum() < 3:
+        return False
+    return bool(np.all(np.abs(own - total / count) <= within + 1e-9) or np.allclose(own, total))

@@ -1,0 +1,142 @@
+"""The words that boards use in headings and sheet names."""
+
+import re
+from dataclasses import dataclass
+
+DERIVED, UNRELATED = "derived", "unrelated"
+LEVELS = " / "  # between the two rows of a heading
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# The first kind with a word in the heading wins: "Marker comments" are comments.
+_KINDS = {
+    UNRELATED: _words(
+        "comment comments note notes feedback remarks title topic email birth dob age year gender "
+        "sex language group cohort team room seat batch session status programme program course "
+        "initials signature phone count words duration seconds minutes"
+    ),
+    DERIVED: _words(
+        "average avg ave mean total sum overall difference diff gap discrepancy spread range rank "
+        "percent percentage max maximum min minimum sd median weight weighted scaled adjusted"
+    ),
+    "date": _words("date timestamp datetime day when"),
+    "objective": _words("objective mcq mc multiple"),
+    "centre": _words("centre center school college venue"),
+    "role": _words("role type"),
+    "position": _words("position"),
+    "score": _words("score scores mark marks points rating ratings remark"),
+    "grade": _words("grade class classification band result outcome"),
+    "rater": _words(
+        "rater marker examiner reader judge grader assessor scorer reviewer teacher tutor "
+        "supervisor moderator adjudicator checker remarker by"
+    ),
+    "examinee": _words(
+        "examinee candidate cand student pupil learner testee participant applicant person"
+    ),
+    "item": _words("item question essay task paper component criterion prompt domain"),
+}
+_IDS = _words("id no nr num number code ref reference identifier")
+_NAMES = _words("name surname forename lastname firstname")
+_FILLER = _words("of the s raw awarded given marked rated marking choice on at degree exam full")
+_ROLES = {
+    "agreed": "agreed", "consensus": "agreed", "final": "final", "adjudicated": "final",
+    "adjudicator": "final", "check": "check", "checker": "check", "remark": "remark",
+    "remarker": "remark", "definitive": "definitive", "seed": "seed",
+}  # fmt: skip
+ORDINALS = {
+    "first": "1", "1st": "1", "one": "1", "second": "2", "2nd": "2", "two": "2",
+    "third": "3", "3rd": "3", "three": "3", "fourth": "4", "4th": "4",
+}  # fmt: skip
+_POSTS = _words("supervisor moderator internal external")
+_CRITERIA = _words(
+    "content style grammar vocabulary spelling organisation organization structure accuracy "
+    "fluency coherence argument analysis coursework writing reading speaking listening oral"
+)
+_SUMMARIES = _words("summary results totals overview overall final combined all master")
+
+_ITEM = re.compile(
+    r"\b(?:q[ .#-]*\d+[a-z]?|(?:question|item|essay|task|paper|section|part|component|criterion|"
+    r"prompt)(?:[ .#-]*\d+[a-z]?|[ .#-]+(?:[a-z]|[ivx]+)))\b",
+    re.IGNORECASE,
+)
+_SCALE = re.compile(
+    r"[(\[][^)\]]*(?:out of|max|%|/|\d ?(?:marks|points|[-–] ?\d)|\d\d)[^)\]]*[)\]]"
+    r"|out of \d+|/ ?\d\d+\s*$",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(r"\d+(?:st|nd|rd|th)\b|\d+|[^\W\d_]+(?:['’-](?!s\b)[^\W\d_]+)*")
+_CAMEL = re.compile(r"(?<=[a-z]{3})(?=[A-Z])")
+_DEFAULT_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|blad|foglio|data|marks)?[ _(]*\d*\)?")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A heading taken apart: "Q1 second marker ID" is a rater, for item Q1 in position 2."""
+
+    text: str
+    kind: str | None
+    item: str
+    position: str
+    role: str
+    rest: str  # the words that mean nothing here, as typed
+    words: frozenset[str]
+
+    @property
+    def bare(self) -> bool:
+        return not (self.item or self.position or self.role or self.rest)
+
+    @property
+    def is_id(self) -> bool:
+        return bool(self.words & _IDS)
+
+    @property
+    def is_name(self) -> bool:
+        return bool(self.words & _NAMES)
+
+    @property
+    def label(self) -> str:
+        """The heading without any note of its scale."""
+        return _SCALE.sub("", self.text).strip() or self.text
+
+
+def parse(text: str) -> Heading:
+    plain = _SCALE.sub(" ", text[:200])
+    found = _ITEM.search(plain.replace("_", " "))
+    item = plain[found.start() : found.end()] if found else ""
+    if found:
+        plain = f"{plain[: found.start()]} {plain[found.end() :]}"
+    plain = re.sub(r"(?i)\b(re)-(?=mark)|\b(first|last)[- ](?=name)", r"\1\2", plain)
+    typed = _TOKEN.findall(_CAMEL.sub(" ", plain.replace("-choice", " choice")))
+    words = [token.casefold() for token in typed]
+    kind = next((kind for kind, known in _KINDS.items() if known & set(words)), None)
+    if kind is None and "%" in plain and not item:
+        kind = DERIVED
+    role = next((_ROLES[word] for word in words if word in _ROLES), "")
+
+    positions, rest = [], []
+    for token, word in zip(typed, words, strict=True):
+        numbered = kind in ("rater", "score", "grade", "date") and (
+            word.isdigit() or len(word) == 1
+        )
+        if word in ORDINALS or word in _POSTS or (numbered and word != "s"):
+            positions.append(ORDINALS.get(word, word))
+        elif not any(word in known for known in (*_KINDS.values(), _IDS, _NAMES, _FILLER, _ROLES)):
+            rest.append(token)
+    position = "" if role else " ".join(dict.fromkeys(positions))
+    return Heading(text, kind, item, position, role, " ".join(rest), frozenset(words))
+
+
+def names_an_item(text: str) -> bool:
+    heading = parse(text)
+    return bool(heading.item or heading.kind == "item" or heading.words & _CRITERIA)
+
+
+def says_nothing(sheet_name: str) -> bool:
+    return bool(_DEFAULT_SHEET.fullmatch(sheet_name.casefold()) and not sheet_name.isdigit())
+
+
+def is_summary(sheet_name: str) -> bool:
+    return bool(parse(sheet_name).words & _SUMMARIES)

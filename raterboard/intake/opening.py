@@ -1,0 +1,47 @@
+"""From a file or a data frame to its tables. No setting bears on this step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from raterboard.findings import Finding, InputError, Problem, refuse
+from raterboard.intake.files import File, grids_of
+from raterboard.intake.files.frames import frame_grid
+from raterboard.intake.layout.header import Table, find_table
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    tables: tuple[Table, ...]
+    findings: tuple[Finding, ...]
+
+
+def open_input(source: File | pd.DataFrame, count: int = 1) -> Opened:
+    place = source.name if isinstance(source, File) else f"Data frame {count}"
+    grids = grids_of(source) if isinstance(source, File) else [frame_grid(source, place)]
+    found = [(grid, find_table(grid)) for grid in grids if len(grid.cells)]
+    tables = tuple(table for _, table in found if table)
+    if not tables:
+        remedy = "Marks need a header row, and columns parted by commas, semicolons or tabs."
+        raise InputError(Problem(place, "No row has more than one cell.", remedy))
+    skipped = [
+        Finding("sheet-skipped", f"{grid.place} was not read, as it holds no table.")
+        for grid, table in found
+        if not table
+    ]
+    return Opened(tables, (*skipped, *(finding for grid in grids for finding in grid.findings)))
+
+
+def open_inputs(inputs: Sequence[File | pd.DataFrame]) -> list[Opened]:
+    if not inputs:
+        raise InputError(Problem("Marks", "No file was given.", "Give at least one."))
+    opened: list[Opened] = []
+    problems: list[Problem] = []
+    for count, source in enumerate(inputs, start=1):
+        try:
+            opened.append(open_input(source, count))
+        except InputError as error:
+            problems += error.problems
+    refuse(problems)
+    return opened

@@ -1,0 +1,61 @@
+"""The steps from opened files to marks, each repeated only when what it depends on changes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from raterboard.exam import ColumnRule, Exam, ItemRules
+from raterboard.intake.layout.sheets import Layouts, lay_out
+from raterboard.intake.marks import Marks
+from raterboard.intake.opening import Opened
+from raterboard.intake.reading import read_marks
+
+
+class Intake:
+    def __init__(self, files: Sequence[Opened]) -> None:
+        self._tables = [table for file in files for table in file.tables]
+        self._findings = [finding for file in files for finding in file.findings]
+        self._laid_out: tuple[Exam, Layouts] | None = None
+        self._read: tuple[object, Marks] | None = None
+
+    def layouts(self, exam: Exam) -> Layouts:
+        bearing = Exam(
+            reading=exam.reading,
+            combine=exam.combine,
+            second_marks=exam.second_marks,
+            items={name: ItemRules(adjust=rules.adjust) for name, rules in exam.items.items()},
+            grades=exam.grades and replace(exam.grades, cuts=(), round_to=None, keep_shares=False),
+        )
+        if self._laid_out is None or self._laid_out[0] != bearing:
+            self._laid_out = bearing, lay_out(self._tables, bearing)
+        return self._laid_out[1]
+
+    def marks(self, exam: Exam) -> Marks:
+        found, reading = self.layouts(exam), exam.reading
+        rules = [(layout.table, layout.rules, layout.name_is) for layout in found.layouts]
+        key = rules, found.problems, reading.dates, reading.ids_within_centres
+        if self._read is None or self._read[0] != key:
+            self._read = key, read_marks(found, reading, self._findings)
+        return self._read[1]
+
+
+def with_layout(exam: Exam, found: Layouts) -> Exam:
+    """The exam with the way that these files were read written into it, for next time."""
+    if found.problems:
+        return exam
+    seen: dict[str, set[ColumnRule]] = {}
+    for layout in found.layouts:
+        for heading, rule in layout.rules.items():
+            # Next year's examinees will differ, and a column that is idle now may then hold marks.
+            if not rule.examinee and rule.holds != "ignore":
+                seen.setdefault(heading, set()).add(rule)
+    columns = {
+        heading: rule
+        for heading, rules in seen.items()
+        if len(rules) == 1 and (rule := next(iter(rules))).holds != heading
+    }
+    names = {layout.name_is for layout in found.layouts} - {"nothing"}
+    sheets_are = exam.reading.sheets_are or (names.pop() if len(names) == 1 else None)
+    reading = replace(
+        exam.reading, columns={**exam.reading.columns, **columns}, sheets_are=sheets_are
+    )
+    return replace(exam, reading=reading)

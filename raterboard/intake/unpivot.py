@@ -1,0 +1,149 @@
+"""A table, under its layout, as one row for each rating and one for each examinee."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from raterboard.intake.layout.sheets import Layout
+from raterboard.intake.layout.words import LEVELS
+
+DETAILS = ("objective", "centre", "grade")
+LABELS = ("examinee", "item", "rater", "role", "position", "date")
+DEFAULT_ITEM = "essay"
+
+_STATISTIC = (
+    r"(sub-?|grand )?totals?|sum|means?|averages?|avg|median|s\.?d\.?|st(andar)?d\.? ?dev\w*|count"
+    r"|m(ax|in)imum|out of|weight(ing)?s?"
+)
+_TOTAL = rf"(.+ )?({_STATISTIC})( .+)?|(max|min)\.? (marks?|scores?|points)"
+
+
+@dataclass(frozen=True, eq=False)
+class Unpivoted:
+    """All text. Both frames say where each row came from, and ratings from which `column`."""
+
+    ratings: pd.DataFrame
+    details: pd.DataFrame
+    set_aside: dict[str, list[int]]  # row numbers, by reason
+
+
+def unpivot(layout: Layout) -> Unpivoted:
+    body, set_aside = _data_rows(layout)
+    groups: dict[tuple[tuple[str, ...], ...], list[str]] = {}
+    for score in layout.holding("score"):
+        groups.setdefault(tuple(tuple(layout.source(what, score)) for what in LABELS), []).append(
+            score
+        )
+    tables = [
+        _ratings(layout, body, dict(zip(LABELS, sources, strict=True)), scores)
+        for sources, scores in groups.items() or [(((),) * len(LABELS), [])]
+    ]
+    ratings = tables[0] if len(tables) == 1 else pd.concat(tables).sort_values("row", kind="stable")
+
+    if examinee := layout.holding("examinee"):
+        details = pd.DataFrame({"examinee": _joined(body, examinee), "row": body.index})
+        for what in DETAILS:
+            details[what] = _joined(body, layout.holding(what))
+    else:
+        ids = [rule.examinee for rule in layout.rules.values() if rule.examinee]
+        details = pd.DataFrame({"examinee": ids, "row": layout.table.header_row})
+        details = details.assign(**dict.fromkeys(DETAILS, ""))
+    return Unpivoted(ratings, details, set_aside)
+
+
+def _ratings(
+    layout: Layout, body: pd.DataFrame, sources: dict[str, tuple[str, ...]], scores: list[str]
+) -> pd.DataFrame:
+    """The ratings of score columns that share their other columns."""
+    rules = [layout.rules[text] for text in scores]
+    cells = pd.concat([body[text] for text in scores] or [pd.Series([], dtype="str")])
+    labels = {what: _joined(body, list(texts)) for what, texts in sources.items()}
+    # An empty cell is a missing mark only where one was to be expected.
+    expected = np.zeros(len(body), dtype=bool)
+    if sources["rater"] and not any(rule.examinee for rule in rules):
+        expected = (labels["rater"] != "").to_numpy()
+    if len(layout.holding("score")) == 1:
+        expected = np.ones(len(body), dtype=bool)
+    kept = ((cells != "").to_numpy().reshape(len(scores), len(body)) | expected).T
+    row, column = np.nonzero(kept)
+
+    def from_headings(values: list[str]) -> pd.Series:
+        return pd.Series(pd.array(values, dtype="str").take(column))
+
+    table = {"score": cells.take(column * len(body) + row).reset_index(drop=True)}
+    name = layout.table.grid.name
+    for what in LABELS:
+        values = labels[what].take(row).reset_index(drop=True)
+        stated = [getattr(rule, what, "") for rule in rules]
+        if any(stated):
+            own = from_headings(stated)
+            values = _both(values, own) if what == "item" else own.mask(own == "", values)
+        table[what] = values
+    if layout.name_is == "raters":
+        table["rater"] = table["rater"].mask(table["rater"] == "", name)
+    if layout.name_is == "items":
+        table["item"] = _both(pd.Series(name, table["item"].index, dtype="str"), table["item"])
+    elif not (labels["item"] != "").any():
+        table["item"] = table["item"].mask(table["item"] == "", DEFAULT_ITEM)
+    has_roles = bool((table["role"] != "").any()) and bool(sources["role"])
+    return pd.DataFrame(table).assign(
+        row=body.index[row],
+        column=layout.table.body.columns.get_indexer(pd.Index(scores))[column],
+        role_given=has_roles | (table["role"] != ""),
+    )
+
+
+def _both(first: pd.Series, second: pd.Series) -> pd.Series:
+    return (first + LEVELS + second).mask(first == "", second).mask(second == "", first)
+
+
+def _joined(body: pd.DataFrame, columns: list[str]) -> pd.Series:
+    joined = body[columns[0]] if columns else pd.Series("", body.index, dtype="str")
+    for column in columns[1:]:
+        joined = _both(joined, body[column])
+    return joined
+
+
+def _data_rows(layout: Layout) -> tuple[pd.DataFrame, dict[str, list[int]]]:
+    """The body without its totals, repeated headers and closing notes."""
+    body = layout.table.body
+    examinee, raters = layout.holding("examinee")[:1], layout.holding("rater")
+    keys = examinee or raters[:1] or layout.holding("item")[:1]
+    if not keys or body.empty:
+        return body, {}
+    key = body[keys[0]]
+
+    # A row with both an examinee and a rater is a rating, whatever they are called.
+    suspects = body
+    if examinee and raters:
+        suspects = body[(key == "") | (body[raters] == "").all(axis="columns")]
+    total = pd.Series(False, suspects.index)
+    for text in dict.fromkeys([*keys, *raters, body.columns[0]]):
+        words = suspects[text].str.lower().str.rstrip(":")
+        total |= words.str.fullmatch(_TOTAL) & ((suspects[keys[0]] == "") | (text == keys[0]))
+    extreme = suspects[keys[0]].str.lower().isin(["max", "min", "n"])
+    total |= extreme & total.cummax()  # on its own, Max is somebody's name
+
+    again = body[key.str.lower() == keys[0].rpartition(LEVELS)[2].lower()]
+    again = again[~again[layout.holding("score")].apply(_has_digits_only).any(axis="columns")]
+
+    last = body.tail(20)
+    lone = (last != "").sum(axis="columns") == 1
+    wordy = last.apply(lambda cells: cells.str.contains(r":\s|\S+ \S+ \S+ \S+|^\*")).any(
+        axis="columns"
+    )
+    apart = last.index.to_series().diff().gt(1).cummax() & last[keys[0]].str.contains(r"^$|\s")
+    closing = (lone | last.index.isin(total.index[total]))[::-1].cummin()[::-1]
+    reasons = {
+        "a total or an average": total.index[total].tolist(),
+        "the header again": again.index.tolist(),
+        "a note": last.index[closing & lone & (wordy | apart)].tolist(),
+    }
+    aside = {reason: rows for reason, rows in reasons.items() if rows}
+    dropped = [row for rows in aside.values() for row in rows]
+    return (body.drop(index=dropped) if dropped else body), aside
+
+
+def _has_digits_only(cells: pd.Series) -> pd.Series:
+    return cells.str.fullmatch(r"[0-9.,]+")

@@ -1,0 +1,280 @@
+import io
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+
+import raterboard
+from raterboard.exam import Exam
+from raterboard.export.template import template
+from raterboard.intake import limits
+from raterboard.intake.dates import read_dates
+from raterboard.intake.exam_file import exam_settings, with_settings
+from raterboard.intake.files import File
+from raterboard.intake.opening import open_inputs
+from raterboard.intake.steps import Intake, with_layout
+from raterboard.simulate.samples import SAMPLES, SEED, sample_files
+from tests.intake.saving import as_workbook, listing, read, saved_at_random
+
+
+def text(content, name="marks.csv"):
+    return File(name, content.replace(" | ", "\n").encode())
+
+
+def book(**sheets):
+    rows = {
+        name.replace("_", " "): [row.split(",") for row in s.split(" | ")]
+        for name, s in sheets.items()
+    }
+    return File("marks.xlsx", as_workbook(rows, "xlsx"))
+
+
+def marks_of(files, exam=None):
+    return Intake(open_inputs(files)).marks(exam or Exam())
+
+
+def question(files, exam=None):
+    with pytest.raises(raterboard.InputError) as caught:
+        marks_of(files, exam)
+    return caught.value.problems[0]
+
+
+def answered(files, label):
+    """The marks once the first question has been given the answer with these words."""
+    answer = next(answer for answer in question(files).answers if label in answer.label)
+    return marks_of(files, with_settings(Exam(), answer.settings))
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_a_sitting_reads_back_the_same_however_it_was_saved(seed):
+    file, ratings = saved_at_random(seed)
+    assert read([file]) == ratings
+    if seed % 5 == 0:  # and so it does under the mapping that is saved for next time
+        saved = with_layout(Exam(), Intake(open_inputs([file])).layouts(Exam()))
+        assert read([file], exam_settings(saved)) == ratings
+
+
+@pytest.mark.parametrize("name", ["department", "national"])
+def test_the_jobs_samples_read_back_from_their_own_layouts(name):
+    files = [File(*entry) for entry in sample_files(name).items()]
+    plain = SAMPLES[name].ratings(SEED)
+    assert read(files) == listing(plain if "item" in plain else plain.assign(item="essay"))
+
+
+TWO_ITEMS = [("a", "Q1", "P", 1), ("a", "Q1", "R", 3), ("a", "Q2", "P", 2), ("a", "Q2", "R", 4)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Candidate,Q1,,Q2, | ,P,R,P,R | a,1,3,2,4",
+        "Candidate,P,,R, | ,Q1,Q2,Q1,Q2 | a,1,2,3,4",
+        "Candidate,Marker 1,,,Marker 2,, | ,Name,Q1,Q2,Name,Q1,Q2 | a,P,1,2,R,3,4",
+        "ID,Q1 marker 1,Q1 mark 1,Q1 marker 2,Q1 mark 2,Q2 marker 1,Q2 mark 1,Q2 marker 2,Q2 mark 2"
+        " | a,P,1,R,3,P,2,R,4",
+        "Student,Marker,Q1 (out of 5),Q2 /10,Total,Age,Comments | a,P,1,2,3,17,ok | a,R,3,4,7,17,",
+    ],
+)
+def test_items_and_raters_in_one_header(content):
+    assert read([text(content)]) == TWO_ITEMS
+
+
+def test_ids_merged_over_rows_belong_to_each():
+    sheet = (workbook := openpyxl.Workbook()).active
+    for row in (["Candidate", "Marker", "Mark"], ["a", "P", 1], [None, "Q", 2]):
+        sheet.append(row)
+    sheet.merge_cells("A2:A3")
+    workbook.save(out := io.BytesIO())
+    assert read([File("m.xlsx", out.getvalue())]) == [
+        ("a", "essay", "P", 1),
+        ("a", "essay", "Q", 2),
+    ]
+
+
+def test_a_summary_sheet_is_not_taken_for_a_rater():
+    file = book(
+        Ng="Student,Mark | a,1", Bo="Student,Mark | a,3", Summary="Student,Mark,Grade | a,2,B"
+    )
+    assert read([file]) == [("a", "essay", "Bo", 3), ("a", "essay", "Ng", 1)]
+    assert marks_of([file]).details["grade"].tolist() == ["B"]
+
+
+SIDES = "Student,Marker 1,Mark 1,Marker 2,Mark 2"
+
+
+@pytest.mark.parametrize(
+    ("files", "label", "expected"),
+    [
+        ([text("Matrikel,Marker,Mark | a,P,1")], "Matrikel", [("a", "essay", "P", 1)]),
+        ([text("Student,Korrektor,Mark | a,P,1")], "Korrektor", [("a", "essay", "P", 1)]),
+        ([text("Student,Mark | a,1", "Ng.csv")], "file's name", [("a", "essay", "Ng", 1)]),
+        (
+            [text("Student,Ng,Bo | a,1,2")],
+            "one rater's",
+            [("a", "essay", "Bo", 2), ("a", "essay", "Ng", 1)],
+        ),
+        (
+            [book(History="Student,Marker,Mark | a,P,1", Latin="Student,Marker,Mark | a,Q,2")],
+            "is an item",
+            [("a", "History", "P", 1), ("a", "Latin", "Q", 2)],
+        ),
+        (
+            [text("Student,Poem marker,Poem mark,Play marker,Play mark | a,P,1,Q,2")],
+            "Different items",
+            [("a", "Play", "Q", 2), ("a", "Poem", "P", 1)],
+        ),
+        (
+            [text(f"{SIDES},Final mark | a,P,1,Q,2,5")],
+            "agreed",
+            [("a", "essay", "", 5), ("a", "essay", "P", 1), ("a", "essay", "Q", 2)],
+        ),
+    ],
+)
+def test_an_ambiguous_file_gets_a_question_whose_answer_settles_it(files, label, expected):
+    assert listing(answered(files, label).ratings) == expected
+
+
+def test_first_and_second_marker_are_posts_and_not_people():
+    assert (
+        "one person's marks"
+        in question([text("Student,First marker,Second marker | a,1,2")]).remedy
+    )
+
+
+def test_a_final_column_that_is_only_the_average_is_no_rating():
+    marks = marks_of([text(f"{SIDES},Final mark | a,P,1,Q,2,2 | b,P,4,Q,6,5 | c,P,3,Q,7,5")])
+    assert len(marks.ratings) == 6
+
+
+def test_next_years_new_rater_column_is_read_under_this_years_mapping():
+    this_year = [text("Student,Ng,Bo,Al | a,1,2, | b,,3,4")]
+    saved = with_layout(Exam(), Intake(open_inputs(this_year)).layouts(Exam()))
+    assert marks_of([text("Student,Ng,Bo,Cy | a,1,2,3")], saved).raters == ["Bo", "Cy", "Ng"]
+
+
+def test_ids_that_repeat_across_centres_can_be_told_apart():
+    files = [text("Centre,Candidate,Marker,Mark | X,1,P,3 | Y,1,Q,4")]
+    answer = marks_of(files).problems[0].answers[0]
+    marks = marks_of(files, with_settings(Exam(), answer.settings))
+    assert (marks.problems, list(marks.details.index)) == ((), ["X / 1", "Y / 1"])
+
+
+def test_every_row_is_accounted_for():
+    content = "June | Student,Marker,Mark | a,P,0 | b,P, | c,P,abs | Student,Marker,Mark | Mean,,0"
+    (tally,) = marks_of([text(content)]).tallies
+    assert (tally.rows, tally.ratings, tally.blank, tally.absent) == (6, 1, 1, 1)
+    assert sorted(row for rows in tally.set_aside.values() for row in rows) == [1, 6, 7]
+
+
+@pytest.mark.parametrize(
+    ("names", "alike"),
+    [
+        (["Smith", "Smyth"], True),
+        (["Müller", "Muller"], True),
+        (["O'Brien", "OBrien"], True),
+        (["Jo Kay", "Kay Jo"], True),
+        (["07", "7"], True),
+        (["Rater 1", "Rater 2"], False),
+        (["Rater A", "Rater B"], False),
+    ],
+)
+def test_near_misses_are_pointed_out_and_not_merged(names, alike):
+    marks = marks_of([pd.DataFrame({"examinee": "a", "rater": names, "score": 1})])
+    assert len(marks.raters) == 2
+    assert any(finding.code == "rater-names-alike" for finding in marks.findings) == alike
+
+
+def test_an_old_code_page_is_named():
+    marks = marks_of([File("m.csv", "examinee;rater;score\na;Müller;1\n".encode("cp1252"))])
+    assert '"Müller"' in next(f.text for f in marks.findings if f.code == "encoding-assumed")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["2026-06-13", "13/06/2026", "6/13/26", "13.6.2026", "13 June 2026", "13-Jun-26", "20260613",
+     "Sat, 13th Jun 2026", "June 13, 2026", "2026/06/13", "46186", "2026-06-13T00:00:00Z"],
+)  # fmt: skip
+def test_dates_as_boards_write_them(typed):
+    day = (pd.Timestamp("2026-06-13") - pd.Timestamp(0)).days
+    assert read_dates(pd.Series([typed]), None).days.tolist() == [day]
+
+
+def test_a_date_is_ambiguous_unless_another_or_the_settings_show_the_order():
+    assert read_dates(pd.Series(["01/02/2026"]), None).ambiguous.all()
+    shown = read_dates(pd.Series(["01/02/2026", "13/02/2026 6:00 pm"]), None).days
+    assert shown[1] - shown[0] == 12.75
+    assert read_dates(pd.Series(["01/02/2026"]), "month first").days[0] == shown[0] - 30
+    assert read_dates(pd.Series(["31/02/2026", "soon"]), None).unreadable.all()
+
+
+def test_the_template_is_read_once_filled_in():
+    workbook = openpyxl.load_workbook(io.BytesIO(template()))
+    workbook["Marks"].append(["007", None, "Ng", 6])
+    workbook.save(out := io.BytesIO())
+    assert read([File("marks.xlsx", out.getvalue())]) == [("007", "essay", "Ng", 6)]
+
+
+def spreadsheet(fill):
+    with xlsxwriter.Workbook(out := io.BytesIO(), {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, ["examinee", "rater", "score"])
+        sheet.write_row(1, 0, ["a", "P", 1])
+        fill(workbook, sheet)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(("row", "column"), [(1_048_575, 16_383), (1_000_000, 80)])
+def test_a_stray_cell_far_away_is_refused_but_formatting_there_is_not(row, column):
+    stray = spreadsheet(lambda _, sheet: sheet.write(row, column, "x"))
+    assert "stray cell" in question([File("m.xlsx", stray)]).remedy
+    bold = spreadsheet(
+        lambda b, sheet: sheet.write_blank(row, column, None, b.add_format({"bold": 1}))
+    )
+    assert len(read([File("m.xlsx", bold)])) == 1
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
+    out = io.BytesIO(spreadsheet(lambda *_: None))
+    with zipfile.ZipFile(out, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet2.xml", b" " * 3_000_000)
+    monkeypatch.setattr(limits, "FILE_BYTES", 1_000_000)
+    assert "once unpacked" in question([File("m.xlsx", out.getvalue())]).cause
+
+
+def damaged(file, rng):
+    """Some bytes changed, cut out, repeated or cut off; in a zip, within one of its parts."""
+    if file.data.startswith(b"PK") and rng.random() < 0.8:
+        with (
+            zipfile.ZipFile(io.BytesIO(file.data)) as old,
+            zipfile.ZipFile(out := io.BytesIO(), "w") as new,
+        ):
+            target = rng.choice([name for name in old.namelist() if name.endswith(".xml")])
+            for name in old.namelist():
+                part = File(name, old.read(name))
+                new.writestr(name, (damaged(part, rng) if name == target else part).data)
+        return File(file.name, out.getvalue())
+    data = bytearray(file.data)
+    for _ in range(rng.integers(1, 6)):
+        at, span = rng.integers(len(data) + 1), rng.integers(1, 40)
+        swaps = [
+            rng.bytes(1),
+            rng.choice(list(b',;"\n9-. '), 2).astype("u1").tobytes(),
+            b"",
+            data[at : at + span] * 2,
+        ]
+        choice = rng.integers(len(swaps))
+        data[at : at + (1, 1, span, span)[choice]] = swaps[choice]
+    return File(file.name, bytes(data[: len(data) // 2] if rng.random() < 0.1 else data))
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_damaged_file_is_read_or_refused_in_words(seed):
+    file, rng = saved_at_random(seed)[0], np.random.default_rng(seed)
+    for _ in range(8):
+        try:
+            assert len(marks_of([damaged(file, rng)]).ratings)
+        except raterboard.InputError as error:
+            assert all(problem.cause and problem.remedy for problem in error.problems)
