@@ -14,6 +14,7 @@ Holds = Literal[
     "examinee", "item", "rater", "score", "role", "position", "date",
     "objective", "centre", "grade", "ignore"
 ]  # fmt: skip
+RaschForm = Literal["rating-scale", "partial-credit"]
 Names = Literal["raters", "items", "nothing"]
 Headings = Literal["raters", "items", "examinees", "nothing"]
 DateOrder = Literal["day first", "month first"]
@@ -40,6 +41,7 @@ class Reading:
     skip_sheets: tuple[str, ...] = ()
     dates: DateOrder | None = None
     ids_within_centres: bool = False
+    fill_down: bool = False
     columns: Mapping[str, ColumnRule] = field(default_factory=dict)
 
 
@@ -83,6 +85,8 @@ class Exam:
     second_marks: SecondMarks | None = None
     repeats: Repeats | None = None
     missing_parts: MissingParts = "ungraded"
+    rasch_form: RaschForm | None = None
+    tolerance: Decimal | None = None  # points by which two marks may differ and still agree
     pooled_raters: tuple[str, ...] = ()
     objective: ObjectiveRules = ObjectiveRules()
     items: Mapping[str, ItemRules] = field(default_factory=dict)

@@ -17,7 +17,7 @@ class Finding:
     @property
     def is_grave(self) -> bool:
         """It puts the other results in doubt, and so comes first."""
-        return self.code in ("awarded-differ", "allocation-not-random")
+        return self.code in ("awarded-differ", "allocation-not-random", "scale-unused")
 
 
 @dataclass(frozen=True)

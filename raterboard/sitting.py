@@ -158,6 +158,7 @@ class Sitting:
     absent: Mapping[str, Ints]  # the examinees marked absent, by item
     rating_count: int
     dealt_at_random: bool
+    rasch_form: str | None  # "rating-scale" or "partial-credit"; None if not stated
     findings: tuple[Finding, ...]
 
     @cached_property

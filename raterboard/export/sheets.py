@@ -8,12 +8,12 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from raterboard.report.colours import INK
 from raterboard.report.columns import column, decimals
 
 MOST_ROWS = 1_048_575  # under the header
-_INK = "#1F3A5F"
 _LINE = 15  # points
-_HEADER = {"bold": True, "font_color": "white", "bg_color": _INK, "text_wrap": True}
+_HEADER = {"bold": True, "font_color": "white", "bg_color": INK, "text_wrap": True}
 
 
 class Book:
@@ -74,11 +74,11 @@ class Page:
             self._sheet.set_column(position, position, width)
 
     def title(self, text: str) -> None:
-        self.paragraph(text, font_size=18, bold=True, font_color=_INK)
+        self.paragraph(text, font_size=18, bold=True, font_color=INK)
 
     def heading(self, text: str) -> None:
         self._row += 1
-        self.paragraph(text, font_size=13, bold=True, font_color=_INK)
+        self.paragraph(text, font_size=13, bold=True, font_color=INK)
 
     def paragraph(self, text: str, font_size: int = 11, **style: Any) -> None:
         cell = self._book.format(text_wrap=True, font_size=font_size, **style)

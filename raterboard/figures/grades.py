@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from raterboard.figures import style
+from raterboard.report import colours
 from raterboard.report.summary import scheme_label
 
 
@@ -14,7 +15,7 @@ def moves_by_scheme(effects: pd.DataFrame, graded: int) -> go.Figure:
     """The percent of grades that each scheme lowers and raises."""
     figure = go.Figure()
     rows = np.arange(len(effects))
-    for direction, colour in (("down", style.DOWN), ("up", style.UP)):
+    for direction, colour in (("down", colours.DOWN), ("up", colours.UP)):
         figure.add_bar(
             x=100 * effects[direction] / max(graded, 1),
             y=rows,
@@ -51,7 +52,7 @@ def cross_table(table: pd.DataFrame) -> go.Figure:
             z=np.sign(column - row) * (counts > 0),
             zmin=-1,
             zmax=1,
-            colorscale=[[0, style.DOWN], [0.5, "#D8DDE4"], [1, style.UP]],
+            colorscale=[[0, colours.DOWN], [0.5, "#D8DDE4"], [1, colours.UP]],
             opacity=0.55,
             text=[[f"{count:,}" if count else "" for count in line] for line in counts],
             texttemplate="%{text}",
@@ -76,7 +77,7 @@ def distributions(
         x=counts.index,
         y=counts["operational"],
         name="Operational",
-        marker_color=style.FAINT,
+        marker_color=colours.FAINT,
         hovertemplate=tip,
     )
     figure.add_scatter(
@@ -84,15 +85,15 @@ def distributions(
         y=counts["adjusted"],
         name="Adjusted",
         mode="lines",
-        line={"color": style.INK, "shape": "hvh", "width": 2},
+        line={"color": colours.INK, "shape": "hvh", "width": 2},
         hovertemplate=tip,
     )
     for label, cut in zip(style.labels(cuts), cuts.values(), strict=True):
         figure.add_vline(
-            cut, line={"color": style.MUTED, "dash": "dash", "width": 1}, annotation_text=label
+            cut, line={"color": colours.MUTED, "dash": "dash", "width": 1}, annotation_text=label
         )
     if adjusted_cuts != cuts:
-        line = {"color": style.INK, "dash": "dot", "width": 1.5}
+        line = {"color": colours.INK, "dash": "dot", "width": 1.5}
         for position, cut in enumerate(adjusted_cuts.values()):
             figure.add_vline(cut, line=line, name="Re-set cuts", showlegend=not position)
     figure.update_layout(bargap=0.05)

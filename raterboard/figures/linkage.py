@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from raterboard.arrays import Floats, Ints
 from raterboard.design.layout import positions, teams_to_draw
 from raterboard.figures import style
+from raterboard.report import colours
 from raterboard.report.linkage import Linkage
 
 MOST_TEAMS = 500
@@ -25,7 +26,7 @@ def network(linkage: Linkage, leniency: Floats | None) -> go.Figure:
     heaviest = 5 if len(drawn) < 60 else 2.5
     width = np.ceil(4 * teams.essays / max(teams.essays.max(initial=0), 8)) * heaviest / 4
     for thickness in np.unique(width[other]):
-        line = {"color": style.FAINT, "width": thickness}
+        line = {"color": colours.FAINT, "width": thickness}
         figure.add_trace(_lines(linkage, xy, other[width[other] == thickness], line))
     if len(critical):
         line = {"color": style.CRITICAL, "width": 2, "dash": "dot"}
@@ -42,14 +43,14 @@ def network(linkage: Linkage, leniency: Floats | None) -> go.Figure:
     if known.any():
         # A few extreme raters must not wash out everyone else's colour.
         reach = max(float(np.quantile(np.abs(values[shown[known]]), 0.95)), 0.01)
-        colours = {
+        shading = {
             "color": values[shown[known]],
             "colorscale": style.LENIENCY_SCALE,
             "cmin": -reach,
             "cmax": reach,
             "colorbar": {"title": "Leniency<br>(points)", "thickness": 12, "len": 0.6},
         }
-        figure.add_trace(_raters(linkage, xy, shown[known], values).update(marker=colours))
+        figure.add_trace(_raters(linkage, xy, shown[known], values).update(marker=shading))
     figure.update_xaxes(visible=False)
     figure.update_yaxes(visible=False)
     return style.finished(figure, 440 if len(shown) <= 20 else 620)
@@ -69,7 +70,7 @@ def _team_tips(linkage: Linkage, xy: Floats, chosen: Ints) -> go.Scatter:
         x=x,
         y=y,
         mode="markers",
-        marker={"size": 4, "opacity": 0, "color": style.FAINT},
+        marker={"size": 4, "opacity": 0, "color": colours.FAINT},
         hovertext=names[first] + " and " + names[second],
         customdata=teams.essays[chosen],
         hovertemplate="%{hovertext}<br>Shared essays: %{customdata:,}<extra></extra>",
@@ -95,11 +96,11 @@ def _raters(linkage: Linkage, xy: Floats, chosen: Ints, leniency: Floats) -> go.
         mode="markers+text" if raters <= _LABELLED_UP_TO else "markers",
         text=style.labels(names),
         textposition="top center",
-        textfont={"color": style.INK},
+        textfont={"color": colours.INK},
         cliponaxis=False,
         marker={
             "size": largest * np.maximum((item.workload[chosen] / item.workload.max()) ** 0.5, 0.3),
-            "line": {"color": style.MUTED, "width": 1 if raters < 400 else 0.3},
+            "line": {"color": colours.MUTED, "width": 1 if raters < 400 else 0.3},
             "opacity": 1,
         },
         hovertext=tips,

@@ -5,16 +5,16 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from raterboard.figures import style
-from raterboard.report import raters
+from raterboard.report import colours, raters
 
 NAMED_UP_TO = 60  # raters; beyond, the caterpillar plot is by rank
 _WHISKERS_UP_TO = 400
 _MARKERS = {
-    raters.LENIENT: {"color": style.LENIENT, "symbol": "circle"},
-    raters.SEVERE: {"color": style.SEVERE, "symbol": "circle"},
-    raters.UNCLEAR: {"color": style.MUTED, "symbol": "circle"},
-    raters.NO_INTERVAL: {"color": style.INK, "symbol": "diamond"},
-    raters.TOO_FEW: {"color": style.MUTED, "symbol": "circle-open"},
+    raters.LENIENT: {"color": colours.LENIENT, "symbol": "circle"},
+    raters.SEVERE: {"color": colours.SEVERE, "symbol": "circle"},
+    raters.UNCLEAR: {"color": colours.MUTED, "symbol": "circle"},
+    raters.NO_INTERVAL: {"color": colours.INK, "symbol": "diamond"},
+    raters.TOO_FEW: {"color": colours.MUTED, "symbol": "circle-open"},
 }
 
 
@@ -30,7 +30,7 @@ def caterpillar(table: pd.DataFrame) -> go.Figure:
             continue
         whiskers = {
             "array": rows["high"] - rows["leniency"],
-            "color": marker["color"] if reading != raters.TOO_FEW else style.FAINT,
+            "color": marker["color"] if reading != raters.TOO_FEW else colours.FAINT,
             "thickness": 1.5 if named else 0.8 if len(table) <= _WHISKERS_UP_TO else 0.15,
             "width": 0,
         }
@@ -47,7 +47,7 @@ def caterpillar(table: pd.DataFrame) -> go.Figure:
             "<extra></extra>",
             showlegend=True,
         )
-    figure.add_vline(0, line={"color": style.INK, "width": 1})
+    figure.add_vline(0, line={"color": colours.INK, "width": 1})
     figure.update_layout(legend_itemsizing="constant")
     if named:
         figure.update_yaxes(range=[len(table) - 0.4, -0.6], **style.ticks(table["rater"]))
@@ -68,7 +68,7 @@ def score_distribution(shares: pd.DataFrame) -> go.Figure:
             x=shares.index,
             y=percent,
             name=whose,
-            marker_color=style.INK if whose == "This rater" else style.FAINT,
+            marker_color=colours.INK if whose == "This rater" else colours.FAINT,
             hovertemplate="Score %{x}: %{y:.1f}%<extra></extra>",
         )
     if len(shares) <= 12:
@@ -82,7 +82,7 @@ def shrinkage_by_workload(table: pd.DataFrame) -> go.Figure:
         x=table["n"],
         y=table["shrinkage"],
         mode="markers",
-        marker={"color": style.INK, "size": 8, "opacity": 0.7},
+        marker={"color": colours.INK, "size": 8, "opacity": 0.7},
         hovertext=style.literal(table["rater"]),
         hovertemplate="Rater %{hovertext}<br>%{y:.2f}, from %{x:,} ratings<extra></extra>",
     )
@@ -104,7 +104,10 @@ def scheme_against_scheme(table: pd.DataFrame, across: str, up: str) -> go.Figur
             y=rows["y"],
             name=name,
             mode="markers",
-            marker={"color": style.INK if symbol == "diamond" else style.MUTED, "symbol": symbol},
+            marker={
+                "color": colours.INK if symbol == "diamond" else colours.MUTED,
+                "symbol": symbol,
+            },
             marker_size=8,
             hovertext=style.literal(rows["rater"]),
             hovertemplate="Rater %{hovertext}<br>%{x:+.2f} and %{y:+.2f} points<extra></extra>",

@@ -1,4 +1,4 @@
-"""Colours and layout. A colour means the same on every page; all are safe for colour blindness."""
+"""What every figure shares: layout, and keeping users' text literal."""
 
 import html
 from collections.abc import Iterable
@@ -6,9 +6,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-LENIENT, SEVERE = "#D55E00", "#0072B2"
-UP, DOWN = "#009E73", "#CC79A7"
-INK, MUTED, FAINT = "#1F3A5F", "#7A8594", "#C9CFD8"
+from raterboard.report.colours import LENIENT, MUTED, SEVERE
+
 CRITICAL = "#111111"
 LENIENCY_SCALE = [[0, SEVERE], [0.5, "#F2F2F2"], [1, LENIENT]]
 _LONGEST_LABEL = 28

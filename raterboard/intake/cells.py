@@ -8,17 +8,11 @@ from raterboard.findings import Answer, Problem
 from raterboard.intake.dates import read_dates
 from raterboard.intake.layout.words import parse
 from raterboard.intake.marks import Places
-from raterboard.intake.values import ABSENT, read_ids, read_numbers
-from raterboard.sitting import ROLE_NAMES, Role
+from raterboard.intake.values import ABSENT, ROLE_WORDS, read_ids, read_numbers
+from raterboard.sitting import ROLE_NAMES
 from raterboard.wording import listed
 
-_ROLE_WORDS = {role.name.lower(): role for role in Role} | {
-    "": Role.OPERATIONAL,
-    "live": Role.OPERATIONAL,
-    "re-mark": Role.REMARK,
-    "seeded": Role.SEED,
-    "adjudicated": Role.FINAL,
-}
+FILL_DOWN = Answer("An empty cell means the same as the one above", {"fill_down": True})
 _MOST_POSITIONS = 1_000
 
 
@@ -32,7 +26,7 @@ def convert(rows: pd.DataFrame, places: Places) -> list[Problem]:
     rows["score"] = values
 
     codes, words = pd.factorize(rows["role"])
-    role = np.array([_ROLE_WORDS.get(word.lower(), -1) for word in words], dtype=np.int8)[codes]
+    role = np.array([ROLE_WORDS.get(word.lower(), -1) for word in words], dtype=np.int8)[codes]
     remedy = f"Use {listed(ROLE_NAMES, len(ROLE_NAMES), last='or')}."
     problems += places.fault(rows[role < 0], "role", "This is not a role.", remedy)
     rows["role"] = role
@@ -41,9 +35,8 @@ def convert(rows: pd.DataFrame, places: Places) -> list[Problem]:
     for what in ("examinee", "item"):  # whether a rating needs a rater depends on the settings
         empty = rows[what] == ""
         remedy = f"Name the {what} on every row, or delete the row if it is not a rating."
-        problems += places.fault(
-            rows[empty & ~np.isnan(values)], what, "The cell is empty.", remedy
-        )
+        faulty = rows[empty & ~np.isnan(values)]
+        problems += places.fault(faulty, what, "The cell is empty.", remedy, (FILL_DOWN,))
         rows["usable"] &= ~empty
     for what in ("examinee", "item", "rater"):
         cause = "The cell holds a line break or another control character."

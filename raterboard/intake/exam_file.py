@@ -24,6 +24,7 @@ from raterboard.exam import (
     MissingParts,
     Names,
     ObjectiveRules,
+    RaschForm,
     Reading,
     Repeats,
     SecondMarks,
@@ -119,6 +120,8 @@ _EXAM: dict[str, _Reader] = {
     "second_marks": _one_of(get_args(SecondMarks)),
     "repeats": _one_of(get_args(Repeats)),
     "missing_parts": _one_of(get_args(MissingParts)),
+    "rasch_form": _one_of(get_args(RaschForm)),
+    "tolerance": _at_least("0"),
     "pooled_raters": _list_of(_text),
     "objective": _table,
     "items": _table,
@@ -129,6 +132,7 @@ _EXAM: dict[str, _Reader] = {
     "skip_sheets": _list_of(_text),
     "dates": _one_of(get_args(DateOrder)),
     "ids_within_centres": _flag,
+    "fill_down": _flag,
     "columns": _table,
 }
 _COLUMN: dict[str, _Reader] = {

@@ -50,6 +50,7 @@ class Places:
                 "value": rows[what].astype("str").str.removesuffix(".0").to_numpy(),
             }
         )
+        cells = cells.drop_duplicates()
         return [Problem(_described(cells), cause, remedy, answers, cells)]
 
     def _heading(self, table: int, column: int, what: str) -> str:

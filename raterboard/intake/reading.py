@@ -23,7 +23,7 @@ def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding])
     everywhere = listed(layout.table.place for layout in found.layouts) or "Marks"
     remedy = "Add a file that gives the examinee, the rater and the score of each rating."
     no_scores = [Problem(everywhere, "There are no scores.", remedy)]
-    parts = list(map(unpivot, found.layouts))
+    parts = [unpivot(layout, reading.fill_down) for layout in found.layouts]
     if not any(len(part.ratings) for part in parts):
         refuse(no_scores)
     rows = pd.concat([p.ratings.assign(table=n) for n, p in enumerate(parts)], ignore_index=True)

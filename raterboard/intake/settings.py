@@ -41,6 +41,12 @@ def settle(exam: Exam, marks: Marks) -> Settled:
             "State each item's scale so that slips of the pen are caught."
         )
         findings.append(Finding("scale-assumed", text))
+    if fractions := [n for n, r in items.items() if 0 < marks.highest[n] <= 1 < (r.max or 0) / 9]:
+        text = (
+            f"No score on {named('item', fractions)} is above 1, far below the highest mark. A "
+            "spreadsheet holds a cell that shows 62% as 0.62: check the scale."
+        )
+        findings.append(Finding("scale-unused", text))
     objective = exam.objective
     if marks.has_objective and objective.weight is None:
         objective = replace(objective, weight=Decimal(1))
@@ -63,6 +69,7 @@ def for_fitting(exam: Exam) -> Exam:
         allocation=exam.allocation,
         second_marks=exam.second_marks,
         repeats=exam.repeats,
+        rasch_form=exam.rasch_form,
         pooled_raters=exam.pooled_raters,
         items={
             name: replace(rules, weight=ItemRules().weight, step=None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from raterboard.exam import ColumnRule, Exam, ItemRules
+from raterboard.exam import ColumnRule, Exam, GradeRules, ItemRules
 from raterboard.intake.layout.sheets import Layouts, lay_out
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
@@ -23,7 +23,7 @@ class Intake:
             combine=exam.combine,
             second_marks=exam.second_marks,
             items={name: ItemRules(adjust=rules.adjust) for name, rules in exam.items.items()},
-            grades=exam.grades and replace(exam.grades, cuts=(), round_to=None, keep_shares=False),
+            grades=exam.grades and GradeRules(exam.grades.labels),
         )
         if self._laid_out is None or self._laid_out[0] != bearing:
             self._laid_out = bearing, lay_out(self._tables, bearing)
@@ -32,7 +32,7 @@ class Intake:
     def marks(self, exam: Exam) -> Marks:
         found, reading = self.layouts(exam), exam.reading
         rules = [(layout.table, layout.rules, layout.name_is) for layout in found.layouts]
-        key = rules, found.problems, reading.dates, reading.ids_within_centres
+        key = rules, found.problems, reading.dates, reading.ids_within_centres, reading.fill_down
         if self._read is None or self._read[0] != key:
             self._read = key, read_marks(found, reading, self._findings)
         return self._read[1]
@@ -53,7 +53,9 @@ def with_layout(exam: Exam, found: Layouts) -> Exam:
         for heading, rules in seen.items()
         if len(rules) == 1 and (rule := next(iter(rules))).holds != heading
     }
-    names = {layout.name_is for layout in found.layouts} - {"nothing"}
+    names = {layout.name_is for layout in found.layouts if not layout.table.title_rater} - {
+        "nothing"
+    }
     sheets_are = exam.reading.sheets_are or (names.pop() if len(names) == 1 else None)
     reading = replace(
         exam.reading, columns={**exam.reading.columns, **columns}, sheets_are=sheets_are

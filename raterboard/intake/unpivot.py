@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from raterboard.intake.layout.rows import Rows, rows_to_set_aside
 from raterboard.intake.layout.sheets import Layout
 from raterboard.intake.layout.words import LEVELS
 
@@ -12,11 +13,7 @@ DETAILS = ("objective", "centre", "grade")
 LABELS = ("examinee", "item", "rater", "role", "position", "date")
 DEFAULT_ITEM = "essay"
 
-_STATISTIC = (
-    r"(sub-?|grand )?totals?|sum|means?|averages?|avg|median|s\.?d\.?|st(andar)?d\.? ?dev\w*|count"
-    r"|m(ax|in)imum|out of|weight(ing)?s?"
-)
-_TOTAL = rf"(.+ )?({_STATISTIC})( .+)?|(max|min)\.? (marks?|scores?|points)"
+_DITTO = ('"', "''", "”", "〃", "ditto", "Ditto")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +22,12 @@ class Unpivoted:
 
     ratings: pd.DataFrame
     details: pd.DataFrame
-    set_aside: dict[str, list[int]]  # row numbers, by reason
+    set_aside: Rows
 
 
-def unpivot(layout: Layout) -> Unpivoted:
-    body, set_aside = _data_rows(layout)
+def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
+    set_aside = rows_to_set_aside(layout)
+    body = _data_rows(layout, set_aside, fill_down)
     groups: dict[tuple[tuple[str, ...], ...], list[str]] = {}
     for score in layout.holding("score"):
         groups.setdefault(tuple(tuple(layout.source(what, score)) for what in LABELS), []).append(
@@ -81,7 +79,7 @@ def _ratings(
             values = _both(values, own) if what == "item" else own.mask(own == "", values)
         table[what] = values
     if layout.name_is == "raters":
-        table["rater"] = table["rater"].mask(table["rater"] == "", name)
+        table["rater"] = table["rater"].mask(table["rater"] == "", layout.table.title_rater or name)
     if layout.name_is == "items":
         table["item"] = _both(pd.Series(name, table["item"].index, dtype="str"), table["item"])
     elif not (labels["item"] != "").any():
@@ -105,45 +103,17 @@ def _joined(body: pd.DataFrame, columns: list[str]) -> pd.Series:
     return joined
 
 
-def _data_rows(layout: Layout) -> tuple[pd.DataFrame, dict[str, list[int]]]:
-    """The body without its totals, repeated headers and closing notes."""
+def _data_rows(layout: Layout, set_aside: Rows, fill_down: bool) -> pd.DataFrame:
+    """The rows of ratings, with each ditto replaced by what it stands for."""
     body = layout.table.body
-    examinee, raters = layout.holding("examinee")[:1], layout.holding("rater")
-    keys = examinee or raters[:1] or layout.holding("item")[:1]
-    if not keys or body.empty:
-        return body, {}
-    key = body[keys[0]]
-
-    # A row with both an examinee and a rater is a rating, whatever they are called.
-    suspects = body
-    if examinee and raters:
-        suspects = body[(key == "") | (body[raters] == "").all(axis="columns")]
-    total = pd.Series(False, suspects.index)
-    for text in dict.fromkeys([*keys, *raters, body.columns[0]]):
-        words = suspects[text].str.lower().str.rstrip(":")
-        total |= words.str.fullmatch(_TOTAL) & ((suspects[keys[0]] == "") | (text == keys[0]))
-    extreme = suspects[keys[0]].str.lower().isin(["max", "min", "n"])
-    total |= extreme & total.cummax()  # on its own, Max is somebody's name
-
-    again = body[key.str.lower() == keys[0].rpartition(LEVELS)[2].lower()]
-    again = again[~again[layout.holding("score")].apply(_has_digits_only).any(axis="columns")]
-
-    last = body.tail(20)
-    lone = (last != "").sum(axis="columns") == 1
-    wordy = last.apply(lambda cells: cells.str.contains(r":\s|\S+ \S+ \S+ \S+|^\*")).any(
-        axis="columns"
-    )
-    apart = last.index.to_series().diff().gt(1).cummax() & last[keys[0]].str.contains(r"^$|\s")
-    closing = (lone | last.index.isin(total.index[total]))[::-1].cummin()[::-1]
-    reasons = {
-        "a total or an average": total.index[total].tolist(),
-        "the header again": again.index.tolist(),
-        "a note": last.index[closing & lone & (wordy | apart)].tolist(),
-    }
-    aside = {reason: rows for reason, rows in reasons.items() if rows}
-    dropped = [row for rows in aside.values() for row in rows]
-    return (body.drop(index=dropped) if dropped else body), aside
-
-
-def _has_digits_only(cells: pd.Series) -> pd.Series:
-    return cells.str.fullmatch(r"[0-9.,]+")
+    if set_aside:
+        body = body.drop(index=[row for rows in set_aside.values() for row in rows])
+    filled = {}
+    for text, rule in layout.rules.items():
+        if rule.holds in (*LABELS, "centre"):
+            same = body[text].isin(_DITTO)
+            if fill_down and rule.holds in ("examinee", "item"):
+                same |= body[text] == ""
+            if same.any():
+                filled[text] = body[text].mask(same).ffill().fillna("")
+    return body.assign(**filled)

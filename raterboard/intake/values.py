@@ -1,5 +1,6 @@
 """Columns of text to numbers and ids. Each distinct spelling is read once."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -9,9 +10,17 @@ import pyarrow.compute as pc
 
 from raterboard.arrays import Floats, Mask, count_by
 from raterboard.intake import limits
+from raterboard.sitting import Role
 
-ABSENT = ("abs", "abs.", "absent", "ab", "dna", "dns")
+ABSENT = ("abs", "abs.", "absent", "ab", "dna", "dns", "withdrawn")
 BLANK = ("", "-", "–", "—", "na", "n/a", "null")
+ROLE_WORDS = {role.name.lower(): role for role in Role} | {
+    "": Role.OPERATIONAL,
+    "live": Role.OPERATIONAL,
+    "re-mark": Role.REMARK,
+    "seeded": Role.SEED,
+    "adjudicated": Role.FINAL,
+}
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?"
 _DECIMAL_COMMA = r"[+-]?[0-9]*,[0-9]+"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2},[0-9]{3}"
@@ -22,6 +31,10 @@ def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
     """The numbers (NaN where there is none), and which cells are neither a number nor no mark."""
     codes, distinct = pd.factorize(column)
     text = pd.Series(distinct, dtype="str").str.replace("−", "-")
+    # 62% and 62/100 are 62, if every number is written so.
+    unit = text[text.str.contains(r"\d")].str.replace(r"^[^%/]*", "", regex=True)
+    if len(unit) and unit.nunique() == 1 and re.fullmatch(r"%|/ ?\d+", unit.iloc[0]):
+        text = text.str.removesuffix(unit.iloc[0]).str.strip()
     comma = text.str.fullmatch(_DECIMAL_COMMA)
     # 1,250 is a decimal only if another cell shows that commas are decimal marks here.
     if (comma & ~text.str.fullmatch(_THOUSANDS)).any():
@@ -35,7 +48,11 @@ def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
 def looks_numeric(column: pd.Series) -> bool:
     cells = pa.array(column)
     cells = cells.filter(pc.not_equal(cells, ""))[:2_000]
-    numbers = pc.sum(pc.match_substring_regex(cells, r"^[+-]?[0-9]*[.,]?[0-9]+ ?(%|/ ?[0-9]+)?$"))
+    numbers = pc.sum(
+        pc.match_substring_regex(
+            cells, r"^[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)? ?(%|/ ?[0-9]+)?$"
+        )
+    )
     none = pc.sum(pc.is_in(pc.utf8_lower(cells), pa.array([*ABSENT, *BLANK], cells.type)))
     return bool(len(cells) and numbers.as_py() > _NUMERIC_SHARE * (len(cells) - none.as_py()))
 

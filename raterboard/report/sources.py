@@ -46,7 +46,9 @@ def _described(layout: Layout) -> str:
     for heading, rule in layout.rules.items():
         columns.setdefault(_meaning(rule), []).append(heading)
     parts = [f"{meaning}: {listed(texts, 6, show=quoted)}." for meaning, texts in columns.items()]
-    if layout.name_is != "nothing":
+    if layout.name_is == "raters" and layout.table.title_rater:
+        parts.append("The rater is named above the header.")
+    elif layout.name_is != "nothing":
         parts.append(f"Its name is the {layout.name_is.removesuffix('s')}.")
     return " ".join(parts)
 

@@ -32,6 +32,7 @@ class Scheme:
     adjust: Callable[[Evidence, Item], Adjustment]  # the evidence holds the whole sitting
     main: bool = False  # shown before the others
     assumes_random: Literal["never", "always", "if declared"] = "never"  # of the allocation
+    unasked_up_to: float = np.inf  # ratings; on a larger sitting it runs only when asked for
     allows_for_position: bool = False
     pulls_to_middle: bool = False  # changes marks for more than leniency, so is never recommended
 

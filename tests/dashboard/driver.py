@@ -46,7 +46,8 @@ class Dashboard:
         self.page.get_by_role("button", name=name).first.click()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        # Typing filters the list, which otherwise draws only the options in view.
+        self.page.get_by_role("combobox", name=label).first.fill(option)
         self.page.get_by_role("option", name=option).first.click()
 
     def box(self, label):

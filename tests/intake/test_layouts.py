@@ -17,6 +17,7 @@ from raterboard.intake.files import File
 from raterboard.intake.opening import open_inputs
 from raterboard.intake.steps import Intake, with_layout
 from raterboard.simulate.samples import SAMPLES, SEED, sample_files
+from raterboard.sitting import Role
 from tests.intake.saving import as_workbook, listing, read, saved_at_random
 
 
@@ -135,6 +136,94 @@ SIDES = "Student,Marker 1,Mark 1,Marker 2,Mark 2"
 )
 def test_an_ambiguous_file_gets_a_question_whose_answer_settles_it(files, label, expected):
     assert listing(answered(files, label).ratings) == expected
+
+
+PANEL = "1,40,42,,{} | 2,,55,58,{} | 3,61,,66,{} | 4,70,73,,{} | 5,,48,45,{}"
+
+
+@pytest.mark.parametrize("name", ["Max", "SD", "Sarah Day", "Mark Evans", "Mark"])
+def test_a_rater_whose_name_is_also_a_word(name):
+    marks = marks_of([text(f"Candidate,Ng,Bo,{name} | " + PANEL.replace(",{}", ""))])
+    assert (len(marks.ratings), set(marks.raters)) == (10, {"Ng", "Bo", name})
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Max", [42, 58, 66, 73, 48]),
+        ("Late penalty", [5, "", "", 5, ""]),
+        ("Moyenne", [41, 56.5, 63.5, 71.5, 46.5]),
+    ],
+)
+def test_a_column_beside_the_raters_that_is_no_rater(heading, cells):
+    assert marks_of([text(f"Candidate,Ng,Bo,Al,{heading} | " + PANEL.format(*cells))]).raters == [
+        "Al",
+        "Bo",
+        "Ng",
+    ]
+
+
+def test_a_column_unlike_the_other_raters_is_asked_about():
+    files = [text("Candidate,Ng,Bo,Al,Abzug | " + PANEL.format(5, "", "", 5, ""))]
+    assert answered(files, "leave it out").raters == ["Al", "Bo", "Ng"]
+
+
+@pytest.mark.parametrize(
+    "foot",
+    ["Highest,70,73,66", "St Dev,1,2,3", " | Anything at all,3,4,3", "Mean,1,2,3 | Max,1,2,3",
+     ",57,54.5,56.33", "Signed: AB,,Date: today,"],
+)  # fmt: skip
+def test_the_foot_of_a_list_holds_no_examinee(foot):
+    marks = marks_of([text(f"Candidate,Ng,Bo,Al | {PANEL.replace(',{}', '')} | {foot}")])
+    assert (list(marks.details.index), marks.problems) == (list("12345"), ())
+
+
+def test_examinees_whose_names_are_also_words():
+    content = "Student,Ng,Bo,Al | Sum Wong,1,2, | Jo Kay,,3,4 | Max,5,,6"
+    assert len(marks_of([text(content)]).details) == 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Student,ID,Marker,Mark | Jo,1,P,62 | Al,2,P,50",
+        "Reg. No.,Marker initials,Mark | 1,P,62% | 2,P,50%",
+        "Roll no,Marker,Mark | 1,P,62/100 | 2,ditto,50/100",
+        "Marker:,P | Candidate,Mark | 1,62 | 2,50",
+        "Candidate,Role,Marker,Mark | 1,First marker,P,62 | 2,Supervisor,P,50",
+    ],
+)
+def test_ways_of_typing_a_list(content):
+    assert read([text(content)]) == [("1", "essay", "P", 62), ("2", "essay", "P", 50)]
+
+
+def test_an_id_typed_once_for_two_rows_can_be_filled_down():
+    files = [text("Candidate,Marker,Mark | a,P,1 | ,Q,2")]
+    exam = with_settings(Exam(), marks_of(files).problems[0].answers[0].settings)
+    assert marks_of(files, exam).ratings["examinee"].tolist() == ["a", "a"]
+
+
+def test_roles_are_known_by_their_words_under_any_heading():
+    marks = marks_of([text("Candidate,Script type,Marker,Mark | a,Live,P,1 | s,Seed,P,2")])
+    assert marks.details["graded"].tolist() == [True, False]
+
+
+def test_a_column_that_parts_an_examinees_rows_is_asked_about():
+    rows = " | ".join(f"{n},Poem,{'PQ'[n % 2]},1 | {n},Play,{'QP'[n % 2]},2" for n in range(4))
+    assert answered([text(f"Candidate,Genre,Marker,Mark | {rows}")], "Different").items == [
+        "Play",
+        "Poem",
+    ]
+
+
+def test_a_moderators_occasional_mark_is_asked_about():
+    files = [text(f"{SIDES},Moderator,Moderated mark | a,P,1,Q,2,, | b,P,4,Q,9,R,6")]
+    marks = answered(files, "replaces")
+    assert (marks.items, marks.ratings["role"].tolist()) == (["essay"], [0, 0, 0, 0, Role.FINAL])
+
+
+def test_numbers_with_no_heading_are_not_passed_over():
+    assert "no heading" in question([text("Candidate,Marker,Mark, | a,P,1,5 | b,P,2,6")]).cause
 
 
 def test_first_and_second_marker_are_posts_and_not_people():

@@ -38,6 +38,7 @@ SAME = {
     "rater's case": CLEAN.replace("NA,Bo", "NA,bo"),
     "decomposed accent": CLEAN.replace("7,Zoë,4", "7,Zoe\u0308,4"),
     "header twice": CLEAN.replace("NA,Zoë", "examinee,rater,score\nNA,Zoë"),
+    "spaces and quotes": CLEAN.replace(",Bo", ', "Bo"'),
     "row twice": CLEAN + "7,Bo,5.5\n",
 }
 
@@ -78,7 +79,7 @@ def test_an_error_cell_is_not_taken_for_a_blank(saved):
         ("examinee,rater,score\na,P,-1\n", ["row 2", "-1", "minimum of 0"]),
         ("examinee,rater,score\na,P,6\nb,P,6,5\n", ["row 3", "more cells than headings"]),
         ("examinee,rater,score\n,P,6\na,,5\n", ["row 2, column examinee", "row 3, column rater"]),
-        ("examinee,rater,score,role\na,P,6,second\n", ['"second"', "operational, check"]),
+        ("examinee,rater,score,role\na,P,6,extra\n", ['"extra"', "operational, check"]),
         ('examinee,rater,score\n"a,P,6\nb",P,5\n', ["row 2", "line break"]),
         ('examinee,rater,score\n"a,P,6\nb,P,5\n', ["quotation mark"]),
         ("examinee,rater,score\na,P,7\na,Q,6\na,P,4\n", ["rows 2 and 4", "7 and 4", "repeats"]),
@@ -86,6 +87,7 @@ def test_an_error_cell_is_not_taken_for_a_blank(saved):
             "examinee,rater,score,objective\na,P,7,30\na,Q,6,31\n",
             ["row 2", "row 3", "30", "31"],
         ),
+        ('examinee,rater,score,note\na,P,6,"odd\nb,P,5,\n', ["row 2", "quotation mark"]),
         ("examinee,rater,score\n", ["no scores"]),
         ("", ["empty"]),
         (b"%PDF-1.7\n", ["PDF"]),

@@ -3,18 +3,22 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import PurePath
+from statistics import StatisticsError, mode
 
 import chardet
 import clevercsv
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
 from raterboard.findings import Finding, InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.files.grid import SAVE_AGAIN, TOP_ROWS, File, Grid
-from raterboard.wording import quoted
+from raterboard.wording import numbered, quoted
 
 # Each further code page makes short files in the common ones more often misread.
 _ENCODINGS = (
@@ -22,7 +26,6 @@ _ENCODINGS = (
     "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5",
 )  # fmt: skip
 _SAMPLE = 20_000  # characters from which the separator is told
-_CHUNK = 2_000_000  # cells parsed at a time, which bounds the parser's memory
 
 
 def decode(file: File) -> tuple[str, str]:
@@ -44,7 +47,11 @@ def decode(file: File) -> tuple[str, str]:
 
 def _about_encoding(file: File, text: str, encoding: str) -> tuple[Finding, ...]:
     """A few names are little to tell one old code page from another by."""
-    if encoding.lower().startswith("utf") or not (letter := re.search(r"[^\x00-\x7f]", text)):
+    if (
+        encoding.lower().startswith("utf")
+        or text.isascii()
+        or not (letter := re.search(r"[^\x00-\x7f]", text))
+    ):
         return ()
     word = re.search(
         r"[\w']*[^\x00-\x7f][\w']*", text[max(letter.start() - 20, 0) : letter.end() + 20]
@@ -59,44 +66,78 @@ def _about_encoding(file: File, text: str, encoding: str) -> tuple[Finding, ...]
 def text_grid(file: File) -> Grid:
     lines = _count_lines(file)
     text, encoding = decode(file)
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text:  # the parser would end a cell there
+    if "\0" in text:
         raise InputError(Problem(file.name, "The text is damaged: it holds a null.", SAVE_AGAIN))
     if not text or text.isspace():
         raise InputError(Problem(file.name, "The file is empty.", "Choose the file of marks."))
-    dialect = clevercsv.Detector().detect(text[:_SAMPLE], delimiters=[",", ";", "\t", "|"])
+    findings, start = _about_encoding(file, text, encoding), text[: 2 * limits.LINE_CHARACTERS]
+    data = text.encode(errors="replace")
+    del text
+    dialect = clevercsv.Detector().detect(start[:_SAMPLE], delimiters=[",", ";", "\t", "|"])
     separator = (dialect and dialect.delimiter) or ","
     try:
-        start = io.StringIO(text[: 2 * limits.LINE_CHARACTERS])
-        top = csv.reader(start, delimiter=separator, skipinitialspace=True)
-        widths = tuple(map(len, islice(top, TOP_ROWS)))
+        widths = tuple(map(len, islice(_rows(start, separator), TOP_ROWS)))
         limits.hold_to_shape(lines, max(widths), file.name)
-        # The spare column shows a row with one cell too many; more are a parser's error.
-        width = max(widths) + 1
-        chunks = pd.read_csv(
-            io.BytesIO(text.encode(errors="replace")),
-            sep=separator,
-            names=range(width),
-            dtype=str,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            chunksize=max(_CHUNK // width, TOP_ROWS),
-        )
-        cells = pd.concat(chunks)
-    except (pd.errors.ParserError, csv.Error) as error:
-        cause = f"The rows do not line up ({str(error).split('C error: ')[-1].strip()})."
-        remedy = f"Look there for a stray quotation mark or {quoted(separator)}."
-        raise InputError(Problem(file.name, cause, remedy)) from None
-    cells = pd.DataFrame({position: column.str.strip() for position, column in cells.items()})
-    cells.index = pd.RangeIndex(1, len(cells) + 1)
-    return Grid(
-        file.name,
-        PurePath(file.name).stem,
-        cells,
-        top_widths=widths,
-        findings=_about_encoding(file, text, encoding),
+        cells = _cells(data, separator, mode(filter(None, widths)), file.name)
+    except (pa.ArrowInvalid, csv.Error, StatisticsError):
+        cause = "The rows cannot be told apart."
+        raise InputError(Problem(file.name, cause, "Look for a stray quotation mark.")) from None
+    if f'{separator} "' in start:  # the parser takes quotes for quotes only straight after it
+        cells = cells.apply(lambda column: column.str.replace(r'^"(.*)"$', r"\1", regex=True))
+    if len(cells) < lines:
+        _check_quotes(cells, separator, file.name)
+    return Grid(file.name, PurePath(file.name).stem, cells, top_widths=widths, findings=findings)
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def _cells(data: bytes, separator: str, width: int, place: str) -> pd.DataFrame:
+    """Rows of the usual width are parsed in bulk. Titles, notes and other rows come one by one."""
+    others: dict[int, str] = {}
+
+    def keep(row: arrow_csv.InvalidRow) -> str:
+        others[row.number] = row.text
+        return "skip"
+
+    names = list(map(str, range(width)))
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        arrow_csv.ReadOptions(
+            use_threads=False, column_names=names, block_size=8 * limits.LINE_CHARACTERS
+        ),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=keep,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
+    numbers = np.arange(1, len(table) + len(others) + 1)
+    cells = table.to_pandas().set_axis(range(width), axis="columns")
+    cells.index = pd.Index(np.delete(numbers, np.array(list(others), dtype=np.int64) - 1))
+    if others:
+        rows = [next(_rows(text, separator), []) for text in others.values()]
+        widest = max(map(len, rows))
+        limits.hold_to_shape(len(numbers), widest, place)
+        padded = [row + [""] * (widest - len(row)) for row in rows]
+        cells = pd.concat([cells, pd.DataFrame(padded, list(others), dtype="str")]).sort_index()
+    return pd.DataFrame(
+        {n: column.astype("str").fillna("").str.strip() for n, column in cells.items()}
+    )
+
+
+def _check_quotes(cells: pd.DataFrame, separator: str, place: str) -> None:
+    """A stray quotation mark swallows the rows after it into one cell."""
+    gaps = max(len(cells.columns) - 1, 1)
+    swallowed = rf"[\r\n](?:[^\r\n]*?[{separator}]){{{min(gaps, 20)}}}"
+    for _, column in cells.items():
+        if len(rows := column.index[column.str.contains(swallowed)]):
+            cause = "A cell runs on over a line break, and takes in what look like further rows."
+            where = f"{place}, {numbered('row', rows)}"
+            raise InputError(Problem(where, cause, "Look there for a stray quotation mark."))
 
 
 def _count_lines(file: File) -> int:

@@ -24,6 +24,7 @@ class Table:
     grid: Grid
     header_row: int
     title_rows: tuple[int, ...]
+    title_rater: str  # from a line such as "Marker: Ng" above the header
     body: pd.DataFrame
     unnamed: frozenset[str]
     problems: tuple[Problem, ...]
@@ -73,10 +74,22 @@ def find_table(grid: Grid) -> Table | None:
         grid=grid,
         header_row=int(cells.index[last]),
         title_rows=tuple(cells.index[:first]),
+        title_rater=_rater_in(top[:first]),
         body=body[used].set_axis(headings, axis="columns"),
         unnamed=frozenset(unnamed.values()),
         problems=_overflow(grid, body, int(cells.index[last])),
     )
+
+
+def _rater_in(titles: list[list[str]]) -> str:
+    for row in titles:
+        cells = [cell for cell in row[:_LOOKED_AT] if cell]
+        for cell, following in zip(cells, [*cells[1:], ""], strict=True):
+            label, colon, value = cell.partition(":")
+            heading = parse(label)
+            if heading.kind == "rater" and heading.bare and (colon or len(cells) == 2):
+                return value.strip() or following
+    return ""
 
 
 def _likeness(row: list[str]) -> int:

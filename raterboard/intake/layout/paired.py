@@ -2,17 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from raterboard.exam import ColumnRule
+from raterboard.intake.layout import content
 from raterboard.intake.layout.draft import Draft, columns_answer
 from raterboard.intake.layout.labels import one_of
 from raterboard.intake.layout.words import Heading
-from raterboard.intake.values import read_numbers
 from raterboard.wording import listed, named, quoted
 
 NEEDS_NO_RATER = ("agreed", "definitive", "final")
-_CONSTANT_OVER = 30  # repeated rows, after which a column that never differs is no rating
 
 
 def rater_columns(draft: Draft, scores: list[Heading]) -> list[Heading]:
@@ -33,7 +30,7 @@ def rater_columns(draft: Draft, scores: list[Heading]) -> list[Heading]:
 
 
 def pair_up(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
-    for rule in draft.score_rules():
+    for rule in (stated_scores := draft.score_rules()):
         stated = Heading("", "score", rule.item, rule.position, rule.role, "", frozenset())
         if own := _rater_of(stated, raters) or (len(raters) == 1 and not scores and raters[0]):
             belongs = ColumnRule(
@@ -54,7 +51,7 @@ def pair_up(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
             or s.role
         ]
     else:
-        pairs = [(s, rater) for s, rater in pairs if not _describes_examinee(draft, s)]
+        pairs = [(s, rater) for s, rater in pairs if not content.describes_examinee(draft, s)]
     _ask_about_shared_words(draft, pairs)
 
     rated = [score for score, rater in pairs if rater]
@@ -63,7 +60,9 @@ def pair_up(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
             unpaired(draft, score, rated)
             continue
         _ask_about_third_marks(draft, score, rater)
-        several = len(pairs) > 1 or bool(draft.holding("score"))
+        # "Style" in "Style mark" is an item if that rater gives other marks too; "Original" is not.
+        serves = sum(other is rater for _, other in pairs)
+        several = serves > 1 or bool(rater.rest) or (rater.bare and bool(stated_scores))
         words = score.rest if score.kind or score.position else score.label
         item = score.item if not score.rest else words * several
         if score.kind is None and not (score.item or score.rest or score.position or score.role):
@@ -126,18 +125,6 @@ def _by_order(
     return raters, [shared.get(score.text, score) for score in scores]
 
 
-def _describes_examinee(draft: Draft, score: Heading) -> bool:
-    """A number on which an examinee's many raters never once differ is no rating."""
-    if score.kind == "score" or score.item or draft.exam_item(score.label):
-        return False
-    key = [*draft.holding("examinee"), *draft.holding("item")]
-    rows = draft.table.body[[*key, score.text]]
-    rows = rows[rows[score.text] != ""]
-    repeats = int(rows.duplicated(key).sum())
-    varies = rows[score.text].nunique() > 1
-    return repeats >= _CONSTANT_OVER and varies and int(rows.duplicated().sum()) == repeats
-
-
 def _ask_about_shared_words(draft: Draft, pairs: list[tuple[Heading, Heading | None]]) -> None:
     unclear = [(s, r) for s, r in pairs if r and r.rest and not draft.exam_item(r.rest)]
     if len(unclear) < 2:
@@ -161,9 +148,9 @@ def _ask_about_shared_words(draft: Draft, pairs: list[tuple[Heading, Heading | N
 
 def _ask_about_third_marks(draft: Draft, score: Heading, rater: Heading) -> None:
     cells = draft.table.body[score.text]
-    if score.position not in ("3", "moderator") or not 0 < (cells != "").mean() < 0.5:
+    if score.position not in ("3", "moderator") or not 0 < (cells != "").mean() < 0.8:
         return
-    if draft.exam.combine or draft.exam.second_marks or not draft.exam.grades:
+    if draft.exam.combine or draft.exam.second_marks:
         return
     roles = {
         "It counts with the others": "remark",
@@ -191,7 +178,7 @@ def unpaired(draft: Draft, score: Heading, others: list[Heading]) -> None:
     item = {"item": draft.item_name(score.item or score.rest)} if score.item or score.rest else {}
     if score.role in ("agreed", "definitive"):
         draft.rules[score.text] = ColumnRule("score", role=score.role, **item)
-    elif draft.is_numeric(score) and not is_worked_out(draft, score, others, within=0.5):
+    elif draft.is_numeric(score) and not content.is_worked_out(draft, score, others, within=0.5):
         answers = [
             columns_answer(label, {score.text: {"holds": "score", "role": role} | item})
             for label, role in (
@@ -199,21 +186,8 @@ def unpaired(draft: Draft, score: Heading, others: list[Heading]) -> None:
                 ("An adjudicator's mark, never to be adjusted", "final"),
             )
         ]
+        own_item = {"holds": "score", "item": score.label}
+        answers.append(columns_answer("An item of its own", {score.text: own_item}))
         answers.append(columns_answer("Not a rating: leave it out", {score.text: "ignore"}))
         cause = f"No column says who gave the marks under {named('column', [score.text])}."
         raise draft.question(cause, "What are they?", answers)
-
-
-def is_worked_out(draft: Draft, column: Heading, others: list[Heading], within: float) -> bool:
-    """Whether a column is the mean or the sum of the others on every row."""
-    if len(others) < 2:
-        return False
-    rows = draft.table.body.head(2_000)
-    own, *rest = (read_numbers(rows[heading.text])[0] for heading in (column, *others))
-    count, total = np.sum(~np.isnan(rest), axis=0), np.nansum(rest, axis=0)
-    both = ~np.isnan(own) & (count > 0)
-    own, count, total = own[both], count[both], total[both]
-    differ = np.nanmax(np.array(rest)[:, both], axis=0) * count != total
-    if differ.sum() < 3:
-        return False
-    return bool(np.all(np.abs(own - total / count) <= within + 1e-9) or np.allclose(own, total))

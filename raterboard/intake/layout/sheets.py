@@ -7,8 +7,9 @@ import pandas as pd
 
 from raterboard.exam import ColumnRule, Exam, Names
 from raterboard.findings import Answer, Finding, InputError, Problem
-from raterboard.intake.layout.columns import Setting, map_columns
+from raterboard.intake.layout.columns import map_columns
 from raterboard.intake.layout.draft import Draft, which_column
+from raterboard.intake.layout.headed import Setting
 from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.paired import NEEDS_NO_RATER
 from raterboard.intake.layout.words import is_summary, names_an_item, parse, says_nothing
@@ -60,7 +61,7 @@ def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
     for table in tables:
         alike = [other for other in tables if shapes[other] == shapes[table]]
         draft = Draft(table, exam)
-        could_be = _names_could_be(alike, exam)
+        could_be = "raters" if table.title_rater else _names_could_be(alike, exam)
         try:
             setting = Setting(could_be, any(other is not table for other in with_raters))
             layouts.append(
@@ -191,7 +192,8 @@ def _with_items(layouts: list[Layout], exam: Exam) -> list[Layout]:
 
 def _sheets_are_items(layouts: list[Layout], exam: Exam) -> bool:
     names = [layout.table.grid.name for layout in layouts]
-    if len(set(names)) < len(names) or not all(names):
+    markings = all(h.position and not (h.item or h.rest) for h in map(parse, names))
+    if len(set(names)) < len(names) or not all(names) or markings:
         return False
     if all(squeezed(name) in map(squeezed, exam.items) for name in names):
         return True

@@ -15,8 +15,9 @@ def _words(text: str) -> frozenset[str]:
 _KINDS = {
     UNRELATED: _words(
         "comment comments note notes feedback remarks title topic email birth dob age year gender "
-        "sex language group cohort team room seat batch session status programme program course "
-        "initials signature phone count words duration seconds minutes"
+        "sex group cohort team room seat batch session status programme program course "
+        "signature phone count words duration seconds minutes time order penalty late deduction "
+        "bonus adjustment attempt extension resit credits"
     ),
     DERIVED: _words(
         "average avg ave mean total sum overall difference diff gap discrepancy spread range rank "
@@ -27,20 +28,27 @@ _KINDS = {
     "centre": _words("centre center school college venue"),
     "role": _words("role type"),
     "position": _words("position"),
-    "score": _words("score scores mark marks points rating ratings remark"),
+    "score": _words("score scores mark marks points rating ratings"),
     "grade": _words("grade class classification band result outcome"),
     "rater": _words(
         "rater marker examiner reader judge grader assessor scorer reviewer teacher tutor "
         "supervisor moderator adjudicator checker remarker by"
     ),
     "examinee": _words(
-        "examinee candidate cand student pupil learner testee participant applicant person"
+        "examinee candidate cand student pupil learner testee participant applicant person "
+        "matric matriculation reg registration roll"
     ),
-    "item": _words("item question essay task paper component criterion prompt domain"),
+    "item": _words(
+        "item question qn essay task paper component criterion prompt domain assignment "
+        "assessment exercise station"
+    ),
 }
 _IDS = _words("id no nr num number code ref reference identifier")
-_NAMES = _words("name surname forename lastname firstname")
-_FILLER = _words("of the s raw awarded given marked rated marking choice on at degree exam full")
+_NAMES = _words("name surname forename lastname firstname initials")
+ALSO_NAMES = _words("max min sd id no nr mc day mark marks sum band")  # or initials
+_FILLER = _words(
+    "of the s raw original awarded given marked rated marking choice on at degree exam full"
+)
 _ROLES = {
     "agreed": "agreed", "consensus": "agreed", "final": "final", "adjudicated": "final",
     "adjudicator": "final", "check": "check", "checker": "check", "remark": "remark",
@@ -50,16 +58,18 @@ ORDINALS = {
     "first": "1", "1st": "1", "one": "1", "second": "2", "2nd": "2", "two": "2",
     "third": "3", "3rd": "3", "three": "3", "fourth": "4", "4th": "4",
 }  # fmt: skip
+_ROMAN = {"i": "1", "ii": "2", "iii": "3"}
 _POSTS = _words("supervisor moderator internal external")
 _CRITERIA = _words(
     "content style grammar vocabulary spelling organisation organization structure accuracy "
-    "fluency coherence argument analysis coursework writing reading speaking listening oral"
+    "fluency coherence argument analysis language coursework writing reading speaking "
+    "listening oral"
 )
 _SUMMARIES = _words("summary results totals overview overall final combined all master")
 
 _ITEM = re.compile(
     r"\b(?:q[ .#-]*\d+[a-z]?|(?:question|item|essay|task|paper|section|part|component|criterion|"
-    r"prompt)(?:[ .#-]*\d+[a-z]?|[ .#-]+(?:[a-z]|[ivx]+)))\b",
+    r"assignment|prompt)(?:[ .#-]*\d+[a-z]?|[ .#-]+(?:[a-z]|[ivx]+)))\b",
     re.IGNORECASE,
 )
 _SCALE = re.compile(
@@ -109,19 +119,27 @@ def parse(text: str) -> Heading:
     if found:
         plain = f"{plain[: found.start()]} {plain[found.end() :]}"
     plain = re.sub(r"(?i)\b(re)-(?=mark)|\b(first|last)[- ](?=name)", r"\1\2", plain)
+    plain = re.sub(r"(?i)^m([1-4])\b", r"marker \1", plain)
+    plain = re.sub(r"(?i)\bmoderat(ed|ion)\b", "moderator", plain)
     typed = _TOKEN.findall(_CAMEL.sub(" ", plain.replace("-choice", " choice")))
     words = [token.casefold() for token in typed]
     kind = next((kind for kind, known in _KINDS.items() if known & set(words)), None)
     if kind is None and "%" in plain and not item:
         kind = DERIVED
-    role = next((_ROLES[word] for word in words if word in _ROLES), "")
+    if kind is None and "remark" in words:
+        kind = "score"
+    if kind is None and words in (["marked", "on"], ["marked", "at"], ["rated", "on"]):
+        kind = "date"
+    role = next((_ROLES[word] for word in words if word in _ROLES and kind != "item"), "")
 
     positions, rest = [], []
     for token, word in zip(typed, words, strict=True):
         numbered = kind in ("rater", "score", "grade", "date") and (
             word.isdigit() or len(word) == 1
         )
-        if word in ORDINALS or word in _POSTS or (numbered and word != "s"):
+        if kind in ("rater", "score") and word in _ROMAN:
+            positions.append(_ROMAN[word])
+        elif word in ORDINALS or word in _POSTS or (numbered and word != "s"):
             positions.append(ORDINALS.get(word, word))
         elif not any(word in known for known in (*_KINDS.values(), _IDS, _NAMES, _FILLER, _ROLES)):
             rest.append(token)

@@ -1,0 +1,1 @@
+"""PDF documents, typeset offline by Typst."""

@@ -1,0 +1,165 @@
+"""Score columns whose own heading names the rater, the item or the examinee."""
+
+from dataclasses import dataclass
+
+from raterboard.exam import ColumnRule, Names
+from raterboard.findings import Answer
+from raterboard.intake.layout import content, paired
+from raterboard.intake.layout.draft import Draft, columns_answer, which_column
+from raterboard.intake.layout.words import ALSO_NAMES, LEVELS, ORDINALS, Heading, names_an_item
+from raterboard.intake.values import BLANK
+from raterboard.wording import named
+
+_HEADINGS_ARE = {
+    "raters": "Each column is one rater's marks",
+    "items": "Each column is an item",
+    "examinees": "Each column is an examinee",
+    "nothing": "They are not marks",
+}
+_LEAST_EXAMINEES = 3  # in columns
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the other tables say about this one."""
+
+    sheet_could_be: Names | None  # where it is one of several sheets of the same shape
+    raters_elsewhere: bool  # another table has a column of raters
+
+
+def examinee_for_each_column(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
+    if any(rule.examinee for rule in draft.rules.values()) and not scores:
+        return
+    keys = [*(rater.text for rater in raters), *draft.holding("item")]
+    body = draft.table.body
+    fits = (
+        len(raters) <= 1
+        and bool(keys)
+        and len(scores) >= _LEAST_EXAMINEES - any(h.kind == "examinee" for h in scores)
+        and not any(h.kind == "score" or names_an_item(h.text) for h in scores)
+        and not body[keys][(body[keys] != "").all(axis="columns")].duplicated().any()
+    )
+    if not (fits or (keys and draft.exam.reading.headings_are == "examinees")):
+        texts = [text for text in body.columns if text not in draft.rules and text not in keys]
+        cause = f"No column names the examinee. There are {named('column', body.columns, 12)}."
+        others = [text for text in texts if text not in {h.text for h in scores if h.kind}]
+        question = "Which one does? (If the file has no header row, add one.)"
+        raise draft.question(cause, question, which_column("examinee", others))
+    draft.rules |= {rater.text: ColumnRule("rater") for rater in raters[:1]}
+    draft.rules |= {h.text: ColumnRule("score", examinee=h.text) for h in scores}
+
+
+def no_rater_column(draft: Draft, scores: list[Heading], setting: Setting) -> None:
+    settled = [h for h in scores if h.role in paired.NEEDS_NO_RATER]
+    marks = [h for h in scores if h not in settled]
+    plain = [h for h in marks if h.kind == "score" and not (h.item or h.rest)]
+    known = draft.score_rules()
+    # A column beside others that are known to be raters', or items', is one more of the same.
+    like_known = "raters" if any(r.rater for r in known) else "items" * any(r.item for r in known)
+    stated = draft.exam.reading.headings_are or like_known
+    if not marks and settled and setting.sheet_could_be == "raters":
+        marks, plain, settled = settled[:1], settled[:1], []
+    # Among a row of first names, Mark is one more.
+    among_names = len(marks) > 2 and not any(h.item or h.kind for h in marks if h not in plain)
+    if len(plain) == 1 and stated != "raters" and (setting.sheet_could_be or not among_names):
+        role = plain[0].role if plain[0].role not in paired.NEEDS_NO_RATER else ""
+        draft.rules[plain[0].text] = ColumnRule("score", role=role)
+    elif marks and (stated or not draft.holding("score") or len(marks) > 1):
+        kind = stated or _headings_are(draft, marks, setting)
+        _apply(draft, marks + _named_like_words(draft, marks) * (kind == "raters"), kind)
+    for score in settled:
+        paired.unpaired(draft, score, marks)
+
+
+def _named_like_words(draft: Draft, marks: list[Heading]) -> list[Heading]:
+    """Raters called Max, Sarah Day or SD, whose columns hold marks like the others'."""
+    texts = [heading.text for heading in marks]
+    return [
+        heading
+        for heading in draft.open
+        if heading not in marks
+        and draft.is_numeric(heading)
+        and heading.words & ALSO_NAMES
+        and draft.table.body[heading.text].nunique() > 1
+        and not content.is_worked_out(draft, heading, marks, within=0.051)
+        and not content.stands_out(draft, heading.text, texts)
+    ]
+
+
+def _headings_are(draft: Draft, marks: list[Heading], setting: Setting) -> str:
+    if all(h.item and (h.rest or h.kind == "rater") for h in marks):
+        return "raters"
+    if all(LEVELS in h.text and h.kind != "score" for h in marks):
+        return _by_levels(draft, marks)
+    is_item = [bool(draft.exam_item(h.label)) or names_an_item(h.label) for h in marks]
+    if all(is_item):
+        return "items"
+    if setting.raters_elsewhere and not setting.sheet_could_be and not any(h.kind for h in marks):
+        for heading in (h for h, item in zip(marks, is_item, strict=True) if item):
+            draft.rules[heading.text] = ColumnRule("score", draft.item_name(heading.label))
+        if len(marks) < 2 or draft.holding("centre") or draft.holding("objective"):
+            return "nothing"
+
+    # "First marker" and "Second marker" are posts, which different people hold on each row.
+    posts = any(
+        h.words & ORDINALS.keys() or h.position.isalpha() * len(h.position) > 1 for h in marks
+    )
+    posts |= [h.position for h in marks] == ["1", "2"] and not marks[0].words & {"rater", "judge"}
+    posts |= any(h.kind == "score" and h.position for h in marks)
+    cells = draft.table.body[[h.text for h in marks]]
+    sparse = cells.head(2_000).isin(BLANK).to_numpy().mean() > 0.15
+    one_item = len(draft.exam.items) == 1 or bool(draft.holding("item"))
+    people = all(h.kind == "rater" for h in marks) or setting.sheet_could_be == "items"
+    if setting.sheet_could_be == "raters" and not (people or sparse):
+        if draft.exam.reading.sheets_are == "raters":
+            return "items"
+    elif not (posts or any(is_item)) and (people or sparse or one_item):
+        return "raters"
+    cause = f"There are numbers under {named('column', [h.text for h in marks])}, but no raters."
+    question = "Is each column one person's marks? If it is not, add a column that names the rater."
+    kinds = ("raters", "items", "nothing")
+    others = [h.text for h in draft.open if not draft.is_numeric(h) and h.kind is None]
+    answers = [Answer(_HEADINGS_ARE[kind], {"headings_are": kind}) for kind in kinds]
+    raise draft.question(cause, question, answers + which_column("rater", others))
+
+
+def _by_levels(draft: Draft, marks: list[Heading]) -> str:
+    """Two header rows, of which one names items and the other raters."""
+    levels = {h.text: h.text.split(LEVELS, 1) for h in marks}
+
+    def rules(item: int) -> dict[str, dict[str, str]]:
+        return {
+            text: {"holds": "score", "item": parts[item], "rater": parts[1 - item]}
+            for text, parts in levels.items()
+        }
+
+    for level in (0, 1):
+        if all(draft.exam_item(p[level]) or names_an_item(p[level]) for p in levels.values()):
+            for text, rule in rules(level).items():
+                draft.rules[text] = ColumnRule(
+                    "score", draft.item_name(rule["item"]), rule["rater"]
+                )
+            return "nothing"
+    answers = [
+        columns_answer(f"The {row} row names the items", rules(n))
+        for n, row in enumerate(("upper", "lower"))
+    ]
+    raise draft.question(
+        "The header has two rows of names.", "Which are items, and which raters?", answers
+    )
+
+
+def _apply(draft: Draft, marks: list[Heading], kind: str) -> None:
+    all_say_mark = all(h.kind == "score" for h in marks)
+    for h in marks:
+        own = h.label.replace(h.item, "").strip(" /-_:") if h.item else h.label
+        name = (
+            h.rest if h.rest and (all_say_mark or (kind == "items" and h.kind == "score")) else own
+        )
+        if kind == "raters":
+            draft.rules[h.text] = ColumnRule(
+                "score", draft.item_name(h.item), rater=name or h.label
+            )
+        elif kind == "items":
+            label = h.label if h.kind != "score" else h.item or name
+            draft.rules[h.text] = ColumnRule("score", draft.item_name(label))

@@ -1,0 +1,100 @@
+"""The rows under a header that are no ratings: totals, the header again, and closing notes."""
+
+import numpy as np
+import pandas as pd
+
+from raterboard.intake.layout.sheets import Layout
+from raterboard.intake.layout.words import LEVELS
+from raterboard.intake.values import read_numbers
+
+_STATISTIC = (
+    r"(sub-?)?totals?|sum|means?|averages?|avg|median|mode|range|variance|count|number|highest"
+    r"|lowest|m(ax|in)imum|s\.?d\.?|st(andar)?d?\.? ?dev\w*\.?|out of|weight(ing)?s?"
+    r"|(max|min)\.? (marks?|scores?|points)|no\.? of \w+|pass mark|marks available"
+)
+_AROUND = r"grand|overall|class|group|marker|marks?|marked|scores?|scripts|of|all"
+_FOOT = 20  # rows
+_MOSTLY = 0.7
+
+Rows = dict[str, list[int]]  # row numbers, by reason
+
+
+def rows_to_set_aside(layout: Layout) -> Rows:
+    body = layout.table.body
+    keys = [*layout.holding("examinee"), *layout.holding("rater"), *layout.holding("item")][:1]
+    if not keys or body.empty:
+        return {}
+    key = body[keys[0]].str.lower()
+    scores = layout.holding("score")
+    again = body.loc[key == keys[0].rpartition(LEVELS)[2].lower(), scores]
+    totals = _totals(layout, key)
+    reasons = {
+        "a total or an average": totals,
+        "the header again": again.index[~_has_number(again)].tolist(),
+        "a note": _notes(body.tail(_FOOT).drop(index=totals, errors="ignore"), keys[0], scores),
+    }
+    return {reason: rows for reason, rows in reasons.items() if rows}
+
+
+def _has_number(cells: pd.DataFrame) -> np.typing.NDArray[np.bool_]:
+    found = np.zeros(len(cells), dtype=bool)
+    for _, column in cells.items() if len(cells) else ():
+        found |= ~np.isnan(read_numbers(column)[0])
+    return found
+
+
+def _totals(layout: Layout, key: pd.Series) -> list[int]:
+    body = layout.table.body
+    raters = layout.holding("rater") if layout.holding("examinee") else []
+    # Where ids are numbered, a row whose id is words is suspect. Where they are names, Sum Wong
+    # is an examinee.
+    numbered = key.head(1_000).str.contains(r"\d").mean() > _MOSTLY
+    around = r"\S+" if numbered else _AROUND
+    label = rf"(({around}) )*({_STATISTIC})( ({around}))*:?"
+    suspects = body[~key.str.contains(r"\d")]
+    own = suspects[key.name].str.lower()
+    named_rater = pd.Series(False, suspects.index)
+    for text in raters:
+        named_rater |= suspects[text].str.contains(r"\pL") & (own != "")
+    total = own.str.fullmatch(label)
+    for text in dict.fromkeys([*raters, body.columns[0]]):
+        total |= (own == "") & suspects[text].str.lower().str.fullmatch(label)
+    total &= ~named_rater
+
+    # At the foot, what follows a total or a gap is more of the same.
+    foot = body.index[-_FOOT:]
+    wordy = pd.Series(foot.isin(suspects.index[~named_rater][-_FOOT:]), foot)
+    trailing = wordy[::-1].cummin()[::-1]
+    after_total = (total.reindex(foot, fill_value=False) & trailing).cummax()
+    after_gap = (foot.to_series().diff().gt(1) & trailing).cummax()
+    has_marks = _has_number(body.loc[foot, layout.holding("score")])
+    short = key[foot].isin(["max", "min", "n"])
+    more = trailing & has_marks & (((after_total | after_gap) & numbered) | (after_total & short))
+    more &= (key[foot] != "") | after_total
+    if key.iloc[-1] == "" and _is_mean_or_sum(layout):
+        more.iloc[-1] = True
+    return sorted({*total.index[total], *foot[more]})
+
+
+def _is_mean_or_sum(layout: Layout) -> bool:
+    """Whether the last row, which has no label, is worked out from the rows above."""
+    verdicts = []
+    for text in layout.holding("score")[:50]:
+        *_, last = values = read_numbers(layout.table.body[text])[0]
+        above = values[:-1][~np.isnan(values[:-1])]
+        if len(above) > 2 and not np.isnan(last):
+            verdicts.append(min(abs(last - above.mean()), abs(last - above.sum())) <= 0.051)
+    return bool(verdicts) and all(verdicts)
+
+
+def _notes(foot: pd.DataFrame, key: str, scores: list[str]) -> list[int]:
+    """Closing rows with no mark, that read as a sentence or stand apart from the list."""
+    wordy = pd.Series(False, foot.index)
+    for _, cells in foot.iloc[:, :50].items():
+        wordy |= cells.str.contains(r":\s|:$|^\*")
+    lone = (foot != "").sum(axis="columns") == 1
+    wordy |= lone & foot[key].str.contains(r"\S+ \S+ \S+ \S+")
+    apart = foot.index.to_series().diff().gt(1).cummax() & foot[key].str.contains(r"^$|\s") & lone
+    closing = pd.Series(~_has_number(foot[scores[:50]]), foot.index)[::-1].cummin()[::-1]
+    is_id = foot[key].str.fullmatch(r"[\w./-]+")
+    return foot.index[closing & (wordy | apart) & ~is_id].tolist()
