@@ -1,13 +1,15 @@
-"""The one path from marks to results: `fit` is slow and done once; `decide` is quick."""
+"""The one path from marks to results: fit (slow), compare (quick), then apply the decisions."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Generic, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from raterboard.decisions import NO_DECISIONS, Checksum, Decisions
 from raterboard.evidence import Evidence
-from raterboard.exam import Exam
+from raterboard.exam import Exam, Policy
 from raterboard.findings import Finding, InputError, Problem, refuse
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
 from raterboard.intake.assemble import assemble
@@ -18,13 +20,18 @@ from raterboard.intake.steps import Intake
 from raterboard.review import cautions
 from raterboard.review.awarded import about_awarded
 from raterboard.review.errors import ScoreErrors, score_errors
+from raterboard.review.frozen import without_changes_to_released
 from raterboard.review.held_out import HeldOut, hold_out
+from raterboard.review.policy import Final, final_grades
 from raterboard.review.risk import TrueComposites, true_composites
 from raterboard.review.verdict import Case, Verdict, judge
 from raterboard.schemes import SCHEMES
 from raterboard.schemes.running import Outcome, run_scheme
 from raterboard.sitting import Sitting
 from raterboard.wording import listed, quoted, suggestion
+
+T = TypeVar("T")
+UNASKED = "On a sitting of this size it runs only when asked for."
 
 # Told the share of the work that is done, and what is being done now.
 Progress = Callable[[float, str], None]
@@ -46,26 +53,33 @@ class Fit:
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class Compared:
+    """Every scheme's grades, and the verdict on them."""
+
     fit: Fit
     grader: Grader
     results: Mapping[str, Results]  # the operational ones, then each scheme's
     comparisons: Mapping[str, Comparison]  # with the operational grades; empty if there are none
     case: Case
     verdict: Verdict
+    true_composites: TrueComposites | None
     findings: tuple[Finding, ...]
 
-    @property
-    def exam(self) -> Exam:
-        return self.grader.exam
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Compared):
+    """That, with what the board has decided."""
+
+    marks: Marks
+    inputs: tuple[Checksum, ...]
+    stated: Exam  # as the user gave it
+    exam: Exam  # with the defaults filled in
+    decisions: Decisions
+    final: Final
 
     @property
     def sitting(self) -> Sitting:
         return self.fit.sitting
-
-    @cached_property
-    def true_composites(self) -> TrueComposites | None:
-        return true_composites(self.fit.evidence, self.grader, self.fit.errors)
 
 
 def fit(sitting: Sitting, schemes: Sequence[str], progress: Progress = silently) -> Fit:
@@ -91,7 +105,7 @@ def _fit(sitting: Sitting, schemes: Sequence[str], progress: Progress) -> Fit:
         *cautions.about_variances(evidence),
         *cautions.about_schemes(outcomes, evidence),
     )
-    _ = evidence.bundles  # fitted now, so that deciding is quick
+    _ = evidence.bundles  # fitted now, so that comparing is quick
     progress((steps - 1) / steps, "Predicting held-out second marks")
     return Fit(
         sitting=sitting,
@@ -104,7 +118,7 @@ def _fit(sitting: Sitting, schemes: Sequence[str], progress: Progress) -> Fit:
     )
 
 
-def decide(fitted: Fit, settled: Settled) -> Analysis:
+def compare(fitted: Fit, settled: Settled) -> Compared:
     grader = Grader(fitted.sitting, settled.exam)
     results = {OPERATIONAL: grader.operational}
     comparisons = {}
@@ -113,51 +127,94 @@ def decide(fitted: Fit, settled: Settled) -> Analysis:
         if settled.exam.grades:
             comparisons[name] = Comparison.of(grader.operational, results[name])
     case = Case(fitted.evidence, grader, fitted.errors, fitted.held_out, comparisons)
-    findings = sorted(
-        (
-            *about_awarded(grader),
-            *fitted.findings,
-            *settled.findings,
-            *cautions.about_examinees(grader),
-        ),
-        key=lambda finding: not finding.is_grave,
+    truth = true_composites(fitted.evidence, grader, fitted.errors)
+    findings = (
+        *about_awarded(grader),
+        *fitted.findings,
+        *settled.findings,
+        *cautions.about_examinees(grader),
     )
-    return Analysis(fitted, grader, results, comparisons, case, judge(case), tuple(findings))
+    return Compared(fitted, grader, results, comparisons, case, judge(case), truth, findings)
+
+
+class _Latest(Generic[T]):
+    """Keeps one result, for as long as what it was made from stays the same."""
+
+    _kept: tuple[object, T] | None = None
+
+    def get(self, key: object, make: Callable[[], T]) -> T:
+        kept = self._kept
+        if kept is None or kept[0] != key:
+            kept = self._kept = key, make()
+        return kept[1]
 
 
 class Analyser:
-    """Analyses one set of files, fitting again only when something that the fit needs changes."""
+    """Analyses one set of files. Each step runs again only if something that it needs changes."""
 
-    def __init__(self, files: Sequence[Opened], schemes: Sequence[str] | None = None) -> None:
+    def __init__(self, files: Sequence[Opened]) -> None:
         self.intake = Intake(files)
-        self._schemes = chosen_schemes(schemes)
-        self._fitted: tuple[tuple[Marks, Exam], Fit] | None = None
+        self._inputs = tuple(dict.fromkeys(each for file in files for each in file.checksums))
+        self._marks: _Latest[Marks] = _Latest()
+        self._settled: _Latest[Settled] = _Latest()
+        self._fit: _Latest[Fit] = _Latest()
+        self._compared: _Latest[Compared] = _Latest()
 
-    def run(self, exam: Exam, progress: Progress = silently) -> Analysis:
-        marks = self.intake.marks(exam)
-        settled = settle(exam, marks)
-        needed = marks, for_fitting(settled.exam)
-        if self._fitted is None or self._fitted[0] != needed:
+    def run(
+        self,
+        exam: Exam,
+        decisions: Decisions = NO_DECISIONS,
+        schemes: Sequence[str] = (),
+        also: Sequence[str] = (),
+        progress: Progress = silently,
+    ) -> Analysis:
+        """Runs the `schemes` named, or else the usual ones; and `also` those in any case."""
+        marks, policy = self.intake.marks(exam), exam.policy
+        if approval := decisions.approval:
+            marks = self._marks.get(
+                (marks, approval), partial(without_changes_to_released, marks, approval)
+            )
+        rules = replace(exam, policy=Policy())
+        settled = self._settled.get((marks, rules), lambda: settle(rules, marks))
+        needed = for_fitting(settled.exam)
+        usual = [name for name, s in SCHEMES.items() if len(marks.ratings) <= s.unasked_up_to]
+        names = [name for name in SCHEMES if name in {*(schemes or usual), *also, policy.scheme}]
+
+        def fitted() -> Fit:
             progress(0.0, "Checking the marks")
             try:
-                sitting = assemble(*needed)
+                sitting = assemble(marks, needed)
             except InputError as error:
                 raise InputError(*error.problems, *settled.problems) from None
             refuse(settled.problems)
-            self._fitted = needed, fit(sitting, self._schemes, progress)
+            found = fit(sitting, names, progress)
+            unasked = {name: UNASKED for name in SCHEMES if not schemes and name not in names}
+            return replace(found, unavailable={**found.unavailable, **unasked})
+
+        found = self._fit.get((marks, needed, names), fitted)
         refuse(settled.problems)
-        return decide(self._fitted[1], settled)
+        compared = self._compared.get((found, settled.exam), lambda: compare(found, settled))
+        final = final_grades(compared.grader, found.outcomes, policy, decisions)
+        about = cautions.about_decisions(final, policy, compared.verdict, decisions, found.sitting)
+        findings = sorted((*compared.findings, *about), key=lambda finding: not finding.is_grave)
+        return Analysis(
+            **vars(replace(compared, findings=tuple(findings))),
+            marks=marks,
+            inputs=self._inputs,
+            stated=exam,
+            exam=replace(settled.exam, policy=policy),
+            decisions=decisions,
+            final=final,
+        )
 
 
-def chosen_schemes(names: Sequence[str] | None) -> list[str]:
-    """The named schemes in their usual order; all of them if none is named."""
+def check_schemes(names: Sequence[str]) -> None:
     refuse(
         Problem(
             "Schemes",
             f"There is no scheme named {quoted(name)}.",
             f"{suggestion(name, SCHEMES)}The schemes are {listed(SCHEMES, len(SCHEMES))}.",
         )
-        for name in names or ()
+        for name in names
         if name not in SCHEMES
     )
-    return [name for name in SCHEMES if not names or name in names]

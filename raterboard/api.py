@@ -9,12 +9,15 @@ from typing import Any
 
 import pandas as pd
 
-from raterboard.analysis import Analyser, Analysis, Progress, chosen_schemes, silently
+from raterboard.analysis import Analyser, Analysis, Progress, check_schemes, silently
 from raterboard.exam import Exam
 from raterboard.intake.exam_file import exam_settings, parse_exam, read_exam
 from raterboard.intake.files import File
 from raterboard.intake.opening import open_inputs
-from raterboard.report import examinees, raters, seeds, summary, teams
+from raterboard.plans.remarking import remark_list, risk
+from raterboard.report import examinees, final, raters, seeds, summary, teams
+from raterboard.storage.review import only_review, settings_beside
+from raterboard.storage.review_file import is_review, read_review
 
 FilePath = str | os.PathLike[str]
 Input = FilePath | pd.DataFrame
@@ -40,7 +43,7 @@ class Report:
 
     @cached_property
     def grades(self) -> pd.DataFrame:
-        return examinees.grades(self.analysis)
+        return examinees.grades(self.analysis).assign(risk=risk(self.analysis))
 
     @cached_property
     def teams(self) -> pd.DataFrame:
@@ -54,6 +57,14 @@ class Report:
     def seeds(self) -> pd.DataFrame:
         return seeds.all_against_standard(self.analysis.fit)
 
+    @cached_property
+    def final_grades(self) -> pd.DataFrame:
+        return final.final_table(self.analysis)
+
+    def remarks(self, budget: int) -> pd.DataFrame:
+        """The scripts most worth re-marking; empty where the risk is not known."""
+        return remark_list(self.analysis, budget)
+
     def covariance(self, item: str) -> pd.DataFrame:
         """The covariance matrix of an item's `additive` leniencies."""
         return raters.covariance(self.analysis.fit, item)
@@ -65,16 +76,27 @@ def analyse(
     schemes: str | Sequence[str] | None = None,
     progress: Progress = silently,
 ) -> Report:
-    """Analyse ratings from files or data frames. Raises `InputError` on input it cannot use.
+    """Analyse ratings from files, data frames or a saved review, or raise `InputError`.
 
     `exam` is the path of an exam file, a dictionary of the same shape, or a preset.
     """
-    names = chosen_schemes([schemes] if isinstance(schemes, str) else schemes)
+    names = [schemes] if isinstance(schemes, str) else list(schemes or ())
+    check_schemes(names)
     settings = _exam(exam)
     progress(0.0, "Reading the marks")
     given = [marks] if isinstance(marks, str | os.PathLike | pd.DataFrame) else marks
     inputs = [each if isinstance(each, pd.DataFrame) else File.at(Path(each)) for each in given]
-    return Report(Analyser(open_inputs(inputs), names).run(settings, progress))
+    saved = [each for each in inputs if isinstance(each, File) and is_review(each.name)]
+    if not saved:
+        return Report(Analyser(open_inputs(inputs)).run(settings, schemes=names, progress=progress))
+
+    review = only_review({file.name: read_review(file) for file in saved})
+    others = [each for each in inputs if each is not saved[0]]
+    files = [review.opened(saved[0].name), *(open_inputs(others) if others else [])]
+    settings = (
+        review.exam if exam is None else settings_beside(review.exam, review.decisions, settings)
+    )
+    return Report(Analyser(files).run(settings, review.decisions, names, progress=progress))
 
 
 def _exam(exam: FilePath | Mapping[str, Any] | Exam | None) -> Exam:

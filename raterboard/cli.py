@@ -10,12 +10,17 @@ from importlib.metadata import version
 from pathlib import Path
 
 from raterboard.api import Report, analyse
+from raterboard.decisions import NO_DECISIONS
+from raterboard.exam import Policy
 from raterboard.export.bundle import FORMATS, report_files, write_files
+from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
 from raterboard.export.template import template
 from raterboard.export.text_files import csv_bytes
 from raterboard.findings import InputError, problem_table
 from raterboard.intake.exam_file import exam_toml
+from raterboard.plans.remarking import why_no_risk
 from raterboard.report.columns import column
+from raterboard.report.final import approval_sentences, policy_sentence
 from raterboard.report.summary import objections, scheme_effects, size_sentence
 from raterboard.schemes import SCHEMES
 from raterboard.simulate.samples import SAMPLES, sample_files
@@ -53,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("analyse", help="analyse marks and write the report")
     command.add_argument(
-        "files", nargs="+", type=Path, metavar="FILE", help="CSV, Excel, ods or Parquet"
+        "files", nargs="+", type=Path, metavar="FILE", help="marks, or a saved review"
     )
     command.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the results")
     command.add_argument("--exam", type=Path, metavar="exam.toml", help="scales, weights and cuts")
@@ -65,6 +70,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     command.add_argument(
         "--format", action="append", choices=FORMATS, help="may be repeated (default: csv)"
+    )
+    command.add_argument("--remarks", type=_count, metavar="N", help="list N scripts to re-mark")
+    command.add_argument(
+        "--appeal", action="append", metavar="ID", help="write an examinee's sheet"
     )
     command.add_argument(
         "--problems",
@@ -78,6 +87,12 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the files")
     command.set_defaults(run=_samples)
     return parser
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("give a whole number of scripts, such as 200")
+    return int(text)
 
 
 def _list_problems(error: InputError, path: Path, options: argparse.Namespace) -> None:
@@ -102,10 +117,13 @@ def _dashboard(options: argparse.Namespace) -> None:
 def _analyse(options: argparse.Namespace) -> None:
     report = analyse(options.files, options.exam, options.scheme, _progress)
     _progress(0.95, "Writing the results")
-    files = report_files(report, options.format or ["csv"])
+    files = report_files(report, options.format or ["csv"], options.remarks)
+    files |= {appeal_name(who): appeal_sheet(report.analysis, who) for who in options.appeal or ()}
     write_files(files, options.out, keep=_inputs(options))
     _progress(1, "")
     print(_account(report))
+    if options.remarks is not None and (why := why_no_risk(report.analysis)):
+        print(f"\nThe list of re-marks is empty. {why}")
     print(f"\nWrote {listed(files, len(files))} to {options.out}")
 
 
@@ -123,6 +141,8 @@ def _account(report: Report) -> str:
     width = min(shutil.get_terminal_size().columns, 100)
     grave = [finding.text for finding in analysis.findings if finding.is_grave]
     sentences = size_sentence(analysis), *grave, analysis.verdict.reason
+    if analysis.exam.policy != Policy() or analysis.decisions != NO_DECISIONS:
+        sentences += (" ".join([policy_sentence(analysis), *approval_sentences(analysis)]),)
     blocks = [textwrap.fill(sentence, width) for sentence in sentences]
     if analysis.fit.outcomes:
         spare = ["title", "up", "down", *(["mean_change"] if analysis.exam.grades else [])]

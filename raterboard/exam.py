@@ -78,6 +78,14 @@ class GradeRules:
 
 
 @dataclass(frozen=True)
+class Policy:
+    scheme: str = "operational"
+    cap: Decimal | None = None  # on the adjustment to any one rating, in points
+    only_clear: bool = False  # adjust only raters whose interval excludes zero
+    never_lower: bool = False
+
+
+@dataclass(frozen=True)
 class Exam:
     name: str = ""
     allocation: Allocation = "unknown"
@@ -92,6 +100,7 @@ class Exam:
     items: Mapping[str, ItemRules] = field(default_factory=dict)
     choices: tuple[Choice, ...] = ()
     grades: GradeRules | None = None
+    policy: Policy = Policy()
     reading: Reading = field(default_factory=Reading)
     # Where the settings came from, for messages. Not a key of the file.
     source: str = field(default="Settings", compare=False)

@@ -8,6 +8,14 @@ from typing import Any
 
 import pandas as pd
 
+_GRAVE = (
+    "awarded-differ",
+    "allocation-not-random",
+    "scale-unused",
+    "policy-unsuitable",
+    "override-idle",
+)
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -17,7 +25,7 @@ class Finding:
     @property
     def is_grave(self) -> bool:
         """It puts the other results in doubt, and so comes first."""
-        return self.code in ("awarded-differ", "allocation-not-random", "scale-unused")
+        return self.code in _GRAVE
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """A checked sitting: every rating as integer codes, in an order that the files cannot affect."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, ratio
 from raterboard.findings import Finding
@@ -156,10 +157,14 @@ class Sitting:
     centres: tuple[str, ...]
     awarded: np.typing.NDArray[np.object_] | None  # the grades in the file; "" for none
     absent: Mapping[str, Ints]  # the examinees marked absent, by item
-    rating_count: int
+    kept: pd.Series  # the role of each rating that was used, by its index in the marks
     dealt_at_random: bool
     rasch_form: str | None  # "rating-scale" or "partial-credit"; None if not stated
     findings: tuple[Finding, ...]
+
+    @property
+    def rating_count(self) -> int:
+        return len(self.kept)
 
     @cached_property
     def _rater_codes(self) -> dict[str, int]:
@@ -169,6 +174,14 @@ class Sitting:
     @property
     def rater_count(self) -> int:
         return len(self._rater_codes.keys() - {""})
+
+    @cached_property
+    def ids(self) -> pd.Index:
+        return pd.Index(self.examinees, dtype="str")
+
+    def positions_of(self, examinees: Sequence[str] | pd.Series) -> Ints:
+        """−1 for an id that is not in the sitting."""
+        return self.ids.get_indexer(pd.Index(pd.Series(examinees, dtype="str"))).astype(np.int64)
 
     def readings(self, item: Item) -> Ints:
         """For each rating, a code for its examinee and rater that is the same on every item."""

@@ -6,8 +6,9 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
-from raterboard.dashboard.views import data, export, grades, linkage, raters, summary, team_fit
-from raterboard.dashboard.workspace import Workspace
+from raterboard.dashboard.views import data, decide, grades, linkage, raters, summary, team_fit
+from raterboard.dashboard.views.decide.exports import report_buttons
+from raterboard.dashboard.workspace import current
 
 _RESULT_PAGES = (
     ("Summary", "gavel", summary.show, "whether these marks should be adjusted, and how"),
@@ -15,14 +16,14 @@ _RESULT_PAGES = (
     ("Raters", "groups", raters.show, "how lenient or severe each rater is"),
     ("Team fit", "scatter_plot", team_fit.show, "how well each pair of raters agrees"),
     ("Grades", "grading", grades.show, "whose grade would change under each scheme"),
-    ("Export", "download", export.show, "the report for the board, ready to download"),
+    ("Decide", "task_alt", decide.show, "the policy, the re-marks, the approval and the downloads"),
 )
 
 
 def main() -> None:
     st.set_page_config(page_title="Raterboard", page_icon="⚖️", layout="wide")
     st.html(widgets.STYLE)
-    workspace: Workspace = st.session_state.setdefault("workspace", Workspace())
+    workspace = current()
     home = st.Page(
         lambda: data.show(workspace, next_steps),
         title="Data",
@@ -52,8 +53,8 @@ def main() -> None:
             st.page_link(pages["Grades"], label="Whose grade would change?", icon=arrow)
 
     pages = {entry[0]: page(*entry) for entry in _RESULT_PAGES}
-    current = st.navigation([home, *pages.values()])
-    st.title(current.title, anchor=False)
+    page_now = st.navigation([home, *pages.values()])
+    st.title(page_now.title, anchor=False)
     bar = st.empty()
     if workspace.stale:
 
@@ -66,6 +67,6 @@ def main() -> None:
         if analysis := workspace.analysis:
             if analysis.exam.name:
                 st.text(analysis.exam.name)
-            export.report_button(analysis, "Download the report", key="sidebar report")
+            report_buttons(analysis)
         st.caption("Raterboard keeps your marks in memory only, and sends them nowhere.")
-    current.run()
+    page_now.run()

@@ -4,8 +4,9 @@ Users' text must never reach Markdown, which fetches images and makes links. Sen
 hold an id go through `lead`, `note` and `show_problems`; tables and select boxes are literal.
 """
 
+import mimetypes
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
 import pandas as pd
@@ -13,11 +14,14 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from raterboard.analysis import Analysis
+from raterboard.dashboard.workspace import Workspace
 from raterboard.findings import Problem
+from raterboard.intake.files import TYPES, File
 from raterboard.report.columns import as_shown, column, decimals
 from raterboard.report.summary import by_reason, scheme_label, schemes_in_order
 from raterboard.report.verdict import headline
 from raterboard.schemes import SCHEMES
+from raterboard.storage.review_file import SUFFIX
 
 STYLE = """<style>
 .stMainBlockContainer { max-width: 76rem; padding-top: 3rem; }
@@ -31,7 +35,6 @@ STYLE = """<style>
 .rb-note.rb-warning { background: #FFF4DC; }
 .rb-lead, .rb-note, .rb-problem { overflow-wrap: anywhere; }
 </style>"""
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _ROWS_IN_VIEW = 12
 _CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
@@ -101,6 +104,33 @@ def table(frame: pd.DataFrame) -> None:
 
 def chart(figure: go.Figure, key: str) -> None:
     st.plotly_chart(figure, key=key, config=_CHART)
+
+
+def download(label: str, make: Callable[[], bytes], name: str, primary: bool = False) -> None:
+    st.download_button(
+        label,
+        make,
+        name,
+        mimetypes.guess_type(name)[0] or "application/octet-stream",
+        type="primary" if primary else "secondary",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
+def uploader(workspace: Workspace, label: str, joining: bool = False) -> None:
+    # A new key empties the box: the workspace holds the files, and keeps them across pages.
+    key = f"upload {workspace.revision}"
+
+    def take() -> None:
+        workspace.add([File(each.name, each.getvalue()) for each in st.session_state[key]], joining)
+
+    types = TYPES if joining else (*TYPES, "toml", SUFFIX)
+    st.file_uploader(label, list(types), accept_multiple_files=True, key=key, on_change=take)
+    with st.container():
+        show_problems(workspace.refusals)
+        if workspace.refusals:
+            st.caption("That file was not taken. Everything else is as it was.")
 
 
 def pick_item(analysis: Analysis) -> str:

@@ -84,7 +84,7 @@ class Ratings:
         return csr_array((1 / count_by(essay)[essay], (essay, column)), shape=shape)
 
     @cached_property
-    def _laplacian(self) -> csr_array:
+    def laplacian(self) -> csr_array:
         """A′NA, as for the teams, but with seeds and re-marks, and without listing the pairs."""
         shared = self.k[self.essay] > 1
         essay, rater = self.essay[shared], self.rater[shared]
@@ -94,7 +94,7 @@ class Ratings:
 
     @cached_property
     def group(self) -> Ints:
-        return connected_components(self._laplacian, directed=False)[1].astype(np.int64)
+        return connected_components(self.laplacian, directed=False)[1].astype(np.int64)
 
     @cached_property
     def linked(self) -> Mask:
@@ -110,7 +110,7 @@ class Ratings:
 
         They include each linked group's common level, and the own level of a rater with no link.
         """
-        values, vectors = linalg.eigh(self._laplacian.toarray(), driver="evd", overwrite_a=True)
+        values, vectors = linalg.eigh(self.laplacian.toarray(), driver="evd", overwrite_a=True)
         groups = int(self.group.max()) + 1
         weak = max(int(np.sum(values < WEAK_LINK * np.median(values[groups:]))), groups)
         patterns = linalg.orth(vectors[self.batch_raters, :weak], rcond=COLLINEAR)

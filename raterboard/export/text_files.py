@@ -21,6 +21,7 @@ def csv_files(report: Report) -> dict[str, bytes]:
         "teams.csv": report.teams,
         "true_scores.csv": report.true_scores,
         "seeds.csv": report.seeds,
+        "final_grades.csv": report.final_grades,
     }
     return {name: csv_bytes(table) for name, table in tables.items()}
 

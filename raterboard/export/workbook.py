@@ -11,6 +11,7 @@ from raterboard.export.sheets import Book, Page
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import (
     examinees,
+    final,
     grades,
     raters,
     seeds,
@@ -40,6 +41,10 @@ def workbook(report: Report) -> bytes:
         book.table_sheet("Raters", estimates, frozen_columns=4)
         _settings(Page(book, "Settings", [36, 34, *[14] * 7]), report)
         _evidence(Page(book, "Evidence", [16, 22, *[15] * 5]), analysis)
+        if analysis.exam.grades:
+            book.table_sheet("Final grades", report.final_grades)
+        if len(overrides := final.overrides(analysis)):
+            book.table_sheet("Overrides", overrides)
         if len(report.seeds):
             book.table_sheet("Seeds", report.seeds, frozen_columns=2)
         if len(otherwise := examinees.awarded_otherwise(analysis)):
@@ -57,6 +62,9 @@ def _summary(page: Page, analysis: Analysis) -> None:
     page.heading(verdict.headline(analysis))
     page.paragraph(analysis.verdict.reason, bold=True)
     page.paragraph(verdict.error_sentence(verdict.error_sources(analysis)))
+
+    page.heading("The grades to be awarded")
+    page.paragraph(" ".join([final.policy_sentence(analysis), *final.approval_sentences(analysis)]))
 
     page.heading("What each scheme would change")
     if analysis.fit.outcomes:
@@ -156,6 +164,9 @@ def _settings(page: Page, report: Report) -> None:
     if analysis.exam.grades:
         page.heading("The least composite for each grade")
         page.table(settings.cut_table(analysis))
+    page.heading("Policy")
+    for setting, value in final.policy_facts(analysis).items():
+        page.paragraph(f"{setting}: {value}")
     page.heading("Rules")
     page.table(settings.rule_table(analysis))
     page.heading("Schemes")

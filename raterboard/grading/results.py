@@ -1,14 +1,14 @@
 """Every examinee's scores, composite and grade, operational and under each scheme."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from raterboard.arrays import Floats, Ints, Mask, count_by
-from raterboard.exam import Exam
+from raterboard.exam import Exam, GradeRules
 from raterboard.grading import choices
 from raterboard.grading.composites import Composites, compose, room
 from raterboard.grading.cuts import NO_GRADE, award, keeping_shares
@@ -75,7 +75,12 @@ class Grader:
     def _room(self) -> tuple[Floats, Floats]:
         return room(self._counted_parts)
 
-    def results(self, adjusted: Mapping[str, Floats]) -> Results:
+    def under(self, grades: GradeRules) -> "Grader":
+        return Grader(self.sitting, replace(self.exam, grades=grades))
+
+    def results(
+        self, adjusted: Mapping[str, Floats], frozen_cuts: tuple[Fraction, ...] | None = None
+    ) -> Results:
         """The results with these items' ratings adjusted, and the other items' as given."""
         every = [
             part.adjusted(adjusted[part.name]) if part.item and part.name in adjusted else marked
@@ -96,8 +101,8 @@ class Grader:
             )
         if rules.round_to:
             composites = unrounded.rounded_to(Fraction(rules.round_to))
-        cuts = tuple(map(Fraction, rules.cuts))
-        if rules.keep_shares and adjusted:
+        cuts = frozen_cuts or tuple(map(Fraction, rules.cuts))
+        if rules.keep_shares and adjusted and not frozen_cuts:
             cuts = keeping_shares(cuts, self.operational.composites, composites)
         return Results(
             scores, counting, change, unrounded, composites, cuts, award(composites, cuts)

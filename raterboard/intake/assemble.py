@@ -53,7 +53,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
             for name in marks.items
             for own in [_codes(marks.absences["examinee"][marks.absences["item"] == name])]
         },
-        rating_count=len(ratings),
+        kept=ratings["role"],
         rasch_form=exam.rasch_form,
         dealt_at_random=exam.allocation == "random",
         findings=(*marks.findings, *findings, *_about_seeds(items)),

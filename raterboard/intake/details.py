@@ -61,9 +61,10 @@ def read_details(
     return details, problems
 
 
-def put_centres_in_ids(ratings: pd.DataFrame, people: pd.DataFrame) -> None:
+def put_centres_in_ids(ratings: pd.DataFrame, people: pd.DataFrame, places: Places) -> None:
     """For boards whose candidate numbers start again in every centre."""
-    known = (people["centre"] != "") & (people["examinee"] != "")
+    done = [n for n, layout in enumerate(places.layouts) if layout.table.grid.is_saved]
+    known = (people["centre"] != "") & (people["examinee"] != "") & ~people["table"].isin(done)
     prefix = (people["centre"] + LEVELS).where(known, "")
     people["examinee"] = prefix + people["examinee"]
     by_row = prefix.set_axis(pd.MultiIndex.from_frame(people[["table", "row"]]))

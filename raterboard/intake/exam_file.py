@@ -24,6 +24,7 @@ from raterboard.exam import (
     MissingParts,
     Names,
     ObjectiveRules,
+    Policy,
     RaschForm,
     Reading,
     Repeats,
@@ -127,6 +128,7 @@ _EXAM: dict[str, _Reader] = {
     "items": _table,
     "choices": _list_of(_table),
     "grades": _table,
+    "policy": _table,
     "sheets_are": _one_of(get_args(Names)),
     "headings_are": _one_of(get_args(Headings)),
     "skip_sheets": _list_of(_text),
@@ -139,6 +141,12 @@ _COLUMN: dict[str, _Reader] = {
     "holds": _one_of(get_args(Holds)),
     "role": _one_of(("", *ROLE_NAMES)),
     **dict.fromkeys(("item", "rater", "position", "examinee"), _text),
+}
+_POLICY: dict[str, _Reader] = {
+    "scheme": _text,
+    "cap": _at_least("0"),
+    "only_clear": _flag,
+    "never_lower": _flag,
 }
 _CHOICE: dict[str, _Reader] = {"items": _list_of(_text), "best": _count}
 _OBJECTIVE: dict[str, _Reader] = {"weight": _at_least("0"), "max": _number}
@@ -204,6 +212,7 @@ def parse_exam(settings: Mapping[str, Any], source: str = "Settings") -> Exam:
     top["reading"] = Reading(
         **{key.name: top.pop(key.name) for key in fields(Reading) if key.name in top}
     )
+    top["policy"] = Policy(**section(top.get("policy", {}), _POLICY, "policy."))
     if "grades" in top:
         top["grades"] = GradeRules(**section(top["grades"], _GRADES, "grades."))
     refuse(problems)

@@ -1,10 +1,13 @@
 """From a file or a data frame to its tables. No setting bears on this step."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import pandas as pd
 
+from raterboard.decisions import Checksum
 from raterboard.findings import Finding, InputError, Problem, refuse
 from raterboard.intake.files import File, grids_of
 from raterboard.intake.files.frames import frame_grid
@@ -15,6 +18,7 @@ from raterboard.intake.layout.header import Table, find_table
 class Opened:
     tables: tuple[Table, ...]
     findings: tuple[Finding, ...]
+    checksums: tuple[Checksum, ...]
 
 
 def open_input(source: File | pd.DataFrame, count: int = 1) -> Opened:
@@ -30,7 +34,11 @@ def open_input(source: File | pd.DataFrame, count: int = 1) -> Opened:
         for grid, table in found
         if not table
     ]
-    return Opened(tables, (*skipped, *(finding for grid in grids for finding in grid.findings)))
+    findings = *skipped, *(finding for grid in grids for finding in grid.findings)
+    if not isinstance(source, File):
+        return Opened(tables, findings, ())
+    digest = hashlib.sha256(source.data).hexdigest()
+    return Opened(tables, findings, (Checksum(PurePath(source.name).name, digest),))
 
 
 def open_inputs(inputs: Sequence[File | pd.DataFrame]) -> list[Opened]:

@@ -30,7 +30,7 @@ def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding])
     people = pd.concat([p.details.assign(table=n) for n, p in enumerate(parts)], ignore_index=True)
     limits.hold_to(limits.ROWS, len(rows), "ratings", everywhere, "Split the sitting.")
     if reading.ids_within_centres:
-        put_centres_in_ids(rows, people)
+        put_centres_in_ids(rows, people, places)
 
     problems += cells.convert(rows, places)
     ids = read_ids(_or_missing(pd.concat([people["examinee"], rows["examinee"]])))

@@ -16,8 +16,9 @@ _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|[0-9]+,(?![0-9]{3}$)[0-9]+
 
 def parse_typed(typed: Mapping[str, Any], before: Exam) -> Exam:
     """Settings shaped like the exam file, with numbers and the lists of grades as text."""
-    settings = exam_settings(before.reading) | dict(typed)
+    settings = exam_settings(before) | dict(typed)
     settings["items"] = {name: _numbers(rules) for name, rules in typed["items"].items()}
+    settings |= _numbers({"tolerance": typed["tolerance"]})
     settings["objective"] = _numbers(typed.get("objective", {}))
     settings["grades"] = _grades(typed["grades"])
     return parse_exam(settings)

@@ -110,7 +110,7 @@ def _data_rows(layout: Layout, set_aside: Rows, fill_down: bool) -> pd.DataFrame
         body = body.drop(index=[row for rows in set_aside.values() for row in rows])
     filled = {}
     for text, rule in layout.rules.items():
-        if rule.holds in (*LABELS, "centre"):
+        if rule.holds in (*LABELS, "centre") and not layout.table.grid.is_saved:
             same = body[text].isin(_DITTO)
             if fill_down and rule.holds in ("examinee", "item"):
                 same |= body[text] == ""

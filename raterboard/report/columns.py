@@ -15,7 +15,7 @@ class Column:
 
 
 _VARIANCE = "A variance, in points squared."
-_COUNTS = ("rows_read", "rows_used", "ratings", "blank", "absent")
+_COUNTS = ("rows_read", "rows_used", "ratings", "blank", "absent", "examinees", "finally_holding")
 _COLUMNS = {
     "n": Column("Ratings used", 0, "The ratings that this scheme's estimate rests on."),
     "workload": Column("Ratings given", 0),
@@ -64,9 +64,16 @@ _COLUMNS = {
     "seed_gap": Column("Typical gap (points)", 2, "Root mean square distance from the standard."),
     "position_effect": Column("Marks higher by (points)", 2),
     "p": Column("p", 4),
+    "adjustment": Column("Adjustment (points)", 4),
+    "adjusted_score": Column("Adjusted (points)", 4),
+    "net_percent": Column("Net move (% of examinees)", 1),
+    "risk": Column("Risk of a wrong grade (0 to 1)", 2),
+    "score_before": Column("Score before (points)", 2),
+    "remark": Column("Re-mark (points)", 2),
+    "score_now": Column("Score now (points)", 2),
+    "sha256": Column("SHA-256"),
     "change": Column("Change (points)", 2),
     "score": Column("Score (points)", 2),
-    "adjusted": Column("Adjusted (points)", 2),
     "operational": Column("Operational (points)", 2),
 }
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from raterboard.analysis import Fit
 from raterboard.arrays import mean_by
@@ -31,7 +30,7 @@ def estimates(fit: Fit) -> pd.DataFrame:
 
 
 def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
-    margin = stdtrit(adjustment.df, 0.975) * adjustment.se
+    margin = adjustment.margin
     low, high = adjustment.leniency - margin, adjustment.leniency + margin
     reading = np.select(
         [

@@ -20,6 +20,7 @@ from raterboard.wording import counted, listed
 def summary(analysis: Analysis) -> dict[str, Any]:
     sitting, verdict, fit = analysis.sitting, analysis.verdict, analysis.fit
     sources = error_sources(analysis)
+    policy, approval = analysis.exam.policy, analysis.decisions.approval
     return {
         "name": analysis.exam.name,
         "version": version("raterboard"),
@@ -40,6 +41,10 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             else None,
             "tests": [asdict(test) for test in fit.evidence.dealing.tests],
         },
+        "policy": asdict(policy) | {"cap": None if policy.cap is None else float(policy.cap)},
+        "approval": approval and {"name": approval.name, "date": str(approval.day)},
+        "overrides": [asdict(o) | {"day": str(o.day)} for o in analysis.decisions.overrides],
+        "inputs": list(map(asdict, analysis.inputs)),
         "changed_percent": {name: c.percent for name, c in analysis.comparisons.items()},
         "cuts": {
             name: [float(cut) for cut in results.cuts]

@@ -60,7 +60,7 @@ def error_sources(analysis: Analysis) -> ErrorSources | None:
     def wrong(scheme: str) -> float | None:
         if not (analysis.exam.grades and (truth := analysis.true_composites)):
             return None
-        return float(100 * np.nanmean(truth.risk(analysis.results[scheme], analysis.grader)))
+        return float(100 * np.nanmean(truth.risk(analysis.results[scheme].grade, analysis.grader)))
 
     return ErrorSources(
         leniency=100 * left / case.error,
@@ -183,5 +183,7 @@ def next_steps(analysis: Analysis) -> list[str]:
         if not analysis.sitting.dealt_at_random and not analysis.fit.evidence.dealing.against:
             steps.append("If scripts really were dealt at random, say so on the Data page.")
     if verdict.recommended != OPERATIONAL:
-        steps.append("See who moves on the Grades page, and check one examinee's sum.")
+        steps.append("See who moves on the Grades page, and adopt the scheme on the Decide page.")
+    if analysis.exam.grades and analysis.true_composites:
+        steps.append("If there is time to re-mark, the Decide page lists the riskiest grades.")
     return [*steps, "Download the report for the board."]

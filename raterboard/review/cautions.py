@@ -4,13 +4,18 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from raterboard.decisions import Decisions
 from raterboard.evidence import Evidence
 from raterboard.evidence.covariates import OBJECTIVE, OTHER_ITEMS
 from raterboard.evidence.dealing import CENTRES, OVERLAP
 from raterboard.evidence.joint import JointFit
+from raterboard.exam import Policy
 from raterboard.findings import Finding
 from raterboard.grading.results import Grader
+from raterboard.review.policy import Final
+from raterboard.review.verdict import Verdict
 from raterboard.schemes.running import Outcome
+from raterboard.sitting import Sitting
 from raterboard.wording import counted, listed, named, quoted
 
 SMALL_STUDY = 30  # essays
@@ -140,3 +145,18 @@ def about_examinees(grader: Grader) -> Iterator[Finding]:
             "As the settings say, a missing part counts as 0 for "
             f"{named('examinee', examinees[zeroed])}.",
         )
+
+
+def about_decisions(
+    final: Final, policy: Policy, verdict: Verdict, decisions: Decisions, sitting: Sitting
+) -> Iterator[Finding]:
+    if (why := verdict.unsuitable.get(policy.scheme)) and not decisions.approval:
+        text = (
+            f"The policy adjusts with {policy.scheme}, which is unsuitable for these marks. {why}"
+        )
+        yield Finding("policy-unsuitable", text)
+    examinees = [override.examinee for override in decisions.overrides]
+    who = sitting.positions_of(examinees) if examinees else np.empty(0, np.int64)
+    if idle := [e for e, n in zip(examinees, who, strict=True) if n < 0 or not final.overridden[n]]:
+        text = f"The override for {named('examinee', idle)} names an id or a grade that is gone."
+        yield Finding("override-idle", f"{text} It is not applied.")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from raterboard.arrays import Floats, count_by, ratio, sum_by
+from raterboard.arrays import Floats, Ints, count_by, ratio, sum_by
 from raterboard.evidence import Evidence
 from raterboard.evidence.joint import JointFit
-from raterboard.grading.results import Grader, Results
+from raterboard.grading.results import Grader
 from raterboard.review.errors import ScoreErrors
 from raterboard.sitting import Role
 
@@ -22,7 +22,7 @@ class TrueComposites:
     mean: Floats
     sd: Floats
 
-    def risk(self, results: Results, grader: Grader) -> Floats:
+    def risk(self, grade: Ints, grader: Grader) -> Floats:
         """The probability that each of these grades is not the true composite's."""
         rules = grader.exam.grades
         assert rules is not None
@@ -30,7 +30,7 @@ class TrueComposites:
         if unit := float(rules.round_to or 0):
             cuts = (np.ceil(cuts / unit - 1e-9) - 0.5) * unit
         edges = np.concatenate([[-np.inf], cuts, [np.inf]])
-        grade, sd = np.maximum(results.grade, 0), np.maximum(self.sd, 1e-6)
+        grade, sd = np.maximum(grade, 0), np.maximum(self.sd, 1e-6)
         below, above = ((edges[grade + side] - 1e-5 - self.mean) / sd for side in (0, 1))
         return np.asarray(ndtr(below) + ndtr(-above))
 

@@ -50,8 +50,13 @@ def adjust_by_severity(
         se = np.sqrt(jackknife.with_thin_links(resampled, teams, overlap.additive))
 
     b = where_linked(overlap, b)
+
+    def curve(rater: Ints, score: Floats) -> Floats:
+        return item.low + m * transform((score - item.low) / m, b[rater])
+
     return Adjustment(
-        adjusted=item.low + m * transform(x, b[item.rater]),
+        adjusted=curve(item.rater, item.score),
+        curve=curve,
         n=shared_ratings(overlap),
         leniency=m * leniency_at(mean, b),
         se=where_linked(overlap, se),

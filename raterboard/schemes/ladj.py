@@ -15,6 +15,7 @@ def adjust(evidence: Evidence, item: Item) -> Adjustment:
     usual_c1 = ratings.by_rater(1 - shrinkage.t(ratings.usual_k))
     return Adjustment(
         adjusted=mean + c1 * (item.score - mean) + c2 * (z[item.rater] - mean),
+        curve=lambda j, y: mean + usual_c1[j] * (y - z[j]) + g[j] * (z[j] - mean),
         n=ratings.n,
         leniency=(1 - g) * (z - mean),  # how far the rater's average mark is lowered
         se=blank(item),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+from scipy.special import stdtrit
 
 from raterboard.arrays import Floats, Ints
 from raterboard.evidence import Evidence
@@ -22,6 +23,14 @@ class Adjustment:
     df: float = np.inf  # of the standard errors
     within_groups: bool = False  # there are several linked groups, each with its own zero
     columns: Mapping[str, Floats] = field(default_factory=dict)  # more for raters.csv
+    # The adjusted score for any raters and scores, where it is not the score less the leniency.
+    curve: Callable[[Ints, Floats], Floats] | None = None
+    shift: Floats = field(default_factory=lambda: np.empty(0))  # before the guards; set on running
+
+    @property
+    def margin(self) -> Floats:
+        """Half the width of each leniency's 95% interval."""
+        return np.asarray(stdtrit(self.df, 0.975) * self.se)
 
 
 @dataclass(frozen=True)

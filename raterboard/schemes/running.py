@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from raterboard.arrays import sum_by
+from raterboard.arrays import Floats, sum_by
 from raterboard.evidence import Evidence, Unsupported, check_adjustable
 from raterboard.schemes.protocol import Adjustment, Scheme
 from raterboard.sitting import Item, Role
@@ -42,15 +42,15 @@ def run_scheme(scheme: Scheme, evidence: Evidence) -> Outcome:
 
 
 def _guarded(item: Item, adjustment: Adjustment) -> Adjustment:
+    shift = np.nan_to_num(adjustment.adjusted - item.score)
+    return replace(adjustment, adjusted=shifted(item, shift), shift=shift)
+
+
+def shifted(item: Item, shift: Floats) -> Floats:
     """Final marks, pooled raters and blank answers stay as given; the rest stay on the scale."""
-    fixed = ~item.independent | item.pooled[item.rater] | np.isnan(adjustment.adjusted)
-    shift = np.where(fixed, 0.0, adjustment.adjusted - item.score)
-    # An agreed mark moves by the mean shift of the marks behind it.
-    behind = sum_by(item.examinee, shift * item.share)[item.examinee]
-    adjusted = np.where(
-        fixed, item.score + behind * (item.role == Role.AGREED), adjustment.adjusted
-    )
+    shift = np.where(item.independent & ~item.pooled[item.rater], shift, 0.0)
+    if (agreed := item.role == Role.AGREED).any():
+        # An agreed mark moves by the mean shift of the marks behind it.
+        shift = np.where(agreed, sum_by(item.examinee, shift * item.share)[item.examinee], shift)
     blank_answer = item.unanswered(item.counted) & (item.score == 0)
-    return replace(
-        adjustment, adjusted=np.where(blank_answer, 0.0, np.clip(adjusted, item.low, item.high))
-    )
+    return np.where(blank_answer, 0.0, np.clip(item.score + shift, item.low, item.high))

@@ -9,13 +9,15 @@ from raterboard.sitting import Item
 def adjust(evidence: Evidence, item: Item) -> Adjustment:
     ratings = operational_of(evidence, item, needs_inconsistency=True)
     t = ratings.shrinkage.t(ratings.k)
+    usual = ratings.shrinkage.t(ratings.usual_k)
     return Adjustment(
+        curve=lambda rater, y: (1 - usual) * y + usual * ratings.z[rater],
         adjusted=(1 - t) * item.score + t * ratings.z[item.rater],
         n=ratings.n,
         leniency=blank(item),
         se=blank(item),
         columns={
-            "shrinkage": ratings.by_rater(ratings.shrinkage.t(ratings.usual_k)),
+            "shrinkage": ratings.by_rater(usual),
             "score_mse": ratings.score_mse(ratings.shrinkage.tadj_mse),
         },
     )

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-PAGES = ["Summary", "Linkage", "Raters", "Team fit", "Grades", "Export", "Data"]
+PAGES = ["Summary", "Linkage", "Raters", "Team fit", "Grades", "Decide", "Data"]
 
 
 class Dashboard:
@@ -49,6 +49,10 @@ class Dashboard:
         # Typing filters the list, which otherwise draws only the options in view.
         self.page.get_by_role("combobox", name=label).first.fill(option)
         self.page.get_by_role("option", name=option).first.click()
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name).click()
+        expect(self.page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
 
     def box(self, label):
         return self.page.get_by_role("textbox", name=label, exact=True)

@@ -32,7 +32,7 @@ def test_from_upload_to_workbook(visit):
     user.sees("Every page now uses these settings")
     for name in PAGES:
         user.go(name)
-        if name not in ("Export", "Data"):
+        if name not in ("Summary", "Decide", "Data"):
             expect(user.page.locator(".js-plotly-plot").first).to_be_visible()
 
     user.go("Grades")
@@ -42,7 +42,8 @@ def test_from_upload_to_workbook(visit):
     user.click("Apply cuts")
     user.sees("1 of 14 grades would change (7.1%): 0 up and 1 down")
 
-    user.go("Export")
+    user.go("Decide")
+    user.tab("Downloads")
     book = io.BytesIO(user.download("Download the workbook"))
     sheets = pd.read_excel(book, None, dtype=object, engine="openpyxl")
     grades = sheets["All grades"].set_index("Examinee")
@@ -98,7 +99,7 @@ def test_a_department_goes_from_its_workbook_to_classes_with_no_exam_file(visit)
     user.sees("The computed grades equal the file's 180 awarded grades")
     user.sees("These data cannot tell")
 
-    book = io.BytesIO(user.download("Download the report"))
+    book = io.BytesIO(user.download("Download the workbook"))
     classes = pd.read_excel(book, "All grades", dtype=str, engine="openpyxl")["Operational grade"]
     agreed = SAMPLES["department"].ratings(SEED).query("role == 'agreed'")["score"]
     bands = [0, 39.5, 49.5, 59.5, 69.5, 101]

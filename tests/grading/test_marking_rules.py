@@ -3,6 +3,7 @@ import pytest
 
 import raterboard
 from raterboard.report import examinees
+from raterboard.report.working import working
 from raterboard.schemes import SCHEMES
 from tests.helpers import by_examinee, by_rater, finding_codes, frame, long_form, refusal
 
@@ -110,8 +111,8 @@ def test_the_best_optional_items_count_and_too_few_leave_no_composite():
         "b": 31,
     }
     assert examinees.ungraded(report.analysis)["examinee"].tolist() == ["c"]
-    working = examinees.working(report.analysis, "operational", "a").lines
-    assert working["as_marked"].tolist()[1] == "10, not among the best"
+    lines = working(report.analysis, "operational", "a").lines
+    assert lines["as_marked"].tolist()[1] == "10, not among the best"
 
 
 def test_the_best_are_chosen_again_after_adjusting():

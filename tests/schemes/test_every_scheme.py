@@ -56,7 +56,7 @@ def test_any_tiny_sitting_gives_scores_on_the_scale_and_a_whole_report(seed):
     assert ((scores[scored] >= 0) & (scores[scored] <= 10)).all(axis=None)
     assert scores[~scored].isna().all(axis=None)
     assert set(scores.columns[1:]) | set(report.summary["unavailable"]) == set(SCHEMES)
-    assert "report.xlsx" in report_files(report, ["csv", "xlsx"])
+    assert "report.xlsx" in report_files(report, ["csv", "xlsx", "pdf", "review"], remarks=3)
 
 
 @pytest.fixture(scope="module")

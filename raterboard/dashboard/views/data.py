@@ -11,13 +11,17 @@ from raterboard.dashboard.workspace import Workspace
 from raterboard.export.template import template
 from raterboard.export.text_files import csv_bytes
 from raterboard.findings import problem_table
-from raterboard.intake.files import TYPES, File
 from raterboard.report.examinees import awarded_otherwise
 from raterboard.report.summary import size_sentence
 from raterboard.simulate.samples import SAMPLES
 
 _MOST_PROBLEMS = 12
 _SAMPLES_ACROSS = 3
+_ADD_FIRST = (
+    "Your marks, in one file or several, laid out as you keep them. Add last time's exam file to "
+    "reuse its settings, or open a saved review."
+)
+_ADD_MORE = "Add more marks, a corrected file of the same name, or an exam file"
 
 
 def show(workspace: Workspace, next_steps: Callable[[], None]) -> None:
@@ -31,18 +35,18 @@ def show(workspace: Workspace, next_steps: Callable[[], None]) -> None:
                 "See how lenient each rater is, and whose grade depends on it. "
                 "Start with your marks, or with a sample."
             )
-    _uploader(workspace)
+    own = workspace.files and not workspace.is_sample
+    widgets.uploader(workspace, _ADD_MORE if own else _ADD_FIRST)
     with st.container():
-        widgets.show_problems(workspace.refusals)
-        if workspace.refusals:
-            st.caption("That file was not taken. Everything else is as it was.")
         _files(workspace)
     with st.container():
         if not workspace.files or workspace.is_sample:
             _samples(workspace)
     if workspace.layouts:
         mapping.show(workspace, workspace.layouts)
-    if workspace.marks:
+    if workspace.decisions.approval:
+        st.info("The grades are approved, so the settings are frozen. See the Decide page.")
+    elif workspace.marks:
         settings.show(workspace, workspace.marks)
 
 
@@ -70,46 +74,16 @@ def _problems(workspace: Workspace) -> None:
                     args=(answer.settings,),
                 )
     if len(problems) > _MOST_PROBLEMS or any(problem.cells is not None for problem in problems):
-        st.download_button(
+        widgets.download(
             "Download the list of all problems",
             lambda: csv_bytes(problem_table(problems)),
             "problems.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
         )
-
-
-def _uploader(workspace: Workspace) -> None:
-    # A new key empties the box: the workspace holds the files, and keeps them across pages.
-    key = f"upload {workspace.revision}"
-
-    def take() -> None:
-        workspace.add([File(each.name, each.getvalue()) for each in st.session_state[key]])
-
-    st.file_uploader(
-        "Add more marks, a corrected file of the same name, or an exam file"
-        if workspace.files and not workspace.is_sample
-        else "Your marks, in one file or several, laid out as you keep them. "
-        "Add last time's exam file to reuse its settings.",
-        type=[*TYPES, "toml"],
-        accept_multiple_files=True,
-        key=key,
-        on_change=take,
-    )
 
 
 def _files(workspace: Workspace) -> None:
     if not workspace.files:
-        st.download_button(
-            "No spreadsheet yet? Download a template",
-            template,
-            "marks.xlsx",
-            widgets.XLSX,
-            type="tertiary",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        widgets.download("No spreadsheet yet? Download a template", template, "marks.xlsx")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         for position, (name, _) in enumerate(workspace.files):
@@ -117,6 +91,7 @@ def _files(workspace: Workspace) -> None:
                 widgets.code(name),
                 key=f"remove {position}",
                 help="Remove this file",
+                disabled=position == 0 and bool(workspace.decisions.approval),
                 icon=":material/close:",
                 icon_position="right",
                 on_click=workspace.remove,

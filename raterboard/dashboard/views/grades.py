@@ -5,7 +5,7 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields, grade_fields
-from raterboard.dashboard.workspace import Workspace
+from raterboard.dashboard.workspace import current
 from raterboard.exam import GradeRules
 from raterboard.figures import grades as figures
 from raterboard.findings import InputError
@@ -13,6 +13,7 @@ from raterboard.grading.results import OPERATIONAL
 from raterboard.intake.settings import settle
 from raterboard.intake.typed import with_typed_grades
 from raterboard.report import examinees, grades, settings, summary
+from raterboard.report.working import working
 
 
 def show(analysis: Analysis) -> None:
@@ -51,8 +52,10 @@ def _charts(analysis: Analysis, scheme: str) -> None:
 
 
 def _cuts(analysis: Analysis) -> None:
-    workspace: Workspace = st.session_state["workspace"]
+    workspace = current()
     rules = analysis.exam.grades
+    if analysis.decisions.approval:
+        return
     with st.form(f"cuts {workspace.revision}"):
         if rules is None:
             st.markdown(
@@ -86,9 +89,9 @@ def _examinees(analysis: Analysis, scheme: str) -> None:
     st.header("One examinee's sum", anchor=False)
     first = movers["examinee"].iloc[0] if len(movers) else analysis.sitting.examinees[0]
     examinee = st.text_input("Examinee", placeholder=first, width=320).strip() or first
-    if (working := examinees.working(analysis, scheme, examinee)) is None:
+    if (sums := working(analysis, scheme, examinee)) is None:
         widgets.note("No examinee has that id. Type it as it is in the file.")
         return
-    widgets.table(working.lines)
+    widgets.table(sums.lines)
     st.caption("The ratings behind it:")
-    widgets.table(working.ratings)
+    widgets.table(sums.ratings)

@@ -181,11 +181,22 @@ def _rules(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
         "repeats": ("One rater's two scores for an essay", unstated | REPEAT_RULES),
         "missing_parts": ("An examinee who lacks a part", MISSING_RULES),
     }
-    *places, last = *st.columns(3), *st.columns(3)
+    forms = {
+        None: "By the items' scales",
+        "rating-scale": "Rating scale",
+        "partial-credit": "Partial credit",
+    }
+    choices["rasch_form"] = "Form of the Rasch model", forms
+    *places, last, margin, _ = *st.columns(3), *st.columns(3), *st.columns(3)
     typed = {}
     for place, (key, (label, options)) in zip(places, choices.items(), strict=True):
         with place:
             typed[key] = fields.choice(label, options, getattr(exam, key))
+    with margin:
+        label = "Two marks agree if within (points)"
+        typed["tolerance"] = fields.number(
+            label, "tolerance", exam.tolerance, placeholder="Not set"
+        )
     typed["pooled_raters"] = last.multiselect(
         "Codes that stand for several raters",
         list(dict.fromkeys([*marks.raters, *exam.pooled_raters])),

@@ -6,15 +6,15 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
-from raterboard.dashboard.workspace import Workspace
+from raterboard.dashboard.workspace import current
 from raterboard.figures import verdict as figures
 from raterboard.report import seeds, summary, verdict
 
 
 def show(analysis: Analysis) -> None:
     widgets.show_verdict(analysis)
-    if analysis.fit.evidence.declaration_refuted:
-        workspace: Workspace = st.session_state["workspace"]
+    if analysis.fit.evidence.declaration_refuted and not analysis.decisions.approval:
+        workspace = current()
         st.button(
             "Treat the allocation as not known",
             type="primary",

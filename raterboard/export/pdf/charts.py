@@ -62,7 +62,7 @@ def intervals(document: Document, table: pd.DataFrame, axis: str) -> None:
     fill = table["reading"].map(colours.BY_READING).fillna(colours.MUTED).tolist()
     thick = (0.3 if named else min(0.15, 30 / len(table))) / height
     boxes = [(-start / length, 0.0, 0.0015, 1.0, colours.INK)] + [
-        (a, at - thick / 2, b - a, thick, own)
+        (a, at - thick / 2, b - a, thick, own if named else colours.FAINT)
         for a, b, at, own in zip(low, high, y, fill, strict=True)
     ]
     dots = [(*point, 2 if named else 0.7, own) for *point, own in zip(x, y, fill, strict=True)]

@@ -22,6 +22,7 @@ _UNBROKEN = re.compile(r"\S{36}(?=\S)")
 class Document:
     def __init__(self, title: str, footer: str, numbered: bool = True) -> None:
         self._about = {"title": title, "footer": footer, "numbered": numbered}
+        self.compact = False  # smaller type, to keep a long sheet to one page
         self._blocks: list[dict[str, Any]] = []
 
     def add(self, kind: str, **content: Any) -> None:
@@ -38,6 +39,10 @@ class Document:
 
     def small(self, text: str) -> None:
         self.add("small", text=text)
+
+    def caption(self, text: str) -> None:
+        """A line that stays on the same page as what follows it."""
+        self.add("caption", text=text)
 
     def callout(self, title: str, text: str) -> None:
         self.add("callout", title=title, text=text)
@@ -62,11 +67,15 @@ class Document:
         if missing:
             note = (
                 "No font on the computer that made this has some characters of the names, so each "
-                f"is printed as its Unicode number: {listed(missing, 8, show=_code)}. Install a font "
-                "for that script, such as Noto, and make this again. The workbook shows them."
+                f"is printed as its Unicode number: {listed(missing, 8, show=_code)}. Install a "
+                "font for that script, such as Noto, and make this again. The workbook shows them."
             )
             blocks = [*blocks[:1], {"kind": "small", "text": note}, *blocks[1:]]
-        data = json.dumps(self._about | {"blocks": blocks}, ensure_ascii=False, allow_nan=False)
+        data = json.dumps(
+            self._about | {"blocks": blocks, "compact": self.compact},
+            ensure_ascii=False,
+            allow_nan=False,
+        )
         data = data.translate({ord(character): _code(character) for character in missing})
         source = files(__package__).joinpath("document.typ").read_bytes()
         return typst.compile(source, font_paths=_fonts(), sys_inputs={"document": data})

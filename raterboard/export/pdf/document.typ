@@ -9,7 +9,7 @@
   h(1fr)
   if doc.numbered { counter(page).display("1 of 1", both: true) }
 })
-#set text(10.5pt, lang: "en", hyphenate: false, ligatures: false, number-width: "tabular")
+#set text(if doc.compact { 8.5pt } else { 10.5pt }, lang: "en", hyphenate: false, ligatures: false, number-width: "tabular")
 #set par(leading: 0.6em)
 #show heading: set text(fill: ink)
 #show heading.where(level: 1): set text(19pt)
@@ -17,11 +17,11 @@
 #show heading.where(level: 2): set block(above: 1.5em, below: 0.7em)
 
 #let grid-table(b) = {
-  set text(9pt)
+  set text(if doc.compact { 7pt } else { 9pt })
   table(
     columns: b.widths.map(w => w * 1fr),
     align: (x, _) => if b.right.at(x) { right } else { left },
-    inset: (x: 4pt, y: 3.5pt),
+    inset: (x: 4pt, y: if doc.compact { 1.6pt } else { 3.5pt }),
     stroke: (_, y) => (bottom: if y == 0 and b.header != none { 0.7pt + ink } else { 0.3pt + faint }),
     ..if b.header != none { (table.header(..b.header.map(c => text(fill: ink, strong(c)))),) },
     ..b.rows.flatten(),
@@ -60,6 +60,7 @@
   if b.kind == "title" { heading(level: 1, b.text) }
   else if b.kind == "heading" { heading(level: 2, b.text) }
   else if b.kind == "paragraph" { par(b.text) }
+  else if b.kind == "caption" { block(sticky: true, above: 1.4em, below: 0.6em, b.text) }
   else if b.kind == "small" { par(text(9pt, fill: muted, b.text)) }
   else if b.kind == "callout" {
     block(width: 100%, inset: 10pt, fill: rgb("#EEF2F8"), stroke: (left: 3pt + ink), breakable: false, {

@@ -40,6 +40,7 @@ class Grid:
     hidden: bool = False
     top_widths: tuple[int, ...] = ()  # in a text file, the cells on each of the top rows
     has_header: bool = False  # known to be the first row
+    is_saved: bool = False  # in a review: the plain form, to be taken just as it is
     findings: tuple[Finding, ...] = ()
 
 

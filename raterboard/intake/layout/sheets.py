@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
 import pandas as pd
 
-from raterboard.exam import ColumnRule, Exam, Names
+from raterboard.exam import ColumnRule, Exam, Holds, Names
 from raterboard.findings import Answer, Finding, InputError, Problem
 from raterboard.intake.layout.columns import map_columns
 from raterboard.intake.layout.draft import Draft, which_column
@@ -53,6 +54,14 @@ class Layouts:
 
 
 def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
+    saved = [
+        Layout(
+            table, {holds: ColumnRule(holds) for holds in get_args(Holds) if holds in table.body}
+        )
+        for table in tables
+        if table.grid.is_saved
+    ]
+    tables = [table for table in tables if not table.grid.is_saved]
     skipped = {table: why for table in tables if (why := _why_skipped(table, tables, exam))}
     tables = [table for table in tables if table not in skipped]
     shapes = {table: _shape(table, exam) for table in tables}
@@ -81,7 +90,7 @@ def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
     ]
     # Sheets of one shape raise the same question, which is asked once.
     asked = {(problem.cause, problem.remedy): problem for problem in reversed(problems)}
-    return Layouts(tuple(layouts), tuple(reversed(asked.values())), tuple(findings))
+    return Layouts((*saved, *layouts), tuple(reversed(asked.values())), tuple(findings))
 
 
 def _kinds(table: Table, exam: Exam) -> set[str]:

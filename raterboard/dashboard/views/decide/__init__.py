@@ -1,0 +1,32 @@
+"""The Decide page. Every part of it is optional."""
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import widgets
+from raterboard.dashboard.views.decide import approval, exports, linking, policy, remarking
+from raterboard.dashboard.workspace import current
+from raterboard.report import final
+
+_TABS = {
+    "Policy": policy.show,
+    "Re-marking": remarking.show,
+    "Second marks": linking.show,
+    "Overrides and approval": approval.show,
+    "Downloads": exports.show,
+}
+
+
+def show(analysis: Analysis) -> None:
+    widgets.lead(f"{final.policy_sentence(analysis)} {final.approval_sentences(analysis)[0]}")
+    # The tab is remembered here, as a wait for new results would otherwise close it.
+    tabs = st.tabs(
+        list(_TABS),
+        default=st.session_state.get("tab"),
+        key="decide",
+        on_change=lambda: st.session_state.update(tab=st.session_state["decide"]),
+    )
+    for tab, view in zip(tabs, _TABS.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(current(), analysis)

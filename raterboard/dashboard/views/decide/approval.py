@@ -1,0 +1,71 @@
+"""Overrides for single examinees, and the approval that freezes the rest."""
+
+from dataclasses import replace
+from datetime import date
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import widgets
+from raterboard.dashboard.views.decide.exports import review_button
+from raterboard.dashboard.workspace import Workspace
+from raterboard.findings import InputError
+from raterboard.report import final
+from raterboard.storage.approving import approved, with_override, withdrawn
+
+
+def show(workspace: Workspace, analysis: Analysis) -> None:
+    if analysis.exam.grades is None:
+        st.info("Set the grades and cuts on the Data page first.")
+        return
+    st.subheader("Overrides", anchor=False)
+    _overrides(workspace, analysis, analysis.exam.grades.labels)
+    st.subheader("Approval", anchor=False)
+    widgets.note(*analysis.decisions.history)
+    if analysis.decisions.approval:
+        _approved(workspace, analysis)
+        return
+    with st.form("approval"):
+        st.caption(
+            "Approving freezes the settings and the adjustments. Late scripts then get the frozen "
+            "ones, and no released grade moves unless you override it."
+        )
+        with st.container(horizontal=True):
+            name = st.text_input("Approved by", width=360)
+            day = st.date_input("On", date.today(), format="YYYY-MM-DD", width=180)
+        if st.form_submit_button("Approve these grades", type="primary"):
+            try:
+                workspace.open_review("Approved review", approved(analysis, name, day))
+                st.rerun()
+            except InputError as error:
+                widgets.show_problems(error.problems)
+
+
+def _overrides(workspace: Workspace, analysis: Analysis, labels: tuple[str, ...]) -> None:
+    decisions = analysis.decisions
+    with st.form(f"override {workspace.revision}"):
+        with st.container(horizontal=True):
+            examinee = st.text_input("Examinee", key=f"overridden {workspace.revision}", width=200)
+            grade = st.selectbox("Grade", labels, key=f"given {workspace.revision}", width=160)
+            reason = st.text_input("Reason", key=f"reason {workspace.revision}")
+        if st.form_submit_button("Override this grade"):
+            try:
+                workspace.decide(with_override(analysis, examinee, grade, reason, date.today()))
+                st.rerun()
+            except InputError as error:
+                widgets.show_problems(error.problems)
+    if decisions.overrides:
+        widgets.table(final.overrides(analysis))
+    if len(decisions.overrides) > (decisions.approval.overrides if decisions.approval else 0):
+        earlier = replace(decisions, overrides=decisions.overrides[:-1])
+        st.button("Undo the last override", on_click=workspace.decide, args=(earlier,))
+
+
+def _approved(workspace: Workspace, analysis: Analysis) -> None:
+    st.markdown("**Save the review now.** It is the only lasting copy of this approval.")
+    review_button(analysis, primary=True)
+    widgets.uploader(workspace, "Add late scripts", joining=True)
+    with st.expander("Withdraw the approval"):
+        st.caption("The raters are then fitted again, and released grades may move.")
+        again = withdrawn(analysis.decisions, date.today())
+        st.button("Withdraw it", on_click=workspace.decide, args=(again,))

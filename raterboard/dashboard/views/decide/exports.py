@@ -1,0 +1,68 @@
+"""Downloads. Each file is built when it is asked for."""
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.api import Report
+from raterboard.dashboard import widgets
+from raterboard.dashboard.views import settings
+from raterboard.dashboard.workspace import Workspace
+from raterboard.export.bundle import report_files, zipped
+from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
+from raterboard.export.pdf.record import record
+from raterboard.export.text_files import csv_bytes
+from raterboard.export.workbook import workbook
+from raterboard.storage.review import review_of
+from raterboard.storage.review_file import SUFFIX, review_bytes
+
+
+def show(workspace: Workspace, analysis: Analysis) -> None:
+    report = Report(analysis)
+    board, systems, later = (
+        place.container(border=True, height="stretch") for place in st.columns(3)
+    )
+    with board:
+        st.subheader("For the board", anchor=False)
+        widgets.download(
+            "The report, as a PDF", lambda: record(analysis), "report.pdf", primary=True
+        )
+        widgets.download("The workbook", lambda: workbook(report), "report.xlsx")
+        st.caption("The report is the record. The workbook has every grade and every rater.")
+    with systems:
+        st.subheader("For other systems", anchor=False)
+        widgets.download(
+            "The final grades", lambda: csv_bytes(report.final_grades), "final_grades.csv"
+        )
+        widgets.download(
+            "All the CSV files", lambda: zipped(report_files(report, ["csv"])), "results.zip"
+        )
+        st.caption("Plain tables, for a results system or a psychometrician.")
+    with later:
+        st.subheader("For later", anchor=False)
+        review_button(analysis)
+        settings.download_button(workspace)
+        st.caption("The review reopens this sitting as it is. The settings serve the next one.")
+
+    st.subheader("For an appeal", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        examinee = st.text_input("Examinee who appeals", width=280).strip()
+        name_raters = st.checkbox("Show the raters' names")
+        if examinee in analysis.sitting.ids:
+            widgets.download(
+                "Download the sheet",
+                lambda: appeal_sheet(analysis, examinee, name_raters),
+                appeal_name(examinee),
+            )
+        elif examinee:
+            widgets.note("No examinee has that id. Type it as it is in the file.")
+
+
+def review_button(analysis: Analysis, primary: bool = False) -> None:
+    widgets.download(
+        "Save the review", lambda: review_bytes(review_of(analysis)), f"review{SUFFIX}", primary
+    )
+
+
+def report_buttons(analysis: Analysis) -> None:
+    widgets.download("Download the report", lambda: record(analysis), "report.pdf", primary=True)
+    widgets.download("Download the workbook", lambda: workbook(Report(analysis)), "report.xlsx")

@@ -1,0 +1,61 @@
+"""Second marks that mend this sitting's links, and the plan for the next sitting."""
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import widgets
+from raterboard.dashboard.workspace import Workspace
+from raterboard.export.bundle import zipped
+from raterboard.export.worksheets import worksheets
+from raterboard.findings import InputError
+from raterboard.plans import links
+from raterboard.plans.allocation import allocate
+from raterboard.report import plans
+
+
+def show(workspace: Workspace, analysis: Analysis) -> None:
+    st.subheader("Mend the links", anchor=False)
+    item = analysis.sitting.item(widgets.pick_item(analysis))
+    evidence = analysis.fit.evidence
+    kept = st.session_state.get("repair")
+    if kept is None or kept[0] is not item:
+        with st.spinner("Planning second marks"):
+            kept = st.session_state["repair"] = item, links.repair(evidence, item)
+    if (repair := kept[1]) is None:
+        widgets.note(f"A plan needs an item with 2 to {links.MOST_RATERS:,} raters.")
+    else:
+        widgets.paragraph(plans.repair_sentence(repair, evidence.inconsistency(item)))
+    if repair and repair.scripts:
+        widgets.table(repair.marks)
+        widgets.download(
+            "Download the worksheets",
+            lambda: zipped(worksheets(repair.marks, analysis.sitting)),
+            "second-marks.zip",
+        )
+        widgets.uploader(workspace, "Upload the filled-in worksheets", joining=True)
+    st.subheader("Plan the next sitting", anchor=False)
+    _next_sitting(analysis, item.name, [name for name in item.raters if name])
+
+
+def _next_sitting(analysis: Analysis, item: str, raters: list[str]) -> None:
+    names, ids, numbers = st.columns(3)
+    listed = names.text_area("Raters, one on each line", "\n".join(raters), height=150)
+    typed = ids.text_area("Examinees' ids, one on each line", placeholder="Optional", height=150)
+    scripts = numbers.number_input(
+        "Or the number of scripts",
+        2,
+        value=max(len(analysis.sitting.examinees), 2),
+        disabled=bool(typed.strip()),
+    )
+    percent = numbers.number_input("Share to be marked twice (%)", 0.0, 100.0, 5.0, step=1.0)
+    try:
+        plan = allocate(
+            typed.splitlines() if typed.strip() else scripts, listed.splitlines(), percent, item
+        )
+    except InputError as error:
+        widgets.show_problems(error.problems)
+        return
+    widgets.paragraph(plans.allocation_sentence(plan))
+    widgets.download(
+        "Download the plan's worksheets", lambda: zipped(worksheets(plan.marks)), "plan.zip"
+    )

@@ -1,0 +1,86 @@
+"""Choosing the scheme and its limits, and seeing whom they move."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import widgets
+from raterboard.dashboard.workspace import Workspace
+from raterboard.grading.results import OPERATIONAL
+from raterboard.report import final
+from raterboard.report.summary import scheme_label, schemes_in_order
+
+
+def show(workspace: Workspace, analysis: Analysis) -> None:
+    if analysis.decisions.approval:
+        widgets.note(*(f"{name}: {value}" for name, value in final.policy_facts(analysis).items()))
+        st.caption("The policy is frozen by the approval.")
+    else:
+        _choices(workspace, analysis)
+    if not analysis.exam.grades:
+        st.info("Set the grades and cuts on the Data page, to see whom a policy moves.")
+        return
+    if not analysis.decisions.approval and len(steps := final.each_limit(analysis)):
+        st.subheader("What each limit does", anchor=False)
+        widgets.table(steps)
+    st.subheader("By grade", anchor=False)
+    widgets.table(final.by_grade(analysis))
+    if len(movers := final.movers(analysis)):
+        if len(centres := final.by_centre(analysis)):
+            st.subheader("By centre", anchor=False)
+            widgets.table(centres)
+        st.subheader("Who moves", anchor=False)
+        widgets.table(movers)
+
+
+def _choices(workspace: Workspace, analysis: Analysis) -> None:
+    policy, grades, verdict = analysis.exam.policy, analysis.exam.grades, analysis.verdict
+
+    def choosing(name: str) -> dict[str, Any]:
+        key = f"policy {name} {workspace.revision}"
+
+        def apply() -> None:
+            section = "grades" if name == "keep_shares" else "policy"
+            workspace.amend({section: {name: st.session_state[key]}})
+
+        return {"key": key, "on_change": apply}
+
+    def title(name: str) -> str:
+        return scheme_label(name, verdict.unsuitable) + " – recommended" * (
+            name == verdict.recommended
+        )
+
+    names, off = [OPERATIONAL, *schemes_in_order(analysis)], policy.scheme == OPERATIONAL
+    with st.container(horizontal=True):
+        st.selectbox(
+            "Adjust with", names, names.index(policy.scheme), title, width=480, **choosing("scheme")
+        )
+        st.number_input(
+            "Cap on any adjustment (points)",
+            min_value=0.0,
+            max_value=1e6,
+            value=None if policy.cap is None else float(policy.cap),
+            step=0.25,
+            placeholder="No cap",
+            disabled=off,
+            width=240,
+            **choosing("cap"),
+        )
+    for name, label, value in (
+        ("only_clear", "Adjust only raters whose interval excludes zero", policy.only_clear),
+        ("never_lower", "Never lower a grade", policy.never_lower),
+        ("keep_shares", "Re-set the cuts to keep grade shares", grades and grades.keep_shares),
+    ):
+        needs_grades = name != "only_clear" and grades is None
+        st.checkbox(label, bool(value), disabled=off or needs_grades, **choosing(name))
+    if not off:
+        widgets.describe_scheme(analysis, policy.scheme)
+    elif verdict.recommended != OPERATIONAL:
+        st.button(
+            "Adopt the recommended scheme",
+            type="primary",
+            on_click=workspace.set_exam,
+            args=(replace(workspace.exam, policy=replace(policy, scheme=verdict.recommended)),),
+        )

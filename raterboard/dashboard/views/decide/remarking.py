@@ -1,0 +1,49 @@
+"""The scripts most worth re-marking, their worksheets, and what came back."""
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import widgets
+from raterboard.dashboard.workspace import Workspace
+from raterboard.export.bundle import zipped
+from raterboard.export.text_files import csv_bytes
+from raterboard.export.worksheets import worksheets
+from raterboard.figures.remarking import yield_curve
+from raterboard.plans import remarking
+from raterboard.report import final, plans
+
+
+def show(workspace: Workspace, analysis: Analysis) -> None:
+    with st.container():
+        if len(changes := final.effect_of_remarks(analysis)):
+            st.subheader("What the re-marks changed", anchor=False)
+            widgets.paragraph(final.remarks_sentence(changes))
+            widgets.table(changes)
+    st.subheader("Scripts to re-mark", anchor=False)
+    if why := remarking.why_no_risk(analysis):
+        widgets.note(why)
+        return
+    budget = st.number_input(
+        "How many scripts can you re-mark?",
+        min_value=1,
+        value=plans.usual_budget(analysis),
+        step=10,
+        key="budget",
+        width=280,
+        persist_state="session",
+    )
+    listing = remarking.remark_list(analysis, budget)
+    widgets.paragraph(plans.remark_sentence(analysis, listing))
+    if len(listing):
+        widgets.chart(yield_curve(remarking.yield_curve(analysis), budget), "yield")
+        with st.container(horizontal=True):
+            widgets.download(
+                "Download the blind worksheets",
+                lambda: zipped(worksheets(listing.assign(role="remark"), analysis.sitting)),
+                "worksheets.zip",
+                primary=True,
+            )
+            widgets.download("Download the list", lambda: csv_bytes(listing), "remarks.csv")
+    widgets.uploader(workspace, "Upload the filled-in worksheets", joining=True)
+    if len(listing):
+        widgets.table(listing)

@@ -1,0 +1,162 @@
+"""`report.pdf`: the record for the board."""
+
+from importlib.metadata import version
+
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.export.pdf import charts
+from raterboard.export.pdf.document import Document
+from raterboard.grading.results import OPERATIONAL
+from raterboard.report import colours, final, raters, settings, summary, verdict
+from raterboard.schemes import SCHEMES
+from raterboard.wording import counted, quoted
+
+_MOST_MOVERS = 120
+_MOST_RATERS = 45
+_MOST_CENTRES = 12
+_MOST_CHARTS = 6
+_METHOD = (
+    "A mark differs from what an essay deserves for two reasons. A rater may be lenient or severe "
+    "with everyone, which is their leniency. And any rater judges one script a little differently "
+    "from the next, which is inconsistency. Leniency can be measured and taken off. Inconsistency "
+    "cannot: only more marks for each script reduce it.",
+    "Leniency shows in essays that several raters marked. A rater's average shows it too, but only "
+    "if scripts were dealt at random, since a rater with abler examinees has a higher average "
+    "without being lenient. Adjusting is recommended only where the raters are shown to differ by "
+    "enough to matter, and by a scheme whose assumptions these marks do not contradict.",
+    "Each mark is adjusted on its own, and stays within the scale. Final marks and blank answers "
+    "are never adjusted. The composite is the sum of each part's score times its weight, and earns "
+    "a grade if it reaches that grade's cut. A change in the composite is rounded to the step in "
+    "which that examinee's composite can move, so an adjustment too small to see moves no grade.",
+)
+
+
+def record(analysis: Analysis) -> bytes:
+    title = analysis.exam.name or "Rater report"
+    document = Document(title, f"{title} · Raterboard {version('raterboard')}")
+    document.title(title)
+    document.paragraph(summary.size_sentence(analysis))
+    for section in (_verdict, _policy, _moves, _schemes, _raters, _method, _provenance):
+        section(document, analysis)
+    return document.pdf()
+
+
+def _verdict(document: Document, analysis: Analysis) -> None:
+    for finding in analysis.findings:
+        if finding.is_grave:
+            document.callout("Check this first", finding.text)
+    approval = analysis.decisions.approval
+    document.callout(
+        *(approval.verdict if approval else (verdict.headline(analysis), analysis.verdict.reason))
+    )
+    document.paragraph(verdict.error_sentence(verdict.error_sources(analysis)))
+
+
+def _policy(document: Document, analysis: Analysis) -> None:
+    document.heading("The policy")
+    document.paragraph(final.policy_sentence(analysis))
+    chosen, recommended = analysis.exam.policy.scheme, analysis.verdict.recommended
+    if chosen != recommended and not analysis.decisions.approval:
+        document.paragraph(
+            f"That is not the recommendation, which is: {summary.scheme_label(recommended)}."
+        )
+    document.facts(final.policy_facts(analysis))
+    document.heading("Approval")
+    for sentence in final.approval_sentences(analysis):
+        document.paragraph(sentence)
+    if len(overrides := final.overrides(analysis)):
+        document.heading("Overrides")
+        document.table(overrides)
+
+
+def _moves(document: Document, analysis: Analysis) -> None:
+    if not analysis.exam.grades:
+        return
+    document.heading("The grades that move")
+    by_grade, movers = final.by_grade(analysis), final.movers(analysis)
+    document.table(by_grade)
+    if movers.empty:
+        return
+    moves = by_grade.set_index("operational_grade").rename(
+        columns={"down": "Go down", "up": "Go up"}
+    )
+    fills = {"Go down": colours.DOWN, "Go up": colours.UP}
+    charts.bars(document, moves, fills, "Examinees who move, by their grade as marked")
+    if len(centres := final.by_centre(analysis)):
+        _first_of(document, centres, _MOST_CENTRES, "centres with the largest net move")
+    _first_of(
+        document, movers, _MOST_MOVERS if len(movers) <= _MOST_MOVERS else 30, "examinees who move"
+    )
+
+
+def _first_of(document: Document, table: pd.DataFrame, most: int, what: str) -> None:
+    cut = f"The first {most} of {len(table):,}" if len(table) > most else "The"
+    document.caption(f"{cut} {what}:")
+    document.table(table.head(most))
+    if len(table) > most and "centre" not in table:
+        document.small("The workbook and the CSV files have them all.")
+
+
+def _schemes(document: Document, analysis: Analysis) -> None:
+    document.heading("What each scheme would do")
+    document.paragraph(verdict.dealing_sentence(analysis.fit))
+    if analysis.fit.outcomes:
+        effects = summary.scheme_effects(analysis, with_operational=True)
+        shown = ["scheme", "title", "standing", "effect_left"]
+        document.table(
+            effects.filter([*shown, "changed_percent" if analysis.exam.grades else "mean_change"])
+        )
+    for objection in summary.objections(analysis):
+        document.small(objection)
+
+
+def _raters(document: Document, analysis: Analysis) -> None:
+    table = final.recorded_raters(analysis).dropna(subset="leniency")
+    if table.empty:
+        return
+    document.heading("The raters")
+    document.caption(
+        f"Leniency under {summary.scheme_label(table['scheme'].iloc[0])}, with 95% intervals where "
+        "the scheme has them. Above 0, a rater marks higher than the average rater."
+    )
+    table = table.sort_values("leniency", ascending=False, kind="stable")
+    items = list(analysis.exam.items)
+    for item in [item for item in items if (table["item"] == item).any()][:_MOST_CHARTS]:
+        own = table[table["item"] == item]
+        axis = f"Leniency on item {quoted(item)} (points), {counted(len(own), 'rater')}"
+        charts.intervals(document, own, axis)
+    what = "raters"
+    if len(table) > _MOST_RATERS:
+        clear = table[table["reading"].isin([raters.LENIENT, raters.SEVERE])]
+        table = clear.sort_values("leniency", key=abs, ascending=False, kind="stable")
+        what = "raters who are clearly lenient or severe, the furthest from the average first"
+    if len(table):
+        _first_of(document, table.drop(columns="scheme"), _MOST_RATERS, what)
+
+
+def _method(document: Document, analysis: Analysis) -> None:
+    document.heading("The method")
+    for paragraph in _METHOD:
+        document.paragraph(paragraph)
+    for name in dict.fromkeys([analysis.exam.policy.scheme, analysis.verdict.recommended]):
+        if name != OPERATIONAL and name in SCHEMES:
+            document.paragraph(f"{summary.scheme_label(name)}: {SCHEMES[name].description}")
+    document.caption("The parts of the composite, and the marking rules:")
+    document.table(settings.part_table(analysis))
+    document.table(settings.rule_table(analysis))
+
+
+def _provenance(document: Document, analysis: Analysis) -> None:
+    if findings := [finding for finding in analysis.findings if not finding.is_grave]:
+        document.heading("Findings about the data")
+        for finding in findings:
+            document.small(finding.text)
+    document.heading("What this was made from")
+    document.caption(
+        f"Raterboard {version('raterboard')}, and the files with these SHA-256 checksums:"
+    )
+    for checksum in analysis.inputs:
+        document.small(f"{checksum.name}\n{checksum.sha256}")
+    if not analysis.inputs:
+        document.small("None: the marks were given as a data frame.")

@@ -1,0 +1,43 @@
+"""Blind worksheets: one for each rater, with no earlier mark and no order of risk."""
+
+import io
+
+import pandas as pd
+from xlsxwriter import Workbook
+
+from raterboard.export.names import file_name
+from raterboard.export.sheets import Book
+from raterboard.sitting import Sitting
+
+_COLUMNS = ["examinee", "item", "rater", "role"]
+_GUIDE = "Type your score for each script in the last column. Leave the other columns as they are."
+
+
+def worksheets(plan: pd.DataFrame, sitting: Sitting | None = None) -> dict[str, bytes]:
+    """Filled in and uploaded, a worksheet is a file of marks like any other."""
+    scales = {item.name: (item.low, item.high) for item in sitting.items} if sitting else {}
+    files = {}
+    for rater, rows in plan[_COLUMNS].sort_values(["item", "examinee"]).groupby("rater"):
+        # A later round's worksheet must not take the name, and so the place, of an earlier one.
+        name = file_name("worksheet", str(rater), ".xlsx", content=rows.to_csv(index=False))
+        files[name] = _worksheet(rows.reset_index(drop=True), scales)
+    return files
+
+
+def _worksheet(rows: pd.DataFrame, scales: dict[str, tuple[float, float]]) -> bytes:
+    with Workbook(out := io.BytesIO(), {"in_memory": True}) as file:
+        book = Book(file)
+        sheet, text = book.sheet("Marks"), book.format(num_format="@")
+        sheet.write(0, 0, _GUIDE, book.format(italic=True))
+        for column, heading in enumerate([*_COLUMNS, "score"]):
+            sheet.write(2, column, heading, book.format(bold=True, bottom=1))
+        for column, (_, cells) in enumerate(rows.items()):
+            sheet.write_column(3, column, cells.tolist(), text)
+        sheet.set_column(0, len(_COLUMNS), 20)
+        sheet.freeze_panes(3, 0)
+        for item, own in rows.groupby("item"):
+            if scale := scales.get(str(item)):
+                rule = {"validate": "decimal", "criteria": "between"}
+                rule |= dict(zip(("minimum", "maximum"), map(str, scale), strict=True))
+                sheet.data_validation(3 + own.index[0], 4, 3 + own.index[-1], 4, rule)
+    return out.getvalue()

@@ -1,0 +1,230 @@
+"""The grades to be awarded, whom the policy moves, and the record of what was decided."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.arrays import Ints, count_by
+from raterboard.decisions import NO_DECISIONS
+from raterboard.grading.cuts import NO_GRADE
+from raterboard.grading.results import OPERATIONAL, Comparison, Grader
+from raterboard.report import raters
+from raterboard.report.summary import scheme_label, schemes_in_order
+from raterboard.review import policy as policies
+from raterboard.sitting import Role
+from raterboard.wording import counted, number
+
+RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "n"]
+
+
+def labelled(analysis: Analysis, grade: Ints) -> pd.Series:
+    labels = analysis.exam.grades.labels if analysis.exam.grades else ()
+    return pd.Series(pd.array(labels, dtype="str").take(grade, allow_fill=True))
+
+
+def final_table(analysis: Analysis, with_overrides: bool = True) -> pd.DataFrame:
+    """`final_grades.csv`: the plain table for a results system."""
+    final, marked = analysis.final, analysis.results[OPERATIONAL].composites.values
+    bases = (
+        policies.OVERRIDDEN,
+        "incomplete",
+        policies.NOT_LOWERED,
+        policies.ADJUSTED,
+        policies.AS_MARKED,
+    )
+    applies = [
+        final.overridden & with_overrides,
+        np.isnan(final.composite),
+        final.protected,
+        final.composite != marked,
+    ]
+    table = {
+        "examinee": analysis.sitting.ids,
+        "grade": labelled(analysis, final.grade if with_overrides else final.by_rule),
+        "composite": final.composite,
+        "basis": pd.Index(bases).take(np.select(applies, range(len(applies)), len(applies))),
+    }
+    return pd.DataFrame(table)
+
+
+def comparison(analysis: Analysis, grade: Ints | None = None) -> Comparison:
+    before = analysis.results[OPERATIONAL]
+    return Comparison.of(
+        before, replace(before, grade=analysis.final.grade if grade is None else grade)
+    )
+
+
+def policy_sentence(analysis: Analysis) -> str:
+    scheme = analysis.exam.policy.scheme
+    opening = "With no adjustment" if scheme == OPERATIONAL else f"Under {scheme_label(scheme)}"
+    if not analysis.exam.grades:
+        return f"{opening} there are composites, but no grades: no cuts are set."
+    moves = comparison(analysis)
+    if not moves.changed:
+        return f"{opening}, all {counted(moves.graded, 'grade')} stand as marked."
+    return (
+        f"{opening}, {moves.changed:,} of {counted(moves.graded, 'grade')} differ from those as "
+        f"marked: {moves.up:,} up and {moves.down:,} down."
+    )
+
+
+def policy_facts(analysis: Analysis) -> dict[str, str]:
+    policy, grades = analysis.exam.policy, analysis.exam.grades
+    facts = {"Scheme": scheme_label(policy.scheme)}
+    if policy.scheme != OPERATIONAL:
+        facts |= {
+            "Largest adjustment to a mark": "No cap"
+            if policy.cap is None
+            else f"{number(policy.cap)} point{'s' * (policy.cap != 1)}",
+            "Raters adjusted": "Only those whose interval excludes zero"
+            if policy.only_clear
+            else "All",
+            "A grade may be lowered": "No" if policy.never_lower else "Yes",
+            "Cuts re-set to keep grade shares": "Yes" if grades and grades.keep_shares else "No",
+        }
+    if grades:
+        cuts = zip(grades.labels[1:], analysis.final.results.cuts, strict=True)
+        facts["Cuts"] = ", ".join(f"{label} from {number(float(cut))}" for label, cut in cuts)
+    return facts
+
+
+def each_limit(analysis: Analysis) -> pd.DataFrame:
+    """The grades that move as the policy's limits are added, one after another."""
+    chosen, grades = analysis.exam.policy, analysis.exam.grades
+    assert grades is not None
+    policy = replace(chosen, cap=None, only_clear=False, never_lower=False)
+    grader = analysis.grader.under(replace(grades, keep_shares=False))
+    steps = {"The scheme alone": (grader, policy)}
+    if chosen.cap is not None:
+        steps["With the cap"] = grader, (policy := replace(policy, cap=chosen.cap))
+    if chosen.only_clear:
+        steps["With clear raters only"] = grader, (policy := replace(policy, only_clear=True))
+    if grades.keep_shares:
+        steps["With the cuts re-set"] = (grader := analysis.grader), policy
+    if chosen.never_lower:
+        steps["With no grade lowered"] = grader, chosen
+    rows = []
+    for step, (own, limits) in steps.items() if len(steps) > 1 else ():
+        grade = policies.final_grades(own, analysis.fit.outcomes, limits, NO_DECISIONS).grade
+        moves = comparison(analysis, grade)
+        rows.append({"step": step, "up": moves.up, "down": moves.down})
+    return pd.DataFrame(rows)
+
+
+def _moves_by(analysis: Analysis, group: Ints, size: int) -> pd.DataFrame:
+    before, after = analysis.results[OPERATIONAL].grade, analysis.final.grade
+    graded = before != NO_GRADE
+    kinds = {
+        "examinees": graded,
+        "up": graded & (after > before),
+        "down": graded & (after < before),
+    }
+    return pd.DataFrame({kind: count_by(group[rows], size) for kind, rows in kinds.items()})
+
+
+def by_grade(analysis: Analysis) -> pd.DataFrame:
+    assert analysis.exam.grades is not None
+    labels, after = analysis.exam.grades.labels, analysis.final.grade
+    table = _moves_by(analysis, analysis.results[OPERATIONAL].grade, len(labels))
+    table.insert(0, "operational_grade", list(labels))
+    return table.assign(finally_holding=count_by(after[after != NO_GRADE], len(labels)))[::-1]
+
+
+def by_centre(analysis: Analysis) -> pd.DataFrame:
+    """The centres with the largest net move first; empty if centres are not known."""
+    sitting = analysis.sitting
+    if sitting.centre is None:
+        return pd.DataFrame()
+    table = _moves_by(analysis, sitting.centre, len(sitting.centres))
+    table.insert(0, "centre", [name or "(none given)" for name in sitting.centres])
+    table = table[table["examinees"] > 0]
+    table = table.assign(net_percent=100 * (table["up"] - table["down"]) / table["examinees"])
+    net = (table["up"] - table["down"]).abs().to_numpy()
+    return pd.DataFrame(table.take(np.argsort(-net, kind="stable")))
+
+
+def movers(analysis: Analysis) -> pd.DataFrame:
+    before, table = analysis.results[OPERATIONAL], final_table(analysis)
+    moved = {
+        "examinee": table["examinee"],
+        "operational_grade": labelled(analysis, before.grade),
+        "final_grade": table["grade"],
+        "operational_composite": before.composites.values,
+        "final_composite": table["composite"],
+        "basis": table["basis"],
+    }
+    return pd.DataFrame(moved)[analysis.final.grade != before.grade]
+
+
+def overrides(analysis: Analysis) -> pd.DataFrame:
+    made = analysis.decisions.overrides
+    who = analysis.sitting.positions_of([override.examinee for override in made])
+    was = labelled(analysis, np.where(who >= 0, analysis.final.by_rule[who], NO_GRADE))
+    return pd.DataFrame(
+        {"examinee": o.examinee, "from": old, "to": o.grade, "reason": o.reason, "date": str(o.day)}
+        for o, old in zip(made, was, strict=True)
+    )
+
+
+def approval_sentences(analysis: Analysis) -> list[str]:
+    approval, history = analysis.decisions.approval, list(analysis.decisions.history)
+    if approval is None:
+        return ["These grades have not been approved.", *history]
+    text = (
+        f"Approved by {approval.name} on {approval.day}, with Raterboard {approval.version}: "
+        f"{counted(len(approval.released), 'grade')} released."
+    )
+    if late := int(analysis.final.late.sum()):
+        text += f" Since then, the frozen adjustments have graded {counted(late, 'late examinee')}."
+    return [text, *history]
+
+
+def recorded_raters(analysis: Analysis) -> pd.DataFrame:
+    """The estimates behind the policy; with no adjustment, those of the best suitable scheme."""
+    if analysis.decisions.approval:
+        return analysis.decisions.approval.raters
+    suitable = [s for s in schemes_in_order(analysis) if s not in analysis.verdict.unsuitable]
+    scheme = analysis.exam.policy.scheme
+    table = raters.estimates(analysis.fit).reindex(columns=RATER_COLUMNS)
+    return table[table["scheme"].isin(suitable[:1] if scheme == OPERATIONAL else [scheme])]
+
+
+def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
+    """Each re-marked essay, with the examinee's grade without any re-marks, and with them."""
+    sitting, final = analysis.sitting, analysis.final
+    remarked = {item.name: item.role == Role.REMARK for item in sitting.items}
+    if not any(rows.any() for rows in remarked.values()):
+        return pd.DataFrame()
+    items = tuple(item.only(~remarked[item.name]) for item in sitting.items)
+    grader = Grader(replace(sitting, items=items), analysis.exam)
+    adjusted = {name: scores[~remarked[name]] for name, scores in final.adjusted.items()}
+    was = grader.results(adjusted, final.results.cuts).grade
+    if analysis.exam.policy.never_lower:
+        was = np.maximum(was, grader.operational.grade)
+    tables = [
+        pd.DataFrame(
+            {
+                "examinee": sitting.ids.take(who),
+                "item": item.name,
+                "score_before": grader.operational.scores[item.name][who],
+                "remark": item.score[remarked[item.name]],
+                "score_now": analysis.results[OPERATIONAL].scores[item.name][who],
+                "grade_before": labelled(analysis, was[who]),
+                "grade_now": labelled(analysis, final.by_rule[who]),
+                "grade_went": np.array(["down", "", "up"])[np.sign(final.by_rule - was)[who] + 1],
+            }
+        )
+        for item in sitting.items
+        for who in [item.examinee[remarked[item.name]]]
+    ]
+    return pd.concat(tables).sort_values("grade_went", ascending=False, kind="stable")
+
+
+def remarks_sentence(table: pd.DataFrame) -> str:
+    went = table.drop_duplicates("examinee")["grade_went"]
+    return (
+        f"With {counted(len(table), 're-mark')} in, {counted(int((went == 'up').sum()), 'grade')} "
+        f"went up and {int((went == 'down').sum()):,} down."
+    )

@@ -1,0 +1,64 @@
+"""Sentences about re-marking, link repair and allocation."""
+
+import math
+
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.plans import remarking
+from raterboard.plans.allocation import Allocation
+from raterboard.plans.links import Repair
+from raterboard.sitting import Role
+from raterboard.wording import counted
+
+
+def usual_budget(analysis: Analysis) -> int:
+    """A fiftieth of the examinees, as a first guess."""
+    return max(len(analysis.sitting.examinees) // 500 * 10, 10)
+
+
+def remark_sentence(analysis: Analysis, listing: pd.DataFrame) -> str:
+    if listing.empty:
+        return "No script is open to re-marking."
+    everyone = float(pd.Series(remarking.risk(analysis)).sum())
+    text = (
+        f"The {counted(len(listing), 'script')} listed should hold about "
+        f"{listing['risk'].sum():,.0f} of the {everyone:,.0f} grades that are likely to be wrong."
+    )
+    if any((item.role == Role.AGREED).any() for item in analysis.sitting.items):
+        text += " An agreed mark still stands after a re-mark: agree it again, or make an override."
+    return text
+
+
+def repair_sentence(repair: Repair, inconsistency: float | None) -> str:
+    def error(size: float) -> str:
+        if inconsistency is None:
+            return f"{size:.2f} times a single mark's error"
+        return f"{size * inconsistency**0.5:.2f} points"
+
+    if not repair.scripts:
+        linked = repair.groups == 1
+        return (
+            f"The links need no mending: leniency is typically known to {error(repair.before[0])}."
+            if linked
+            else "There are too few scripts to link these raters."
+        )
+    text = f"{counted(repair.scripts, 'second mark')} would mend the links."
+    if repair.groups > 1:
+        text += f" The first {repair.groups - 1:,} join the {repair.groups:,} groups of raters."
+    if math.isinf(repair.after[0]):
+        return f"{text} Some raters have too few scripts to be joined."
+    was = "" if math.isinf(repair.before[0]) else f", down from {error(repair.before[0])}"
+    return (
+        f"{text} From shared essays alone, leniency would then typically be known to "
+        f"{error(repair.after[0])}{was}, and at worst to {error(repair.after[1])}."
+    )
+
+
+def allocation_sentence(plan: Allocation) -> str:
+    loads = plan.marks["rater"].value_counts()
+    why = ", which is more than was asked for, but the fewest that link everyone" * plan.raised
+    return (
+        f"Each rater marks {loads.min():,} to {loads.max():,} scripts, dealt at random, and "
+        f"{plan.second_marks:,} are marked twice{why}."
+    )

@@ -1,0 +1,85 @@
+"""One examinee's result, laid out so that it can be checked by hand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.arrays import Floats
+from raterboard.grading.results import OPERATIONAL, Results
+from raterboard.sitting import ROLE_NAMES
+from raterboard.wording import number
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    who: int
+    ratings: pd.DataFrame
+    lines: pd.DataFrame
+
+
+def working(analysis: Analysis, scheme: str | None, examinee: str) -> Working | None:
+    """Under a scheme, or with None under the board's policy. None if there is no such examinee."""
+    (who,) = analysis.sitting.positions_of([examinee]).tolist()
+    if who < 0:
+        return None
+    adjusted, results = analysis.final.adjusted, analysis.final.results
+    if scheme is not None:
+        outcome, results = analysis.fit.outcomes.get(scheme), analysis.results[scheme]
+        adjusted = {name: a.adjusted for name, a in outcome.adjustments.items()} if outcome else {}
+    return Working(who, _ratings(analysis, adjusted, who), _lines(analysis, results, who))
+
+
+def _ratings(analysis: Analysis, by_item: Mapping[str, Floats], who: int) -> pd.DataFrame:
+    tables = []
+    for item in analysis.sitting.items:
+        rows = item.examinee == who
+        adjusted = by_item.get(item.name, item.score)
+        table = {
+            "item": item.name,
+            "rater": pd.Index(item.raters, dtype="str").take(item.rater[rows]),
+            "role": np.array(ROLE_NAMES)[item.role[rows]],
+            "counts": np.where(item.counted[rows], "yes", "no"),
+            "score": item.score[rows],
+            "adjustment": np.where(item.counted, adjusted - item.score, np.nan)[rows],
+            "adjusted_score": np.where(item.counted, adjusted, np.nan)[rows],
+        }
+        tables.append(pd.DataFrame(table))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _lines(analysis: Analysis, adjusted: Results, who: int) -> pd.DataFrame:
+    both = analysis.results[OPERATIONAL], adjusted
+    lines: list[tuple[str, ...]] = []
+    for n, part in enumerate(analysis.grader.parts):
+        weight, sums = float(part.weight), []
+        for results in both:
+            x = (results.scores[part.name] if part.item else part.scores)[who]
+            if results.counting[n][who]:
+                sums.append(f"{_shown(x)} × {number(weight)} = {_shown(x * weight)}")
+            else:
+                sums.append("no score" if np.isnan(x) else f"{_shown(x)}, not among the best")
+        lines.append((f"Item {part.name}" if part.item else "Objective score", *sums))
+
+    total, stepped = (r.unrounded.values[who] for r in both)
+    if not np.isnan(total):
+        step = number(both[0].unrounded.step_points[who])
+        lines.append(("Sum", _shown(total), _shown(total + both[1].change[who])))
+        lines.append((f"With the change in steps of {step}", _shown(total), _shown(stepped)))
+        if (rules := analysis.exam.grades) is not None:
+            if rules.round_to:
+                rounded = (_shown(r.composites.values[who]) for r in both)
+                lines.append((f"Rounded to {number(rules.round_to)}", *rounded))
+            lines.append(("Grade", *(_grade(rules.labels, r, who) for r in both)))
+    return pd.DataFrame(lines, columns=["line", "as_marked", "as_adjusted"])
+
+
+def _grade(labels: tuple[str, ...], results: Results, who: int) -> str:
+    grade, cuts = int(results.grade[who]), [number(float(cut)) for cut in results.cuts]
+    return f"{labels[grade]} ({f'{cuts[grade - 1]} or more' if grade else f'below {cuts[0]}'})"
+
+
+def _shown(value: float) -> str:
+    return number(round(value, 4))

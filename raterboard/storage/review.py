@@ -1,0 +1,93 @@
+"""A review, how one is taken from an analysis, and how it becomes an input again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.decisions import Checksum, Decisions
+from raterboard.exam import Exam
+from raterboard.findings import InputError, Problem
+from raterboard.intake.exam_file import exam_settings
+from raterboard.intake.files.frames import frame_grid
+from raterboard.intake.layout.header import find_table
+from raterboard.intake.opening import Opened
+from raterboard.intake.settings import under_item_names
+from raterboard.sitting import ROLE_NAMES
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """Every cell is text, in the plain form, with repeats and roles already settled."""
+
+    ratings: pd.DataFrame  # examinee, item, rater, score, role, position and date
+    examinees: pd.DataFrame  # examinee, objective, centre and grade
+    exam: Exam
+    decisions: Decisions
+    inputs: tuple[Checksum, ...]  # of the files that the marks first came from
+
+    def opened(self, name: str) -> Opened:
+        grids = (
+            replace(frame_grid(frame, f"{name}, {part}"), is_saved=True)
+            for part, frame in (("ratings", self.ratings), ("examinees", self.examinees))
+        )
+        return Opened(tuple(filter(None, map(find_table, grids))), (), self.inputs)
+
+
+def review_of(analysis: Analysis) -> Review:
+    marks, rows = analysis.marks, analysis.marks.ratings.loc[analysis.sitting.kept.index]
+    when = pd.to_datetime((rows["day"] * 86_400).round(), unit="s").astype("str")
+    ratings = (
+        rows[["examinee", "item", "rater"]]
+        .astype("str")
+        .assign(
+            score=rows["score"].astype("str"),
+            role=np.array(ROLE_NAMES)[analysis.sitting.kept],
+            position=rows["position"].astype("str"),
+            date=when.where(rows["day"].notna(), rows["date"]),
+        )
+    )
+    absences = marks.absences.astype("str").assign(score="absent")
+    # An item that nobody has a mark on yet is still one of the exam's.
+    unmarked = pd.DataFrame({"item": sorted(set(marks.items) - set(ratings["item"].unique()))})
+    unmarked = unmarked.assign(examinee=analysis.sitting.examinees[0], score="-")
+    examinees = marks.details.reindex(columns=["objective", "centre", "grade"]).astype("str")
+    return Review(
+        ratings=pd.concat([ratings, absences, unmarked], ignore_index=True)
+        .astype("str")
+        .fillna(""),
+        examinees=examinees.fillna("").rename_axis("examinee").reset_index(),
+        exam=analysis.stated,
+        decisions=analysis.decisions,
+        inputs=analysis.inputs,
+    )
+
+
+def only_review(reviews: Mapping[str, Review]) -> Review:
+    if len(reviews) > 1:
+        raise InputError(Problem(", ".join(reviews), "Reviews cannot be merged.", "Open one."))
+    return next(iter(reviews.values()))
+
+
+def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
+    """New settings replace a review's. Once it is approved, they may only say how to read files."""
+    if decisions.approval is None:
+        return given
+    late_rules: dict[str, Any] = {
+        key: getattr(given, key) or getattr(saved, key) for key in ("repeats", "second_marks")
+    }
+    kept = replace(saved, reading=given.reading, **late_rules)
+    stated, frozen = exam_settings(under_item_names(given, list(saved.items))), exam_settings(kept)
+    if not _among(stated, frozen):
+        cause = "These grades are approved, so their settings are frozen, and these differ."
+        raise InputError(Problem(given.source, cause, "Leave them out, or withdraw the approval."))
+    return kept
+
+
+def _among(stated: object, frozen: object) -> bool:
+    if isinstance(stated, dict) and isinstance(frozen, dict):
+        return all(key in frozen and _among(value, frozen[key]) for key, value in stated.items())
+    return stated == frozen

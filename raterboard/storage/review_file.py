@@ -1,0 +1,138 @@
+"""The saved review's format: a zip of JSON, TOML and Parquet. It holds data only.
+
+A change to what is written needs a new FORMAT, a way to read every earlier one, and a fixture.
+"""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict
+from datetime import date
+from fractions import Fraction
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
+
+from raterboard.decisions import Approval, Checksum, Decisions, Override
+from raterboard.findings import InputError, Problem
+from raterboard.intake import limits
+from raterboard.intake.exam_file import exam_toml, read_exam
+from raterboard.intake.files import File
+from raterboard.storage.review import Review
+
+FORMAT = 1
+SUFFIX = ".raterboard"
+_TABLES = {
+    "ratings": "examinee item rater score role position date",
+    "examinees": "examinee objective centre grade",
+    "released": "examinee composite grade basis",
+    "adjusted": "item examinee rater role score adjusted",
+    "curves": "item rater score shift",
+    "raters": "item scheme rater reading leniency low high n",
+}
+_APPROVED = ("released", "adjusted", "curves", "raters")
+_NUMBERS = {"composite", "adjusted", "shift", "leniency", "low", "high", "n"}
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, pa.ArrowException, ArithmeticError, AttributeError, EOFError,
+    LookupError, OSError, RuntimeError, TypeError, ValueError,
+)  # fmt: skip
+
+
+def is_review(name: str) -> bool:
+    return name.lower().endswith(SUFFIX)
+
+
+def review_bytes(review: Review) -> bytes:
+    decisions, approval = review.decisions, review.decisions.approval
+    about: dict[str, Any] = {
+        "format": FORMAT,
+        "version": version("raterboard"),
+        "inputs": list(map(asdict, review.inputs)),
+        "overrides": list(map(asdict, decisions.overrides)),
+        "history": decisions.history,
+        "approval": approval
+        and {
+            key: getattr(approval, key)
+            for key in ("name", "day", "version", "verdict", "overrides", "cuts")
+        },
+    }
+    tables = {"ratings": review.ratings, "examinees": review.examinees}
+    if approval:
+        tables |= {name: getattr(approval, name) for name in _APPROVED}
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        archive.writestr("review.json", json.dumps(about, indent=2, default=str))
+        archive.writestr("exam.toml", exam_toml(review.exam))
+        for name, table in tables.items():
+            stored = table[_TABLES[name].split()].to_parquet(index=False, compression="zstd")
+            archive.writestr(f"{name}.parquet", stored)
+    return out.getvalue()
+
+
+def read_review(file: File) -> Review:
+    try:
+        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+            unpacked = sum(part.file_size for part in archive.infolist())
+            limits.hold_to_bytes(unpacked, file.name, "bytes once unpacked")
+            about = json.loads(archive.read("review.json"))
+            if about["format"] > FORMAT:
+                cause = f"It was saved in format {about['format']}, by a newer Raterboard."
+                raise InputError(Problem(file.name, cause, "Upgrade Raterboard to open it."))
+            return _checked(_review(archive, about, file.name))
+    except InputError:
+        raise
+    except _DAMAGE:
+        cause = "This is not a saved review, or it is damaged."
+        raise InputError(Problem(file.name, cause, "Use another copy of it.")) from None
+
+
+def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Review:
+    def table(name: str) -> pd.DataFrame:
+        stored = parquet.ParquetFile(io.BytesIO(archive.read(f"{name}.parquet")))
+        limits.hold_to_shape(stored.metadata.num_rows, stored.metadata.num_columns, place)
+        frame: pd.DataFrame = stored.read().to_pandas(ignore_metadata=True)
+        numbers = _NUMBERS | {"score"} if name in _APPROVED else set()
+        kinds = {key: "float64" if key in numbers else "str" for key in _TABLES[name].split()}
+        return frame[list(kinds)].astype(kinds)
+
+    approval = None
+    if given := about["approval"]:
+        headline, reason = map(str, given["verdict"])
+        approval = Approval(
+            name=str(given["name"]),
+            day=date.fromisoformat(given["day"]),
+            version=str(given["version"]),
+            verdict=(headline, reason),
+            overrides=int(given["overrides"]),
+            cuts=tuple(map(Fraction, given["cuts"])),
+            **{name: table(name) for name in _APPROVED},
+        )
+    overrides = tuple(
+        Override(
+            str(o["examinee"]), str(o["grade"]), str(o["reason"]), date.fromisoformat(o["day"])
+        )
+        for o in about["overrides"]
+    )
+    return Review(
+        ratings=table("ratings"),
+        examinees=table("examinees"),
+        exam=read_exam(File(place, archive.read("exam.toml"))),
+        decisions=Decisions(overrides, approval, tuple(map(str, about["history"]))),
+        inputs=tuple(Checksum(str(each["name"]), str(each["sha256"])) for each in about["inputs"]),
+    )
+
+
+def _checked(review: Review) -> Review:
+    if approval := review.decisions.approval:
+        grades, released = review.exam.grades, approval.released
+        if not (
+            grades
+            and len(approval.cuts) == len(grades.cuts)
+            and released["grade"].isin(grades.labels).all()
+            and released["examinee"].isin(review.examinees["examinee"]).all()
+        ):
+            raise ValueError("the approval does not belong to these marks and settings")
+    return review

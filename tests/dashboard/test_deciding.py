@@ -1,0 +1,85 @@
+import io
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pypdf
+
+from raterboard.intake.exam_file import exam_toml
+from raterboard.simulate.reading import as_csv
+from raterboard.simulate.samples import SAMPLES, SEED
+
+
+def text_of(pdf):
+    return " ".join(
+        " ".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(pdf)).pages).split()
+    )
+
+
+def final_grades(user):
+    user.tab("Downloads")
+    return pd.read_csv(io.BytesIO(user.download("The final grades")), index_col="examinee")
+
+
+def test_the_default_path_is_upload_read_and_download(visit):
+    user = visit()
+    user.upload(marks_csv=as_csv(SAMPLES["de-gruijter"].ratings(SEED)))
+    user.sees("Adjust the marks")
+    assert "The raters differ" in text_of(user.download("Download the report"))
+
+
+def test_from_re_marking_through_approval_to_late_scripts(visit):
+    marks = SAMPLES["schools"].ratings(SEED)
+    late = marks["examinee"].str.endswith("00")
+    user = visit()
+    user.upload(marks_csv=as_csv(marks[~late]), exam_toml=exam_toml(SAMPLES["schools"].exam))
+    user.sees("of 11,880 grades")
+    user.go("Decide")
+
+    user.tab("Re-marking")
+    user.sees("The 230 scripts listed")
+    filled = {}
+    with zipfile.ZipFile(io.BytesIO(user.download("Download the blind worksheets"))) as archive:
+        for name in archive.namelist():
+            book = openpyxl.load_workbook(io.BytesIO(archive.read(name)))
+            for *_, score in book.active.iter_rows(min_row=4):
+                assert score.value is None
+                score.value = 5
+            book.save(out := io.BytesIO())
+            filled[name] = out.getvalue()
+    user.upload(**filled)
+    user.sees("With 230 re-marks in")
+
+    user.tab("Policy")
+    user.click("Adopt the recommended scheme")
+    user.sees("Under All the evidence (joint)")
+    user.page.get_by_text("Never lower a grade").click()
+    user.sees("up and 0 down")
+
+    user.tab("Overrides and approval")
+    user.box("Examinee").fill("E00001")
+    user.click("Override this grade")
+    user.sees("An override needs a reason")
+    user.box("Reason").fill("Plagiarism upheld")
+    user.click("Override this grade")
+    user.sees("Undo the last override")
+    user.box("Approved by").fill("The chair")
+    user.click("Approve these grades")
+    user.sees("11,880 grades released")
+    review, approved = user.download("Save the review"), final_grades(user)
+    record = text_of(user.download("The report, as a PDF"))
+    assert all(
+        words in record for words in ("Approved by The chair", "Plagiarism upheld", "marks.csv")
+    )
+    assert approved.loc["E00001"].tolist()[::2] == ["E", "override"]
+
+    later = visit()
+    later.upload(review_raterboard=review)
+    later.sees("the settings are frozen")
+    later.upload(late_csv=as_csv(marks[late]))
+    later.sees("of 12,000 examinees")
+    later.go("Decide")
+    later.sees("120 late examinees")
+    now = final_grades(later)
+    pd.testing.assert_frame_equal(now.loc[approved.index], approved)
+    assert now["grade"].notna().sum() == 12_000

@@ -1,0 +1,149 @@
+import io
+import json
+import zipfile
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import raterboard
+from raterboard.export.bundle import report_files
+from raterboard.intake.exam_file import exam_settings
+from raterboard.simulate.samples import SAMPLES, SEED
+from raterboard.storage.approving import approved, with_override
+from raterboard.storage.review import review_of
+from raterboard.storage.review_file import FORMAT, review_bytes
+from tests.helpers import by_examinee, by_rater, finding_codes, frame, refusal
+
+FIXTURES, DAY = Path(__file__).parent / "fixtures", date(2026, 7, 1)
+TEAMS = SAMPLES["de-gruijter"].ratings(SEED)
+EXAM = exam_settings(SAMPLES["de-gruijter"].exam)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(review):
+        (path := tmp_path / "sitting.raterboard").write_bytes(review_bytes(review))
+        return path
+
+    return save
+
+
+def under(**policy):
+    return raterboard.analyse(TEAMS, EXAM | {"policy": policy}, "additive")
+
+
+def test_with_no_policy_the_operational_grades_stand_and_with_no_limits_the_schemes():
+    for scheme in ("operational", "additive"):
+        report = under(scheme=scheme)
+        assert report.final_grades["grade"].equals(report.grades[f"{scheme}_grade"])
+
+
+def test_each_limit():
+    leniency = by_rater(under(scheme="additive"), "additive")
+    low, high = (by_rater(under(scheme="additive"), "additive", end) for end in ("low", "high"))
+    middle = TEAMS["score"].between(1, 9).to_numpy()
+    order = TEAMS.sort_values(["examinee", "rater"]).index
+
+    def shifts(**limits):
+        adjusted = under(scheme="additive", **limits).analysis.final.adjusted["essay"]
+        return (pd.Series(adjusted, order).sort_index() - TEAMS["score"])[middle].tolist()
+
+    rater = TEAMS["rater"][middle]
+    assert shifts(cap=0.3) == pytest.approx(rater.map(-leniency.clip(-0.3, 0.3)).tolist())
+    assert not (low * high > 0).all()
+    assert shifts(only_clear=True) == pytest.approx(
+        rater.map(-leniency * (low * high > 0)).tolist()
+    )
+
+    report = under(scheme="additive", never_lower=True)
+    rank = {"fail": 0, "pass": 1, "merit": 2}
+    both = report.grades[["operational_grade", "additive_grade"]].map(rank.get)
+    assert report.final_grades["grade"].map(rank).tolist() == both.max(axis=1).tolist()
+    assert (report.final_grades["basis"] == "not lowered").sum() == (
+        both.diff(axis=1) < 0
+    ).sum().sum()
+
+
+def test_a_policy_that_the_marks_cannot_support_is_refused():
+    assert "cannot support it" in refusal(frame("a P 1; b Q 2"), {"policy": {"scheme": "additive"}})
+
+
+@pytest.mark.parametrize("name", ["department", "national", "psychology"])
+def test_a_review_reopens_with_the_same_results(saved, name):
+    sample = SAMPLES[name]
+    extra = frame("=1+1 P absent; Total P 3; ditto P 3").assign(item=next(iter(sample.exam.items)))
+    first = raterboard.analyse(
+        [sample.ratings(SEED), extra.assign(role="operational")], sample.exam, "joint"
+    )
+    again = raterboard.analyse(saved(review_of(first.analysis)), schemes="joint")
+    one, other = (report_files(report, ["csv"]) for report in (first, again))
+    assert [name for name in one if one[name] != other[name]] in ([], ["summary.json"])
+    days = [np.concatenate([item.day for item in r.analysis.sitting.items]) for r in (first, again)]
+    np.testing.assert_array_equal(*days)
+
+
+@pytest.mark.parametrize("scheme", ["operational", "joint", "nonlinear", "tadj", "ladj"])
+def test_late_scripts_get_the_frozen_adjustments_and_no_released_grade_moves(saved, scheme):
+    exam = EXAM | {"policy": {"scheme": scheme, "cap": 0.5}}
+    exam["grades"] = EXAM["grades"] | {"keep_shares": True}
+    before = raterboard.analyse(TEAMS, exam, "joint")
+    path = saved(approved(before.analysis, "The chair", DAY))
+    twins = TEAMS.assign(examinee="late " + TEAMS["examinee"])
+    # These would change every estimate, if anything were fitted again.
+    upset = TEAMS.assign(examinee="odd " + TEAMS["examinee"], score=TEAMS["rater"].astype(int))
+    after = raterboard.analyse([path, twins, upset], schemes="joint").final_grades.set_index(
+        "examinee"
+    )
+    released = before.final_grades.set_index("examinee")
+    pd.testing.assert_frame_equal(after.loc[released.index], released)
+    assert after.loc["late " + released.index].to_numpy().tolist() == released.to_numpy().tolist()
+
+
+def test_new_marks_and_settings_cannot_reach_a_released_grade(saved):
+    before = under(scheme="additive")
+    path = saved(approved(before.analysis, "The chair", DAY))
+    changed = frame("E001 8 0; E001 3 0")
+    after = raterboard.analyse([path, TEAMS, changed], EXAM)
+    pd.testing.assert_frame_equal(after.final_grades, before.final_grades)
+    assert "after-approval" in finding_codes(after)
+    assert "frozen" in refusal(path, EXAM | {"grades": {"labels": ["f", "p"], "cuts": [1]}})
+
+
+def test_an_override_needs_a_reason_and_is_in_the_record(saved):
+    analysis = under().analysis
+    with pytest.raises(raterboard.InputError, match="needs a reason"):
+        with_override(analysis, "E001", "merit", " ", DAY)
+    decisions = with_override(analysis, "E001", "fail", "Misconduct", DAY)
+    report = raterboard.analyse(saved(replace(review_of(analysis), decisions=decisions)))
+    assert by_examinee(report.final_grades, "grade")["E001"] == "fail"
+    assert report.summary["overrides"][0]["reason"] == "Misconduct"
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_every_released_format_opens_whole(version):
+    report = raterboard.analyse([FIXTURES / f"format-{version}.raterboard", FIXTURES / "late.csv"])
+    expected = pd.read_csv(FIXTURES / f"format-{version}.csv", dtype={"examinee": str})
+    pd.testing.assert_frame_equal(report.final_grades, expected)
+    summary = report.summary
+    assert summary["approval"] == {"name": "The chair", "date": "2026-07-01"}
+    assert (len(summary["overrides"]), summary["inputs"][0]["name"]) == (1, "de-gruijter.csv")
+
+
+def test_a_damaged_or_newer_review_is_refused(saved):
+    path = saved(approved(under().analysis, "The chair", DAY))
+    data, rng = path.read_bytes(), np.random.default_rng(0)
+    expected = raterboard.analyse(path, schemes="additive").final_grades
+    for at in rng.integers(len(data), size=25):
+        path.write_bytes(data[:at] + bytes([data[at] ^ 0xFF]) + data[at + 1 :])
+        try:
+            assert raterboard.analyse(path, schemes="additive").final_grades.equals(expected)
+        except raterboard.InputError as error:
+            assert "damaged" in str(error) or "limit" in str(error)
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        archive.writestr("review.json", json.dumps({"format": FORMAT + 1}))
+    path.write_bytes(out.getvalue())
+    assert "newer Raterboard" in refusal(path)
