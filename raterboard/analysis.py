@@ -31,7 +31,7 @@ from raterboard.sitting import Sitting
 from raterboard.wording import listed, quoted, suggestion
 
 T = TypeVar("T")
-UNASKED = "On a sitting of this size it runs only when asked for."
+UNASKED = "On a sitting of this size it runs only when asked for, by name or by its button."
 
 # Told the share of the work that is done, and what is being done now.
 Progress = Callable[[float, str], None]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import raterboard
+from raterboard.schemes import SCHEMES
 from tests.helpers import OUTSIDE, by_examinee, by_rater, needs_outside_data, refusal
 
 pytestmark = needs_outside_data
@@ -73,7 +74,7 @@ def test_other_cases():
 )
 def test_public_data_run_under_every_scheme(name, size, groups):
     path = OUTSIDE / f"data/{name}.csv"
-    report = raterboard.analyse(path)
+    report = raterboard.analyse(path, schemes=list(SCHEMES))
     summary = report.summary
     assert (summary["examinees"], summary["raters"], summary["ratings"]) == size
     assert not summary["unavailable"]

@@ -13,8 +13,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from raterboard.analysis import Analysis
-from raterboard.dashboard.workspace import Workspace
+from raterboard.analysis import UNASKED, Analysis
+from raterboard.dashboard.workspace import Workspace, current
 from raterboard.findings import Problem
 from raterboard.intake.files import TYPES, File
 from raterboard.report.columns import as_shown, column, decimals
@@ -173,3 +173,10 @@ def show_unavailable(analysis: Analysis, item: str | None = None) -> None:
     if reasons:
         with st.expander(f"Unavailable: {', '.join(reasons)}", expanded=not analysis.fit.outcomes):
             note(*by_reason("Unavailable", reasons))
+    offer_unasked(analysis)
+
+
+def offer_unasked(analysis: Analysis) -> None:
+    for name, reason in analysis.fit.unavailable.items():
+        if reason == UNASKED:
+            st.button(f"Fit {scheme_label(name)} too", on_click=current().ask_for, args=(name,))

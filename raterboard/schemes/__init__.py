@@ -1,6 +1,6 @@
 """The ways of adjusting scores. A new one is a module, and a line in SCHEMES."""
 
-from raterboard.schemes import additive, choppin, joint, ladj, nonlinear, sadj, tadj, uadj
+from raterboard.schemes import additive, choppin, joint, ladj, nonlinear, rasch, sadj, tadj, uadj
 
 SCHEMES = {
     scheme.name: scheme
@@ -13,5 +13,6 @@ SCHEMES = {
         tadj.SCHEME,
         ladj.SCHEME,
         joint.SCHEME,
+        rasch.SCHEME,
     )
 }

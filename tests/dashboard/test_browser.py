@@ -125,6 +125,16 @@ def test_the_reading_of_columns_is_asked_corrected_and_saved(visit):
     user.sees("4 ratings of 2 examinees")
 
 
+def test_on_a_large_sitting_rasch_is_fitted_when_asked_for(visit):
+    user = visit()
+    user.click("AP Psychology")
+    user.sees("A simulated sample")
+    user.go("Raters")
+    user.click("Fit Many-facet Rasch model")
+    user.page.get_by_text("The many-facet Rasch model").click()
+    user.sees("logits")
+
+
 def test_a_mistake_loses_nothing(visit):
     user = visit()
     user.upload(marks_csv=MARKS + "003,P,4,operational\n", exam_toml="[items.essay]\nmax = 10")

@@ -35,6 +35,12 @@ def test_dealt_by_school_joint_is_recommended_and_longfords_schemes_are_unsuitab
     assert summary["reason"].count(". ") <= 1
 
 
+def test_rasch_waits_to_be_asked_on_a_large_sitting_and_rests_on_random_dealing(schools):
+    assert "asked for" in schools.summary["unavailable"]["rasch"]
+    summary = raterboard.analyse(sitting(), OUT_OF_NINE, "rasch").summary
+    assert "dealt at random" in summary["unsuitable"]["rasch"]
+
+
 def test_held_out_marks_tell_the_helpful_scheme_from_the_harmful(schools):
     held_out = schools.summary["held_out"]
     assert held_out["marks"] == 600

@@ -5,6 +5,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis, Fit
 from raterboard.dashboard import widgets
+from raterboard.dashboard.views import rasch
 from raterboard.figures import raters as figures
 from raterboard.report import raters, seeds, variances
 from raterboard.report.summary import scheme_label
@@ -80,6 +81,12 @@ def _statistics(analysis: Analysis, item: str) -> None:
     if section.open:
         with section:
             _covariances(fit, item)
+
+    if "rasch" in fit.outcomes:
+        section = st.expander("The many-facet Rasch model", key="rasch", on_change="rerun")
+        if section.open:
+            with section:
+                rasch.show(analysis)
 
     with st.expander("Distribution of all scores"):
         widgets.chart(

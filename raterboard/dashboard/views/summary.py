@@ -51,6 +51,7 @@ def _schemes(analysis: Analysis) -> None:
         columns = ["scheme", "title", "standing", "effect_left", "changed_percent"]
         widgets.table(summary.scheme_effects(analysis, with_operational=True).filter(columns))
     widgets.note(*summary.objections(analysis))
+    widgets.offer_unasked(analysis)
     if fit.outcomes:
         st.subheader("Tried on your own second marks", anchor=False)
         widgets.paragraph(verdict.held_out_sentence(fit))

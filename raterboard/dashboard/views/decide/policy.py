@@ -57,16 +57,19 @@ def _choices(workspace: Workspace, analysis: Analysis) -> None:
         st.selectbox(
             "Adjust with", names, names.index(policy.scheme), title, width=480, **choosing("scheme")
         )
+        # Set through the state, as a box that starts with a value cannot be emptied again.
+        cap = choosing("cap")
+        st.session_state.setdefault(cap["key"], None if policy.cap is None else float(policy.cap))
         st.number_input(
             "Cap on any adjustment (points)",
             min_value=0.0,
             max_value=1e6,
-            value=None if policy.cap is None else float(policy.cap),
+            value=None,
             step=0.25,
             placeholder="No cap",
             disabled=off,
             width=240,
-            **choosing("cap"),
+            **cap,
         )
     for name, label, value in (
         ("only_clear", "Adjust only raters whose interval excludes zero", policy.only_clear),

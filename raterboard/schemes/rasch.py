@@ -1,0 +1,40 @@
+"""The many-facet Rasch model: each score less its rater's expected effect on that examinee."""
+
+import numpy as np
+
+from raterboard.evidence import Evidence, Unsupported
+from raterboard.evidence.rasch import rasch_fit
+from raterboard.schemes.protocol import Adjustment, Scheme
+from raterboard.sitting import Item
+
+_COLUMNS = ("severity_logit", "severity_se", "infit", "outfit", "fair_average")
+
+
+def adjust(evidence: Evidence, item: Item) -> Adjustment:
+    fit = rasch_fit(evidence)
+    ratings = fit.ratings
+    if item.name not in ratings.items:
+        raise Unsupported("there are not two raters whose marks the Rasch model can use")
+    own = ratings.item == ratings.items.get_loc(item.name)
+    effect = np.full(len(item.score), np.nan)
+    effect[ratings.row[own]] = fit.effect[own]
+    cells = fit.cells[fit.cells["item"] == item.name].set_index("rater")
+    raters = cells.join(fit.raters).reindex(item.raters)
+    return Adjustment(
+        adjusted=item.score - effect,
+        n=raters["n"].fillna(0).to_numpy(np.int64),
+        leniency=raters["leniency"].to_numpy(),
+        se=raters["se"].to_numpy(),
+        columns={name: raters[name].to_numpy() for name in _COLUMNS},
+    )
+
+
+SCHEME = Scheme(
+    name="rasch",
+    title="Many-facet Rasch model",
+    description="Places examinees, items and raters on one scale, with one severity for each "
+    "rater over all items. Fair only if scripts were dealt at random.",
+    adjust=adjust,
+    assumes_random="always",
+    unasked_up_to=4_000,
+)
