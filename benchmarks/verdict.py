@@ -154,4 +154,4 @@ def main(sittings: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 40))
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 30))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -17,6 +16,7 @@ from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
 from raterboard.intake.settings import Settled, for_fitting, settle
 from raterboard.intake.steps import Intake
+from raterboard.latest import Latest
 from raterboard.review import cautions
 from raterboard.review.awarded import about_awarded
 from raterboard.review.errors import ScoreErrors, score_errors
@@ -30,7 +30,6 @@ from raterboard.schemes.running import Outcome, run_scheme
 from raterboard.sitting import Sitting
 from raterboard.wording import listed, quoted, suggestion
 
-T = TypeVar("T")
 UNASKED = "On a sitting of this size it runs only when asked for, by name or by its button."
 
 # Told the share of the work that is done, and what is being done now.
@@ -137,28 +136,16 @@ def compare(fitted: Fit, settled: Settled) -> Compared:
     return Compared(fitted, grader, results, comparisons, case, judge(case), truth, findings)
 
 
-class _Latest(Generic[T]):
-    """Keeps one result, for as long as what it was made from stays the same."""
-
-    _kept: tuple[object, T] | None = None
-
-    def get(self, key: object, make: Callable[[], T]) -> T:
-        kept = self._kept
-        if kept is None or kept[0] != key:
-            kept = self._kept = key, make()
-        return kept[1]
-
-
 class Analyser:
     """Analyses one set of files. Each step runs again only if something that it needs changes."""
 
     def __init__(self, files: Sequence[Opened]) -> None:
         self.intake = Intake(files)
         self._inputs = tuple(dict.fromkeys(each for file in files for each in file.checksums))
-        self._marks: _Latest[Marks] = _Latest()
-        self._settled: _Latest[Settled] = _Latest()
-        self._fit: _Latest[Fit] = _Latest()
-        self._compared: _Latest[Compared] = _Latest()
+        self._marks: Latest[Marks] = Latest()
+        self._settled: Latest[Settled] = Latest()
+        self._fit: Latest[Fit] = Latest()
+        self._compared: Latest[Compared] = Latest()
 
     def run(
         self,

@@ -22,6 +22,7 @@ from raterboard.report.summary import by_reason, scheme_label, schemes_in_order
 from raterboard.report.verdict import headline
 from raterboard.schemes import SCHEMES
 from raterboard.storage.review_file import SUFFIX
+from raterboard.wording import named
 
 STYLE = """<style>
 .stMainBlockContainer { max-width: 76rem; padding-top: 3rem; }
@@ -131,6 +132,11 @@ def uploader(workspace: Workspace, label: str, joining: bool = False) -> None:
         show_problems(workspace.refusals)
         if workspace.refusals:
             st.caption("That file was not taken. Everything else is as it was.")
+        if workspace.replaced:
+            note(
+                f"This upload took the place of the earlier {named('file', workspace.replaced)}. "
+                "To keep both, upload them under different names."
+            )
 
 
 def pick_item(analysis: Analysis) -> str:

@@ -18,6 +18,7 @@ from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened, open_input
 from raterboard.intake.settings import under_item_names
 from raterboard.intake.steps import with_layout
+from raterboard.latest import Latest
 from raterboard.simulate.samples import SAMPLES, sample_files
 from raterboard.storage.review import Review, only_review, settings_beside
 from raterboard.storage.review_file import is_review, read_review
@@ -32,6 +33,7 @@ class Workspace:
     is_sample: bool = False
     revision: int = 0  # rises with every change, so that forms start afresh
     refusals: tuple[Problem, ...] = ()  # of the last upload's files that were not taken
+    replaced: tuple[str, ...] = ()  # earlier files that it took the place of
 
     # What `refresh` made of them, as far as it got.
     layouts: Layouts | None = None
@@ -41,7 +43,7 @@ class Workspace:
 
     _arriving: tuple[File, ...] = ()
     _joining: bool = False
-    _analyser: tuple[object, Analyser] | None = None
+    _analyser: Latest[Analyser] = field(default_factory=Latest)
     _refreshed: int = 0
 
     @property
@@ -56,7 +58,7 @@ class Workspace:
 
     def remove(self, position: int) -> None:
         self.files = self.files[:position] + self.files[position + 1 :]
-        if not self.files and (self.is_sample or self.decisions != NO_DECISIONS):
+        if self.is_sample and not self.files:
             self.clear()
         self.set_exam(self.exam)
 
@@ -66,11 +68,12 @@ class Workspace:
         self.set_exam(SAMPLES[name].exam)
 
     def set_exam(self, exam: Exam) -> None:
-        self.exam, self.refusals = exam, ()
+        self.exam, self.refusals, self.replaced = exam, (), ()
         self.revision += 1
 
     def open_review(self, name: str, review: Review) -> None:
         self.files, self.decisions = ((name, review.opened(name)),), review.decisions
+        self.is_sample = False  # or the next upload would take its place
         self.set_exam(review.exam)
 
     def decide(self, decisions: Decisions) -> None:
@@ -85,7 +88,7 @@ class Workspace:
         self.set_exam(with_settings(self.exam, settings))
 
     def clear(self) -> None:
-        self.files, self.is_sample, self._analyser = (), False, None
+        self.files, self.is_sample, self._analyser = (), False, Latest()
         self.decisions, self.asked_for = NO_DECISIONS, ()
         self.set_exam(Exam())
 
@@ -102,9 +105,7 @@ class Workspace:
         self.layouts, self.marks, self.analysis, self.problems = None, None, None, ()
         try:
             if files:
-                if self._analyser is None or self._analyser[0] != files:
-                    self._analyser = files, Analyser([opened for _, opened in files])
-                analyser = self._analyser[1]
+                analyser = self._analyser.get(files, lambda: Analyser([each for _, each in files]))
                 self.layouts = analyser.intake.layouts(exam)
                 self.marks = analyser.intake.marks(exam)
                 self.analysis = analyser.run(
@@ -117,6 +118,7 @@ class Workspace:
     def _take(self, uploads: Sequence[File], progress: Progress) -> None:
         """A file replaces an earlier one of the same name. One that is refused changes nothing."""
         opened, exams, reviews, refusals = [], {}, {}, list[Problem]()
+        replaced: tuple[str, ...] = ()
         for file in uploads:
             progress(0.0, "Reading the files")
             try:
@@ -139,6 +141,7 @@ class Workspace:
                     )
                 self.open_review(next(iter(reviews)), only_review(reviews))
             names = {name for name, _ in opened}
+            replaced = tuple(name for name, _ in self.files if name in names)
             self.files = (*(entry for entry in self.files if entry[0] not in names), *opened)
             if len(exams) > 1:
                 raise InputError(
@@ -148,7 +151,7 @@ class Workspace:
                 self.set_exam(settings_beside(self.exam, self.decisions, *exams.values()))
         except InputError as error:
             refusals += error.problems
-        self.refusals, self._arriving = tuple(refusals), ()
+        self.refusals, self.replaced, self._arriving = tuple(refusals), replaced, ()
 
 
 def current() -> Workspace:

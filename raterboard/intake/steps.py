@@ -8,14 +8,15 @@ from raterboard.intake.layout.sheets import Layouts, lay_out
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
 from raterboard.intake.reading import read_marks
+from raterboard.latest import Latest
 
 
 class Intake:
     def __init__(self, files: Sequence[Opened]) -> None:
         self._tables = [table for file in files for table in file.tables]
         self._findings = [finding for file in files for finding in file.findings]
-        self._laid_out: tuple[Exam, Layouts] | None = None
-        self._read: tuple[object, Marks] | None = None
+        self._laid_out: Latest[Layouts] = Latest()
+        self._read: Latest[Marks] = Latest()
 
     def layouts(self, exam: Exam) -> Layouts:
         bearing = Exam(
@@ -25,17 +26,13 @@ class Intake:
             items={name: ItemRules(adjust=rules.adjust) for name, rules in exam.items.items()},
             grades=exam.grades and GradeRules(exam.grades.labels),
         )
-        if self._laid_out is None or self._laid_out[0] != bearing:
-            self._laid_out = bearing, lay_out(self._tables, bearing)
-        return self._laid_out[1]
+        return self._laid_out.get(bearing, lambda: lay_out(self._tables, bearing))
 
     def marks(self, exam: Exam) -> Marks:
         found, reading = self.layouts(exam), exam.reading
         rules = [(layout.table, layout.rules, layout.name_is) for layout in found.layouts]
         key = rules, found.problems, reading.dates, reading.ids_within_centres, reading.fill_down
-        if self._read is None or self._read[0] != key:
-            self._read = key, read_marks(found, reading, self._findings)
-        return self._read[1]
+        return self._read.get(key, lambda: read_marks(found, reading, self._findings))
 
 
 def with_layout(exam: Exam, found: Layouts) -> Exam:

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.arrays import Ints, count_by
+from raterboard.arrays import Ints, Mask, count_by
 from raterboard.decisions import NO_DECISIONS
 from raterboard.grading.cuts import NO_GRADE
-from raterboard.grading.results import OPERATIONAL, Comparison, Grader
+from raterboard.grading.results import OPERATIONAL, Comparison
 from raterboard.report import raters
 from raterboard.report.summary import scheme_label, schemes_in_order
 from raterboard.review import policy as policies
-from raterboard.sitting import Role
 from raterboard.wording import counted, number
 
 RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "n"]
@@ -142,7 +141,7 @@ def by_centre(analysis: Analysis) -> pd.DataFrame:
     table = table[table["examinees"] > 0]
     table = table.assign(net_percent=100 * (table["up"] - table["down"]) / table["examinees"])
     net = (table["up"] - table["down"]).abs().to_numpy()
-    return pd.DataFrame(table.take(np.argsort(-net, kind="stable")))
+    return table.take(np.argsort(-net, kind="stable"))
 
 
 def movers(analysis: Analysis) -> pd.DataFrame:
@@ -155,7 +154,8 @@ def movers(analysis: Analysis) -> pd.DataFrame:
         "final_composite": table["composite"],
         "basis": table["basis"],
     }
-    return pd.DataFrame(moved)[analysis.final.grade != before.grade]
+    changed: Mask = analysis.final.grade != before.grade
+    return pd.DataFrame(moved)[changed]
 
 
 def overrides(analysis: Analysis) -> pd.DataFrame:
@@ -189,42 +189,3 @@ def recorded_raters(analysis: Analysis) -> pd.DataFrame:
     scheme = analysis.exam.policy.scheme
     table = raters.estimates(analysis.fit).reindex(columns=RATER_COLUMNS)
     return table[table["scheme"].isin(suitable[:1] if scheme == OPERATIONAL else [scheme])]
-
-
-def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
-    """Each re-marked essay, with the examinee's grade without any re-marks, and with them."""
-    sitting, final = analysis.sitting, analysis.final
-    remarked = {item.name: item.role == Role.REMARK for item in sitting.items}
-    if not any(rows.any() for rows in remarked.values()):
-        return pd.DataFrame()
-    items = tuple(item.only(~remarked[item.name]) for item in sitting.items)
-    grader = Grader(replace(sitting, items=items), analysis.exam)
-    adjusted = {name: scores[~remarked[name]] for name, scores in final.adjusted.items()}
-    was = grader.results(adjusted, final.results.cuts).grade
-    if analysis.exam.policy.never_lower:
-        was = np.maximum(was, grader.operational.grade)
-    tables = [
-        pd.DataFrame(
-            {
-                "examinee": sitting.ids.take(who),
-                "item": item.name,
-                "score_before": grader.operational.scores[item.name][who],
-                "remark": item.score[remarked[item.name]],
-                "score_now": analysis.results[OPERATIONAL].scores[item.name][who],
-                "grade_before": labelled(analysis, was[who]),
-                "grade_now": labelled(analysis, final.by_rule[who]),
-                "grade_went": np.array(["down", "", "up"])[np.sign(final.by_rule - was)[who] + 1],
-            }
-        )
-        for item in sitting.items
-        for who in [item.examinee[remarked[item.name]]]
-    ]
-    return pd.concat(tables).sort_values("grade_went", ascending=False, kind="stable")
-
-
-def remarks_sentence(table: pd.DataFrame) -> str:
-    went = table.drop_duplicates("examinee")["grade_went"]
-    return (
-        f"With {counted(len(table), 're-mark')} in, {counted(int((went == 'up').sum()), 'grade')} "
-        f"went up and {int((went == 'down').sum()):,} down."
-    )

@@ -1,13 +1,17 @@
-"""Sentences about re-marking, link repair and allocation."""
+"""What further marking would buy, and what the re-marks changed."""
 
 import math
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.grading.results import OPERATIONAL, Grader
 from raterboard.plans import remarking
 from raterboard.plans.allocation import Allocation
 from raterboard.plans.links import Repair
+from raterboard.report.final import labelled
 from raterboard.sitting import Role
 from raterboard.wording import counted
 
@@ -28,6 +32,45 @@ def remark_sentence(analysis: Analysis, listing: pd.DataFrame) -> str:
     if any((item.role == Role.AGREED).any() for item in analysis.sitting.items):
         text += " An agreed mark still stands after a re-mark: agree it again, or make an override."
     return text
+
+
+def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
+    """Each re-marked essay, with the examinee's grade without any re-marks, and with them."""
+    sitting, final = analysis.sitting, analysis.final
+    remarked = {item.name: item.role == Role.REMARK for item in sitting.items}
+    if not any(rows.any() for rows in remarked.values()):
+        return pd.DataFrame()
+    items = tuple(item.only(~remarked[item.name]) for item in sitting.items)
+    grader = Grader(replace(sitting, items=items), analysis.exam)
+    adjusted = {name: scores[~remarked[name]] for name, scores in final.adjusted.items()}
+    was = grader.results(adjusted, final.results.cuts).grade
+    if analysis.exam.policy.never_lower:
+        was = np.maximum(was, grader.operational.grade)
+    tables = [
+        pd.DataFrame(
+            {
+                "examinee": sitting.ids.take(who),
+                "item": item.name,
+                "score_before": grader.operational.scores[item.name][who],
+                "remark": item.score[remarked[item.name]],
+                "score_now": analysis.results[OPERATIONAL].scores[item.name][who],
+                "grade_before": labelled(analysis, was[who]),
+                "grade_now": labelled(analysis, final.by_rule[who]),
+                "grade_went": np.array(["down", "", "up"])[np.sign(final.by_rule - was)[who] + 1],
+            }
+        )
+        for item in sitting.items
+        for who in [item.examinee[remarked[item.name]]]
+    ]
+    return pd.concat(tables).sort_values("grade_went", ascending=False, kind="stable")
+
+
+def remarks_sentence(table: pd.DataFrame) -> str:
+    went = table.drop_duplicates("examinee")["grade_went"]
+    return (
+        f"With {counted(len(table), 're-mark')} in, {counted(int((went == 'up').sum()), 'grade')} "
+        f"went up and {int((went == 'down').sum()):,} down."
+    )
 
 
 def repair_sentence(repair: Repair, inconsistency: float | None) -> str:

@@ -1,10 +1,10 @@
-import openpyxl
 import pandas as pd
 import pytest
 
 import raterboard
 from raterboard.intake import limits
 from tests.helpers import OUT_OF_TEN, by_examinee, finding_codes, frame, refusal
+from tests.intake.saving import as_workbook
 
 CLEAN = "examinee,rater,score\n007,Zoë,6.5\n007,Bo,7\n7,Zoë,4\n7,Bo,5.5\nNA,Zoë,8\nNA,Bo,8\n"
 
@@ -14,13 +14,7 @@ def saved(tmp_path):
     def save(content, name="marks.csv"):
         path = tmp_path / name
         if isinstance(content, dict):
-            book = openpyxl.Workbook()
-            book.remove(book.active)
-            for title, rows in content.items():
-                sheet = book.create_sheet(title)
-                for row in rows:
-                    sheet.append(row)
-            book.save(path)
+            path.write_bytes(as_workbook(content, "xlsx"))
         else:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path

@@ -11,7 +11,7 @@ from benchmarks import remarking as benchmark
 from raterboard.export.worksheets import worksheets
 from raterboard.plans import links
 from raterboard.plans.allocation import allocate
-from raterboard.report import final
+from raterboard.report import plans
 from raterboard.simulate.reading import simulate
 from raterboard.simulate.samples import SAMPLES, SCHOOLS
 from tests.helpers import by_rater
@@ -57,7 +57,7 @@ def test_worksheets_come_back_as_re_marks_with_their_ids_as_typed(tmp_path):
     listing = before.remarks(60)
     files = worksheets(listing.assign(role="remark"), before.analysis.sitting)
     after = raterboard.analyse([marks, *filled_in(files, tmp_path, 9)], EXAM, "joint")
-    changes = final.effect_of_remarks(after.analysis).set_index("examinee").sort_index()
+    changes = plans.effect_of_remarks(after.analysis).set_index("examinee").sort_index()
     assert changes.index.tolist() == sorted(listing["examinee"])
     assert (changes["score_now"] == (changes["score_before"] + 9) / 2).all()
     for report, column in ((before, "grade_before"), (after, "grade_now")):

@@ -8,6 +8,7 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.views import mapping, settings
 from raterboard.dashboard.workspace import Workspace
+from raterboard.decisions import NO_DECISIONS
 from raterboard.export.template import template
 from raterboard.export.text_files import csv_bytes
 from raterboard.findings import problem_table
@@ -82,7 +83,7 @@ def _problems(workspace: Workspace) -> None:
 
 
 def _files(workspace: Workspace) -> None:
-    if not workspace.files:
+    if not workspace.files and workspace.decisions == NO_DECISIONS:
         widgets.download("No spreadsheet yet? Download a template", template, "marks.xlsx")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -97,7 +98,12 @@ def _files(workspace: Workspace) -> None:
                 on_click=workspace.remove,
                 args=(position,),
             )
-        st.button("Start again", type="tertiary", on_click=workspace.clear)
+        if workspace.decisions == NO_DECISIONS:
+            st.button("Start again", type="tertiary", on_click=workspace.clear)
+            return
+        with st.popover("Start again", type="tertiary"):
+            st.markdown("The overrides and any approval are lost, unless you saved the review.")
+            st.button("Forget this sitting", on_click=workspace.clear)
 
 
 def _samples(workspace: Workspace) -> None:

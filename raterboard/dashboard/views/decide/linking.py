@@ -8,6 +8,7 @@ from raterboard.dashboard.workspace import Workspace
 from raterboard.export.bundle import zipped
 from raterboard.export.worksheets import worksheets
 from raterboard.findings import InputError
+from raterboard.latest import Latest
 from raterboard.plans import links
 from raterboard.plans.allocation import allocate
 from raterboard.report import plans
@@ -17,11 +18,10 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
     st.subheader("Mend the links", anchor=False)
     item = analysis.sitting.item(widgets.pick_item(analysis))
     evidence = analysis.fit.evidence
-    kept = st.session_state.get("repair")
-    if kept is None or kept[0] is not item:
-        with st.spinner("Planning second marks"):
-            kept = st.session_state["repair"] = item, links.repair(evidence, item)
-    if (repair := kept[1]) is None:
+    kept: Latest[links.Repair | None] = st.session_state.setdefault("repair", Latest())
+    with st.spinner("Planning second marks"):
+        repair = kept.get(item, lambda: links.repair(evidence, item))
+    if repair is None:
         widgets.note(f"A plan needs an item with 2 to {links.MOST_RATERS:,} raters.")
     else:
         widgets.paragraph(plans.repair_sentence(repair, evidence.inconsistency(item)))

@@ -10,14 +10,14 @@ from raterboard.export.text_files import csv_bytes
 from raterboard.export.worksheets import worksheets
 from raterboard.figures.remarking import yield_curve
 from raterboard.plans import remarking
-from raterboard.report import final, plans
+from raterboard.report import plans
 
 
 def show(workspace: Workspace, analysis: Analysis) -> None:
     with st.container():
-        if len(changes := final.effect_of_remarks(analysis)):
+        if len(changes := plans.effect_of_remarks(analysis)):
             st.subheader("What the re-marks changed", anchor=False)
-            widgets.paragraph(final.remarks_sentence(changes))
+            widgets.paragraph(plans.remarks_sentence(changes))
             widgets.table(changes)
     st.subheader("Scripts to re-mark", anchor=False)
     if why := remarking.why_no_risk(analysis):
