@@ -33,8 +33,10 @@ def report(title: str, *arguments: object) -> None:
 def main() -> None:
     english = SAMPLES / "english.csv", "--exam", SAMPLES / "english.toml"
     print(f"| Work | Median of {RUNS} runs | Peak memory |\n|---|---|---|")
-    report("English sample, every scheme, CSV", *english)
-    report("English sample, every scheme, workbook", *english, "--format", "xlsx")
+    report("English sample: eight schemes, the verdict and the flags, to CSV", *english)
+    report("The same, to a workbook", *english, "--format", "xlsx")
+    report("The same, to a PDF", *english, "--format", "pdf")
+    report("English sample: `joint` and the verdict alone, to CSV", *english, "--scheme", "joint")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def positions(teams: Teams, shown: Ints) -> Floats:
         if left and left + 2 * radius > row_width:
             left, top = 0.0, bottom
         xy[members] = shape + np.array([left, top])
-        left, bottom = left + 2 * radius + 1, max(bottom, top + shape[:, 1].max() + 1)
+        left, bottom = left + 2.4 * radius + 1, max(bottom, top + shape[:, 1].max() + 1)
 
     alone = shown[~teams.linked[shown]]
     per_row = max(int(xy[:, 0].max() / 0.8), int(2 * len(alone) ** 0.5)) + 1

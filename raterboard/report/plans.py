@@ -88,7 +88,8 @@ def repair_sentence(repair: Repair, inconsistency: float | None) -> str:
         )
     text = f"{counted(repair.scripts, 'second mark')} would mend the links."
     if repair.groups > 1:
-        text += f" The first {repair.groups - 1:,} join the {repair.groups:,} groups of raters."
+        first = "The first joins" if repair.groups == 2 else f"The first {repair.groups - 1:,} join"
+        text += f" {first} the {repair.groups:,} groups of raters."
     if math.isinf(repair.after[0]):
         return f"{text} Some raters have too few scripts to be joined."
     was = "" if math.isinf(repair.before[0]) else f", down from {error(repair.before[0])}"
