@@ -15,7 +15,7 @@ from raterboard.intake.exam_file import exam_settings, parse_exam, read_exam
 from raterboard.intake.files import File
 from raterboard.intake.opening import open_inputs
 from raterboard.plans.remarking import remark_list, risk
-from raterboard.report import examinees, final, raters, seeds, summary, teams
+from raterboard.report import agreement, examinees, final, flags, raters, seeds, summary, teams
 from raterboard.storage.review import only_review, settings_beside
 from raterboard.storage.review_file import is_review, read_review
 
@@ -64,6 +64,14 @@ class Report:
     def remarks(self, budget: int) -> pd.DataFrame:
         """The scripts most worth re-marking; empty where the risk is not known."""
         return remark_list(self.analysis, budget)
+
+    @cached_property
+    def flags(self) -> pd.DataFrame:
+        return flags.flag_table(self.analysis.fit)
+
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        return agreement.agreement_table(self.analysis)
 
     def covariance(self, item: str) -> pd.DataFrame:
         """The covariance matrix of an item's `additive` leniencies."""

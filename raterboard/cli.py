@@ -12,8 +12,9 @@ from pathlib import Path
 from raterboard.api import Report, analyse
 from raterboard.decisions import NO_DECISIONS
 from raterboard.exam import Policy
-from raterboard.export.bundle import FORMATS, report_files, write_files
+from raterboard.export.bundle import FORMATS, report_files, write_files, zipped
 from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
+from raterboard.export.pdf.feedback import feedback_sheets
 from raterboard.export.template import template
 from raterboard.export.text_files import csv_bytes
 from raterboard.findings import InputError, problem_table
@@ -75,6 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--appeal", action="append", metavar="ID", help="write an examinee's sheet"
     )
+    command.add_argument("--feedback", action="store_true", help="write a sheet for each rater")
     command.add_argument(
         "--problems",
         type=Path,
@@ -119,6 +121,8 @@ def _analyse(options: argparse.Namespace) -> None:
     _progress(0.95, "Writing the results")
     files = report_files(report, options.format or ["csv"], options.remarks)
     files |= {appeal_name(who): appeal_sheet(report.analysis, who) for who in options.appeal or ()}
+    if options.feedback:
+        files["feedback.zip"] = zipped(feedback_sheets(report.analysis, _progress))
     write_files(files, options.out, keep=_inputs(options))
     _progress(1, "")
     print(_account(report))

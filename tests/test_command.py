@@ -57,6 +57,19 @@ def test_an_unusable_folder_is_a_message(marks, capsys):
     assert "cannot be written" in capsys.readouterr().err
 
 
+def test_the_record_the_sheets_and_the_review_come_from_the_command(tmp_path):
+    sample, out = ROOT / "sample_data/de-gruijter", tmp_path / "out"
+    given = sample.with_suffix(".csv"), "--exam", sample.with_suffix(".toml"), "--out", out
+    extras = "--remarks", 12, "--appeal", "E001", "--feedback"
+    assert run("analyse", *given, "--format", "pdf", "--format", "review", *extras) == 0
+    assert pd.read_csv(out / "remarks.csv").columns.tolist()[:3] == ["examinee", "item", "risk"]
+    assert len(pd.read_csv(out / "remarks.csv")) == 12
+    assert len(zipfile.ZipFile(out / "feedback.zip").namelist()) == 8
+    assert len(list(out.glob("*.pdf"))) == 2
+    assert run("analyse", out / "review.raterboard", "--out", tmp_path / "again") == 0
+    assert len(pd.read_csv(tmp_path / "again/final_grades.csv")) == 949
+
+
 def test_every_problem_can_be_listed(marks, tmp_path):
     marks.write_text(MARKS + "".join(f"e{n},P,x{n}\n" for n in range(30)) + ",P,1\na,P,2\n")
     listing = tmp_path / "problems.csv"

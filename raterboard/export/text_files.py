@@ -22,6 +22,8 @@ def csv_files(report: Report) -> dict[str, bytes]:
         "true_scores.csv": report.true_scores,
         "seeds.csv": report.seeds,
         "final_grades.csv": report.final_grades,
+        "flags.csv": report.flags,
+        "agreement.csv": report.agreement,
     }
     return {name: csv_bytes(table) for name, table in tables.items()}
 

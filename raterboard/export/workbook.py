@@ -12,6 +12,7 @@ from raterboard.grading.results import OPERATIONAL
 from raterboard.report import (
     examinees,
     final,
+    flags,
     grades,
     raters,
     seeds,
@@ -45,6 +46,7 @@ def workbook(report: Report) -> bytes:
             book.table_sheet("Final grades", report.final_grades)
         if len(overrides := final.overrides(analysis)):
             book.table_sheet("Overrides", overrides)
+        _flags(book, report)
         if len(report.seeds):
             book.table_sheet("Seeds", report.seeds, frozen_columns=2)
         if len(otherwise := examinees.awarded_otherwise(analysis)):
@@ -140,6 +142,14 @@ def _grade_changes(book: Book, analysis: Analysis) -> None:
     else:
         why = "No scheme changes a grade." if analysis.exam.grades else "No cuts were set."
         Page(book, "Grade changes", _WIDTHS).paragraph(why)
+
+
+def _flags(book: Book, report: Report) -> None:
+    fit, page = report.analysis.fit, Page(book, "Flags", [18, 14, 12, 130])
+    page.title("Flags on raters")
+    _by_item(page, {item.name: flags.flag_sentence(fit, item.name) for item in fit.sitting.items})
+    if len(report.flags):
+        page.table(report.flags)
 
 
 def _all_grades(report: Report) -> pd.DataFrame:

@@ -1,11 +1,10 @@
 """The Raters page: how lenient each rater is."""
 
-import pandas as pd
 import streamlit as st
 
 from raterboard.analysis import Analysis, Fit
 from raterboard.dashboard import widgets
-from raterboard.dashboard.views import rasch
+from raterboard.dashboard.views import agreement, profile, rasch
 from raterboard.figures import raters as figures
 from raterboard.report import raters, seeds, variances
 from raterboard.report.summary import scheme_label
@@ -26,12 +25,16 @@ def show(analysis: Analysis) -> None:
                 "No scheme can estimate leniency here. Essays marked twice would allow it."
             )
         widgets.show_unavailable(analysis, item)
+        profile.show_flags(analysis, item)
+        profile.show_profile(analysis, item)
+        agreement.show_raters(analysis, item)
         return
 
     table = raters.leniencies(fit, item, scheme)
     with answer:
         widgets.lead(raters.leniency_sentence(fit, item, scheme))
     widgets.describe_scheme(analysis, scheme)
+    profile.show_flags(analysis, item)
     widgets.chart(figures.caterpillar(table), "caterpillar")
     st.caption(
         "Lines are 95% intervals, where the scheme has them. By chance alone, about one fair rater "
@@ -46,19 +49,11 @@ def show(analysis: Analysis) -> None:
         widgets.table(standard.drop(columns=["item", "se"]))
 
     st.header("One rater", anchor=False)
-    _one_rater(analysis, item, table)
+    profile.show_profile(analysis, item)
     st.header("Statistics", anchor=False)
+    profile.show_everyone(analysis, item)
+    agreement.show_raters(analysis, item)
     _statistics(analysis, item)
-
-
-def _one_rater(analysis: Analysis, item: str, table: pd.DataFrame) -> None:
-    fit, unsuitable = analysis.fit, analysis.verdict.unsuitable
-    rater = st.selectbox("Rater", table["rater"].tolist(), width=320)
-    widgets.chart(
-        figures.score_distribution(raters.score_shares(fit.sitting.item(item), rater)), "own"
-    )
-    own = raters.one_rater(fit, item, rater)
-    widgets.table(own.assign(scheme=[scheme_label(name, unsuitable) for name in own["scheme"]]))
 
 
 def _statistics(analysis: Analysis, item: str) -> None:

@@ -5,6 +5,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
+from raterboard.dashboard.views.agreement import show_teams
 from raterboard.figures.teams import agreement
 from raterboard.report import teams
 from raterboard.report.raters import schemes_with_leniency
@@ -44,6 +45,7 @@ def show(analysis: Analysis) -> None:
     if len(table):
         st.subheader(f"Teams with {teams.LARGE_ENOUGH} essays or more, worst first", anchor=False)
         widgets.table(table)
+    show_teams(analysis, item)
     if figures := teams.fit_figures(fit, item):
         with st.expander("Statistics"):
             st.text(figures)

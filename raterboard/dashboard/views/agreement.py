@@ -1,0 +1,36 @@
+"""The agreement figures, one click down on the Raters and Team fit pages."""
+
+import pandas as pd
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import widgets
+from raterboard.report.agreement import agreement_on
+from raterboard.report.teams import LARGE_ENOUGH
+
+
+def show_raters(analysis: Analysis, item: str) -> None:
+    section = st.expander("Agreement between raters", key="rater agreement", on_change="rerun")
+    if section.open:
+        with section:
+            figures = agreement_on(analysis, item)
+            widgets.paragraph(figures.sentence)
+            _table("The item as a whole", figures.whole)
+            _table("Each rater with all their partners", figures.by_rater)
+            _table("Each rater with the seeds' definitive marks", figures.with_standard)
+
+
+def show_teams(analysis: Analysis, item: str) -> None:
+    section = st.expander("Agreement in each team", key="team agreement", on_change="rerun")
+    if section.open:
+        with section:
+            figures = agreement_on(analysis, item)
+            widgets.paragraph(figures.sentence)
+            title = f"Teams with {LARGE_ENOUGH} pairs of marks or more, the lowest kappa first"
+            _table(title, figures.large_teams)
+
+
+def _table(title: str, table: pd.DataFrame) -> None:
+    if len(table):
+        st.caption(f"{title}, before any adjustment:")
+        widgets.table(table.dropna(axis="columns", how="all"))

@@ -1,0 +1,140 @@
+"""A one-page sheet for each rater, which names no colleague."""
+
+from collections.abc import Sequence
+
+from raterboard.analysis import Analysis, Progress, silently
+from raterboard.export.names import file_name
+from raterboard.export.pdf.document import Document
+from raterboard.export.pdf.paired_bars import paired_bars
+from raterboard.report import colours, habits
+from raterboard.report.profiles import OTHERS, OWN, Profile, by_item, profiles_of
+from raterboard.review import flags
+from raterboard.review.thresholds import LEAST_ESSAYS
+from raterboard.wording import counted, listed, quoted
+
+_MOST_ITEMS, _MOST_BANDS = 5, 10
+_LONGEST_ITEM, _LONGEST_ID = 24, 30
+_POINTS = {
+    flags.LENIENT: (
+        "Your marks tended to be higher than your colleagues'.",
+        "It may help to check that an essay meets all of a level before awarding it.",
+    ),
+    flags.SEVERE: (
+        "Your marks tended to be lower than your colleagues'.",
+        "It may help to look again at what the mark scheme is willing to credit.",
+    ),
+    flags.ERRATIC: (
+        "Your marks differed from your colleagues' more than is usual, in both directions.",
+        "Re-reading the essays below beside the mark scheme may show why.",
+    ),
+    flags.NARROW: (
+        "You used less of the scale than your colleagues.",
+        "Please feel free to give high and low marks where the work earns them.",
+    ),
+    flags.DRIFT: (
+        "Your standard moved during the marking.",
+        "Starting each day with an example essay can help to hold it steady.",
+    ),
+}
+_READINGS = {habits.NO_CONCERN: "In line", habits.NOT_ENOUGH: "Cannot yet tell"}
+
+
+def feedback_sheets(analysis: Analysis, progress: Progress = silently) -> dict[str, bytes]:
+    """Every rater's PDF, by its file name."""
+    sheets, names = {}, sheet_names(analysis)
+    for done, (rater, name) in enumerate(names.items()):
+        progress(done / len(names), "Writing feedback sheets")
+        sheets[name] = feedback_sheet(analysis, rater)
+    return sheets
+
+
+def sheet_names(analysis: Analysis) -> dict[str, str]:
+    """The file name of each rater who gets a sheet: not pooled codes, nor pure adjudicators."""
+    raters = {
+        rater
+        for item in analysis.sitting.items
+        for rater, judged in zip(item.raters, item.judged, strict=True)
+        if judged
+    }
+    return {rater: file_name("feedback", rater, ".pdf") for rater in sorted(raters)}
+
+
+def feedback_sheet(analysis: Analysis, rater: str) -> bytes:
+    own = sorted(
+        profiles_of(analysis.fit, rater).values(),
+        key=lambda profile: (-len(profile.flags), -profile.essays),
+    )
+    own = [profile for profile in own if profile.found.item.judged[profile.rater]] or own
+    main, exam = own[0], _short(analysis.exam.name, 80)
+    document = Document("Feedback on your marking", exam, numbered=False)
+    document.title("Feedback on your marking")
+    document.paragraph(f"For rater {quoted(rater)}. Thank you for your work on this exam.")
+    document.callout(*_message(own))
+
+    named = len(analysis.sitting.items) > 1
+    document.heading(f"Item {_short(main.item, _LONGEST_ITEM)}" if named else "In figures")
+    facts = {}
+    for remark in main.remarks:
+        reading = _READINGS.get(remark.reading, "Worth a look")
+        facts[f"{remark.habit}: {reading.lower()}"] = remark.text
+    if facts:
+        document.facts(facts)
+    document.small(
+        f"{main.basis} The typical rater is the middle one, and an interval is the range in which "
+        "the true figure probably lies. Straying is what is left after any steady difference."
+    )
+    if len(own) > 1:
+        _items(document, own)
+    elif main.essays >= LEAST_ESSAYS:
+        document.heading("Your use of the scale")
+        shares = main.scale_use(_MOST_BANDS).rename(columns={OWN: "You"})
+        fills = {"You": colours.INK, OTHERS: colours.FAINT}
+        paired_bars(document, shares, fills, "Share of the marks at each score (%)")
+    if len(widest := main.disagreements()):
+        item = f" on item {_short(main.item, _LONGEST_ITEM)}" if named else ""
+        document.heading(f"Where you differed most{item}")
+        document.table(widest.assign(examinee=[_short(e, _LONGEST_ID) for e in widest["examinee"]]))
+        document.small("All raters differ at times, and a difference does not show who was right.")
+    return document.pdf()
+
+
+def _message(own: Sequence[Profile]) -> tuple[str, str]:
+    raised = [flag for flag in _POINTS if any(flag in profile.flags for profile in own)]
+    if raised:
+        # With many points the advice would push the sheet on to a second page.
+        words = [" ".join(_POINTS[flag][: 2 if len(raised) < 3 else 1]) for flag in raised]
+        title = "One point to consider" if len(raised) == 1 else "Some points to consider"
+        if len(own) > 1:
+            title += f", on {sum(bool(profile.flags) for profile in own)} of your {len(own)} items"
+        return title, " ".join(words)
+    if all(profile.reading == habits.NO_CONCERN for profile in own):
+        return (
+            "In line with your colleagues",
+            "The comparisons that we could make raise no concern.",
+        )
+    return (
+        "Not enough evidence for a full picture",
+        "Nothing stands out clearly, but the comparisons do not settle every point. This is no "
+        "criticism of your marking.",
+    )
+
+
+def _items(document: Document, own: Sequence[Profile]) -> None:
+    document.heading("Item by item")
+    shown, rest = own[:_MOST_ITEMS], own[_MOST_ITEMS:]
+    table = by_item(shown).drop(columns="margin", errors="ignore")
+    document.table(
+        table.assign(
+            item=[_short(profile.item, _LONGEST_ITEM) for profile in shown],
+            reading=[_READINGS.get(profile.reading, profile.reading) for profile in shown],
+        )
+    )
+    if rest:
+        raised = [flag for flag in _POINTS if any(flag in profile.flags for profile in rest)]
+        points = f"The points there: {listed(raised)}." if raised else "Nothing stands out there."
+        document.small(f"You marked {counted(len(rest), 'more item')}. {points}")
+
+
+def _short(text: str, longest: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"

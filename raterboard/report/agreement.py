@@ -1,0 +1,146 @@
+"""How often two marks of one essay agree: for each item, team and rater."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Analysis, Fit
+from raterboard.arrays import Floats, Ints, count_by
+from raterboard.design.teams import Teams, find_teams, linking
+from raterboard.evidence.overlap import Overlap
+from raterboard.evidence.shared_marks import comparable
+from raterboard.grading.parts import TICKS, mark_step, ticks
+from raterboard.models.agreement import agreement
+from raterboard.report.teams import LARGE_ENOUGH
+from raterboard.wording import counted, number
+
+_KEYS = ["item", "level", "rater", "partner", "pairs", "step"]
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """Of one item. Each table is worked out when it is first asked for."""
+
+    overlap: Overlap
+    stated_step: float | None
+    tolerance: float | None
+
+    @cached_property
+    def step(self) -> float:
+        item = self.overlap.item
+        marks = np.append(item.score[item.independent], item.seeds.score)
+        return self.stated_step or mark_step(ticks(marks)) / TICKS
+
+    @cached_property
+    def whole(self) -> pd.DataFrame:
+        own, other, weight = self._both_ways
+        score = self.overlap.item.score
+        table = self._table(np.zeros_like(own), score[own], score[other], weight)
+        return table.assign(pairs=table["pairs"] // 2)
+
+    @cached_property
+    def by_team(self) -> pd.DataFrame:
+        teams, pairs, score = self._teams, self._teams.pairs, self.overlap.item.score
+        x, y = score[pairs.first_row], score[pairs.second_row]
+        table = self._table(pairs.team, x, y, np.ones(len(x)))
+        names = {"rater": self._names.take(teams.first), "partner": self._names.take(teams.second)}
+        return pd.concat([pd.DataFrame(names), table], axis="columns")
+
+    @cached_property
+    def by_rater(self) -> pd.DataFrame:
+        (own, other, weight), item = self._both_ways, self.overlap.item
+        return self._named(self._table(item.rater[own], item.score[own], item.score[other], weight))
+
+    @cached_property
+    def with_standard(self) -> pd.DataFrame:
+        seeds = self.overlap.item.seeds
+        rows = ~np.isnan(seeds.definitive) & ~self.overlap.item.pooled[seeds.rater]
+        x, y = seeds.score[rows], seeds.definitive[rows]
+        table = self._named(self._table(seeds.rater[rows], x, y, np.ones(len(x))))
+        # A definitive mark is not another mark of the same kind.
+        return table.assign(reliability_one=np.nan, reliability_two=np.nan)
+
+    @cached_property
+    def large_teams(self) -> pd.DataFrame:
+        """The least agreement first."""
+        return self.by_team[self.by_team["pairs"] >= LARGE_ENOUGH].sort_values(
+            "kappa", kind="stable"
+        )
+
+    @property
+    def sentence(self) -> str:
+        if self.whole.empty:
+            return "No essay has two raters' marks to compare."
+        row = self.whole.iloc[0]
+        text = (
+            f"Over {counted(int(row['pairs']), 'pair')} of marks, two raters give an essay the "
+            f"same mark {row['exact']:.0f}% of the time, and are within {_points(self.step)} "
+            f"{row['adjacent']:.0f}% of the time."
+        )
+        if self.tolerance is None:
+            return text
+        return (
+            f"{text} They are within the board's tolerance of {_points(self.tolerance)} "
+            f"{row['within_tolerance']:.0f}% of the time."
+        )
+
+    @cached_property
+    def _teams(self) -> Teams:
+        """On a short scale two zeros are an agreement like any other, though they link nobody."""
+        item = self.overlap.item
+        usable = comparable(item)
+        return self.overlap.teams if (usable == linking(item)).all() else find_teams(item, usable)
+
+    @property
+    def _both_ways(self) -> tuple[Ints, Ints, Floats]:
+        """Weighted so that a mark counts once, however many others its essay has."""
+        pairs = self._teams.pairs
+        own = np.append(pairs.first_row, pairs.second_row)
+        return own, np.append(pairs.second_row, pairs.first_row), 1 / count_by(own)[own]
+
+    @property
+    def _names(self) -> pd.Index:
+        return pd.Index(self.overlap.item.raters, dtype="str")
+
+    def _table(self, group: Ints, x: Floats, y: Floats, weight: Floats) -> pd.DataFrame:
+        figures = agreement(group, x, y, weight, self.step, self.tolerance)
+        table = pd.DataFrame({"pairs": count_by(group), **figures})
+        return table[table["pairs"] > 0]
+
+    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.set_axis(self._names.take(table.index.to_numpy())).reset_index(names="rater")
+
+
+_DONE: WeakKeyDictionary[Fit, dict[str, Agreement]] = WeakKeyDictionary()
+
+
+def agreement_on(analysis: Analysis, item: str) -> Agreement:
+    stated = analysis.exam.rules(item).step, analysis.exam.tolerance
+    step, tolerance = (None if points is None else float(points) for points in stated)
+    done = _DONE.setdefault(analysis.fit, {})
+    if item not in done or (done[item].stated_step, done[item].tolerance) != (step, tolerance):
+        done[item] = Agreement(analysis.fit.evidence.overlap[item], step, tolerance)
+    return done[item]
+
+
+def agreement_table(analysis: Analysis) -> pd.DataFrame:
+    """`agreement.csv`."""
+    tables = []
+    for item in analysis.sitting.items:
+        own = agreement_on(analysis, item.name)
+        levels = {
+            "item": own.whole,
+            "rater": own.by_rater,
+            "seeds": own.with_standard,
+            "team": own.by_team,
+        }
+        tables += [t.assign(item=item.name, level=k, step=own.step) for k, t in levels.items()]
+    table = pd.concat(tables, ignore_index=True)
+    return table[list(dict.fromkeys([*_KEYS, *table.columns]))]
+
+
+def _points(points: float) -> str:
+    return f"{number(points)} {'point' if points == 1 else 'points'}"

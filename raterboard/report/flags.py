@@ -1,0 +1,63 @@
+"""The raters whom a chief examiner should speak to."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Fit
+from raterboard.report.habits import HABITS, NO_CONCERN, NOT_ENOUGH, flagged, reading
+from raterboard.review import flags
+from raterboard.review.profiles import profiles
+from raterboard.wording import counted, listed
+
+_PLAINLY = {
+    flags.LENIENT: "for marking high",
+    flags.SEVERE: "for marking low",
+    flags.ERRATIC: "for erratic marks",
+    flags.NARROW: "for using too little of the scale",
+    flags.DRIFT: "for drifting",
+}
+
+
+def flag_table(fit: Fit) -> pd.DataFrame:
+    """`flags.csv`."""
+    rows = [
+        (found.item.raters[rater], item, flag, habit.sentence(found, rater))
+        for item, found in profiles(fit.evidence).items()
+        for habit in HABITS
+        for flag in habit.flags
+        for rater in np.flatnonzero(found.judgements[flag].flagged).tolist()
+    ]
+    table = pd.DataFrame(rows, columns=["rater", "item", "flag", "text"], dtype="str")
+    return table.sort_values("rater", kind="stable", ignore_index=True)
+
+
+def flags_on(fit: Fit, item: str) -> pd.DataFrame:
+    table = flag_table(fit)
+    return table[table["item"] == item].drop(columns="item")
+
+
+def flag_sentence(fit: Fit, item: str) -> str:
+    every = profiles(fit.evidence)
+    found = every[item]
+    readings = Counter(reading(found, r) for r in np.flatnonzero(found.item.judged).tolist())
+    counts = {words: int(found.judgements[flag].flagged.sum()) for flag, words in _PLAINLY.items()}
+    kinds = {words: f"{count:,} {words}" for words, count in counts.items() if count}
+    raised = int(flagged(found).sum())
+    parts = ["No rater is flagged."]
+    if raised:
+        verb = "is" if raised == 1 else "are"
+        why = f" {listed(kinds)}" if len(kinds) == 1 else f": {listed(kinds.values())}"
+        parts = [f"{counted(raised, 'rater')} {verb} flagged{why}."]
+    if sound := readings[NO_CONCERN]:
+        parts.append(f"There is no concern about {counted(sound, 'rater')}.")
+    if unsure := readings[NOT_ENOUGH]:
+        parts.append(f"For {counted(unsure, 'rater')} there is not enough evidence either way.")
+    if unsure > sound + raised:
+        parts.append("More second marks or seeds would tell.")
+    if (sound or raised) and np.isnan(found.habits.drift.value).all():
+        parts.append("There are too few dates to test for drift.")
+    if others := sum(bool(flagged(each).any()) for each in every.values() if each is not found):
+        parts.append(f"There are flags on {counted(others, 'other item')}.")
+    return " ".join(parts)

@@ -1,0 +1,136 @@
+"""One rater's habits on one item, in words that suit both the board and the rater."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from raterboard.arrays import Mask
+from raterboard.models.typical import LEAST_RATERS, Measure
+from raterboard.review import flags
+from raterboard.review.habits import MOST_RATERS, too_many_raters
+from raterboard.review.profiles import Profiles
+from raterboard.review.thresholds import LEAST_ESSAYS, NARROW
+from raterboard.wording import counted
+
+NO_CONCERN, NOT_ENOUGH = "No concern", "Not enough evidence"
+
+
+@dataclass(frozen=True)
+class Habit:
+    title: str
+    flags: tuple[str, ...]
+    sentence: Callable[[Profiles, int], str | None]  # None where there is no estimate
+
+
+@dataclass(frozen=True)
+class Remark:
+    habit: str
+    reading: str
+    text: str
+
+
+def remarks(found: Profiles, rater: int) -> list[Remark]:
+    """For each habit that has an estimate."""
+    return [
+        Remark(habit.title, _reading(found, rater, habit.flags), text)
+        for habit in HABITS
+        if (text := habit.sentence(found, rater))
+    ]
+
+
+def reading(found: Profiles, rater: int) -> str:
+    """Over all the habits. Marks with no dates are cleared without a test of drift."""
+    undated = np.isnan(found.habits.drift.value[rater])
+    tested = [flag for flag in found.judgements if not (flag == flags.DRIFT and undated)]
+    return _reading(found, rater, tuple(tested))
+
+
+def flagged(found: Profiles) -> Mask:
+    return np.asarray(np.any([each.flagged for each in found.judgements.values()], axis=0))
+
+
+def basis(found: Profiles, rater: int) -> str:
+    """What the profile rests on, and why any habit has no estimate."""
+    essays, habits = int(found.essays[rater]), found.habits
+    if found.item.pooled[rater]:
+        return "This code stands for several people, so it is not judged."
+    text = f"{counted(essays, 'essay')} could be compared with another mark."
+    if essays < LEAST_ESSAYS:
+        what = "anything but leniency" if _known(habits.leniency, rater) else "a rater"
+        return f"{text} It takes {LEAST_ESSAYS} to judge {what}."
+    if too_many_raters(found.marks):
+        return f"{text} Raters are not judged on an item that has more than {MOST_RATERS:,}."
+    if not _known(habits.inconsistency, rater):
+        return (
+            f"{text} To tell whose marks are out of line takes marks that vary, and "
+            f"{LEAST_RATERS} linked raters who each have {LEAST_ESSAYS} such essays, not counting "
+            "any who use too little of the scale."
+        )
+    if not _known(habits.drift, rater):
+        return f"{text} There are too few dates to test for drift."
+    return text
+
+
+def _reading(found: Profiles, rater: int, among: tuple[str, ...]) -> str:
+    if raised := [flag for flag in among if found.judgements[flag].flagged[rater]]:
+        return ", ".join(raised).capitalize()
+    cleared = all(found.judgements[flag].cleared[rater] for flag in among)
+    return NO_CONCERN if cleared else NOT_ENOUGH
+
+
+def _known(measure: Measure, rater: int) -> bool:
+    return bool(np.isfinite(measure.value[rater]))
+
+
+def _interval(measure: Measure, rater: int, form: str = "+z.2f") -> str:
+    return f"(95% interval {measure.low[rater]:{form}} to {measure.high[rater]:{form}})"
+
+
+def _leniency(found: Profiles, rater: int) -> str | None:
+    if not _known(leniency := found.habits.leniency, rater):
+        return None
+    points = leniency.value[rater]
+    where = "on essays dealt at random" if found.at_random else "on the same essays"
+    gap = f"{abs(points):.2f} points {'lower' if points < 0 else 'higher'} than"
+    gap = gap if abs(points) >= 0.005 else "level with"
+    return f"Marks were {gap} the typical rater's {where} {_interval(leniency, rater)}."
+
+
+def _spread(found: Profiles, rater: int) -> str | None:
+    if not _known(spread := found.habits.spread, rater):
+        return None
+    text = (
+        f"Marks were spread {spread.value[rater]:.0%} as widely as the typical rater's on the "
+        f"same essays {_interval(spread, rater, '.0%')}."
+    )
+    if spread.high[rater] < 1 and spread.value[rater] <= NARROW < found.habits.slope[rater]:
+        return f"{text} That may come of marking steadily, not of shunning high and low marks."
+    return text
+
+
+def _inconsistency(found: Profiles, rater: int) -> str | None:
+    if not _known(error := found.habits.inconsistency, rater):
+        return None
+    amount = f"about {error.value[rater]:.2f} points either way {_interval(error, rater, '.2f')}"
+    if error.low[rater] == 0:  # a partner's errors can hide all of this rater's
+        amount = f"up to {error.high[rater]:.2f} points either way (the top of the 95% interval)"
+    usual = found.habits.usual_inconsistency[rater]
+    return f"Marks strayed {amount}; the typical rater's, {usual:.2f}."
+
+
+def _drift(found: Profiles, rater: int) -> str | None:
+    if not _known(drift := found.habits.drift, rater):
+        return None
+    points = drift.value[rater]
+    moved = f"{'fell' if points < 0 else 'rose'} {abs(points):.2f} points"
+    moved = moved if abs(points) >= 0.005 else "held level"
+    return f"Over the marking, marks {moved} against the typical rater's {_interval(drift, rater)}."
+
+
+HABITS = (
+    Habit("Leniency", (flags.LENIENT, flags.SEVERE), _leniency),
+    Habit("Inconsistency", (flags.ERRATIC,), _inconsistency),
+    Habit("Spread", (flags.NARROW,), _spread),
+    Habit("Drift", (flags.DRIFT,), _drift),
+)

@@ -1,0 +1,13 @@
+"""What it takes to flag a rater. docs/raters.md explains each figure."""
+
+LEAST_ESSAYS = 10  # compared with other marks, to be judged at all
+FALSE_ALARM = 0.05  # for each habit, the chance that any sound rater of a sitting seems clearly off
+
+# In standard deviations of the item's marks.
+LENIENCY = 0.3
+DRIFT = 0.6  # from the first day to the last
+EXTRA_ERROR = 0.3  # the error on top of the typical rater's
+
+# As multiples of the typical rater's.
+ERRATIC = 1.5
+NARROW = 0.8
