@@ -10,8 +10,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from raterboard.api import Report, analyse
-from raterboard.decisions import NO_DECISIONS
-from raterboard.exam import Policy
 from raterboard.export.bundle import FORMATS, report_files, write_files, zipped
 from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
 from raterboard.export.pdf.feedback import feedback_sheets
@@ -145,8 +143,10 @@ def _account(report: Report) -> str:
     width = min(shutil.get_terminal_size().columns, 100)
     grave = [finding.text for finding in analysis.findings if finding.is_grave]
     sentences = size_sentence(analysis), *grave, analysis.verdict.reason
-    if analysis.exam.policy != Policy() or analysis.decisions != NO_DECISIONS:
-        sentences += (" ".join([policy_sentence(analysis), *approval_sentences(analysis)]),)
+    if analysis.exam.grades:
+        sentences += (
+            " ".join(["Final grades:", policy_sentence(analysis), *approval_sentences(analysis)]),
+        )
     blocks = [textwrap.fill(sentence, width) for sentence in sentences]
     if analysis.fit.outcomes:
         spare = ["title", "up", "down", *(["mean_change"] if analysis.exam.grades else [])]

@@ -16,6 +16,7 @@ class Checksum:
 @dataclass(frozen=True)
 class Override:
     examinee: str
+    was: str  # the grade that it replaced at the time; "" for none
     grade: str
     reason: str
     day: date
@@ -41,7 +42,7 @@ class Approval:
 class Decisions:
     overrides: tuple[Override, ...] = ()  # a later one replaces an earlier for the same examinee
     approval: Approval | None = None
-    history: tuple[str, ...] = ()  # approvals that were withdrawn
+    history: tuple[str, ...] = ()  # sentences on withdrawals, and on late grades released
 
 
 NO_DECISIONS = Decisions()

@@ -140,7 +140,9 @@ class Workspace:
                         Problem(", ".join(reviews), cause, "Start again, then open it.")
                     )
                 self.open_review(next(iter(reviews)), only_review(reviews))
-            names = {name for name, _ in opened}
+            # Late scripts and worksheets come in batches, which may well share a name.
+            adding = self._joining or self.decisions.approval
+            names = set() if adding else {name for name, _ in opened}
             replaced = tuple(name for name, _ in self.files if name in names)
             self.files = (*(entry for entry in self.files if entry[0] not in names), *opened)
             if len(exams) > 1:

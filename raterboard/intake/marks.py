@@ -98,6 +98,7 @@ class Marks:
     findings: tuple[Finding, ...]
     problems: tuple[Problem, ...]  # raised together with those that the settings reveal
     date_problems: tuple[Problem, ...]  # raised only if the dates decide a result
+    held_back: pd.DataFrame | None = None  # new ratings of examinees whose grades are released
 
     @property
     def items(self) -> list[str]:

@@ -159,12 +159,15 @@ def movers(analysis: Analysis) -> pd.DataFrame:
 
 
 def overrides(analysis: Analysis) -> pd.DataFrame:
-    made = analysis.decisions.overrides
-    who = analysis.sitting.positions_of([override.examinee for override in made])
-    was = labelled(analysis, np.where(who >= 0, analysis.final.by_rule[who], NO_GRADE))
     return pd.DataFrame(
-        {"examinee": o.examinee, "from": old, "to": o.grade, "reason": o.reason, "date": str(o.day)}
-        for o, old in zip(made, was, strict=True)
+        {
+            "examinee": o.examinee,
+            "from": o.was,
+            "to": o.grade,
+            "reason": o.reason,
+            "date": str(o.day),
+        }
+        for o in analysis.decisions.overrides
     )
 
 
@@ -177,7 +180,7 @@ def approval_sentences(analysis: Analysis) -> list[str]:
         f"{counted(len(approval.released), 'grade')} released."
     )
     if late := int(analysis.final.late.sum()):
-        text += f" Since then, the frozen adjustments have graded {counted(late, 'late examinee')}."
+        text += f" Graded since, and not yet released: {counted(late, 'late examinee')}."
     return [text, *history]
 
 

@@ -155,7 +155,7 @@ def about_decisions(
             f"The policy adjusts with {policy.scheme}, which is unsuitable for these marks. {why}"
         )
         yield Finding("policy-unsuitable", text)
-    examinees = [override.examinee for override in decisions.overrides]
+    examinees = list(dict.fromkeys(override.examinee for override in decisions.overrides))
     who = sitting.positions_of(examinees) if examinees else np.empty(0, np.int64)
     if idle := [e for e, n in zip(examinees, who, strict=True) if n < 0 or not final.overridden[n]]:
         text = f"The override for {named('examinee', idle)} names an id or a grade that is gone."

@@ -20,7 +20,7 @@ KEY = ["examinee", "rater", "role", "score"]
 def without_changes_to_released(marks: Marks, approval: Approval) -> Marks:
     """Marks that arrive for an examinee whose grade is out are set aside, with a finding."""
     ratings = marks.ratings
-    saved = [n for n, layout in enumerate(marks.places.layouts) if layout.table.grid.is_saved]
+    saved = [n for n, layout in enumerate(marks.places.layouts) if layout.table.grid.is_record]
     arrived = ~ratings["table"].isin(saved) & ratings["examinee"].isin(
         approval.released["examinee"]
     )
@@ -40,7 +40,10 @@ def without_changes_to_released(marks: Marks, approval: Approval) -> Marks:
             f"{named('examinee', new['examinee'].unique())}. To act on those, make an override"
         )
     return replace(
-        marks, ratings=kept, findings=(Finding("after-approval", f"{text}."), *marks.findings)
+        marks,
+        ratings=kept,
+        held_back=new,
+        findings=(Finding("after-approval", f"{text}."), *marks.findings),
     )
 
 

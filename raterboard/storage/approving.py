@@ -19,7 +19,7 @@ from raterboard.review.policy import adjustments_of, limited
 from raterboard.schemes.protocol import Adjustment
 from raterboard.sitting import Item
 from raterboard.storage.review import Review, review_of
-from raterboard.wording import quoted
+from raterboard.wording import counted, quoted
 
 _MOST_KNOTS = 201
 
@@ -39,7 +39,8 @@ def with_override(
         (bool(reason), "An override needs a reason.", "Give one for the record."),
     )
     refuse(Problem("Override", cause, remedy) for holds, cause, remedy in checks if not holds)
-    overrides = (*analysis.decisions.overrides, Override(examinee, grade, reason, day))
+    was = (*labels, "")[analysis.final.grade[analysis.sitting.positions_of([examinee])[0]]]
+    overrides = (*analysis.decisions.overrides, Override(examinee, was, grade, reason, day))
     return replace(analysis.decisions, overrides=overrides)
 
 
@@ -49,22 +50,20 @@ def approved(analysis: Analysis, name: str, day: date) -> Review:
         (bool(name.strip()), "An approval needs a name.", "Say who approves."),
         (bool(analysis.exam.grades), "There are no grades to approve.", "Set the cuts."),
         (not analysis.decisions.approval, "These grades are approved.", "Withdraw that first."),
+        (
+            all(finding.code != "override-idle" for finding in analysis.findings),
+            "An override names an id or a grade that is gone.",
+            "Undo it, or make it again.",
+        ),
     )
     refuse(Problem("Approval", cause, remedy) for holds, cause, remedy in checks if not holds)
     sitting, policy = analysis.sitting, analysis.exam.policy
     adjustments = adjustments_of(policy, analysis.fit.outcomes)
     parts = {part.name: part for part in analysis.grader.parts if part.item}
-    adjusted, curves = (
-        [_empty("item examinee rater role", "score adjusted")],
-        [_empty("item rater", "score shift")],
-    )
+    curves = [_empty("item rater", "score shift")]
     for item in map(sitting.item, adjustments):
-        scores = analysis.final.adjusted[item.name]
-        table = ratings_table(sitting, item).assign(item=item.name, adjusted=scores)
-        adjusted.append(table[scores != item.score])
         curves.append(_curves(item, parts[item.name], adjustments[item.name], policy))
 
-    released = final.final_table(analysis, with_overrides=False).dropna(subset="grade")
     approval = Approval(
         name=" ".join(name.split()),
         day=day,
@@ -72,8 +71,8 @@ def approved(analysis: Analysis, name: str, day: date) -> Review:
         verdict=(verdict.headline(analysis), analysis.verdict.reason),
         overrides=len(analysis.decisions.overrides),
         cuts=analysis.final.results.cuts,
-        released=released[["examinee", "composite", "grade", "basis"]].reset_index(drop=True),
-        adjusted=pd.concat(adjusted, ignore_index=True),
+        released=_released(analysis),
+        adjusted=_adjusted(analysis),
         curves=pd.concat(curves, ignore_index=True),
         raters=final.recorded_raters(analysis),
     )
@@ -90,11 +89,40 @@ def approved(analysis: Analysis, name: str, day: date) -> Review:
     )
 
 
+def with_late_grades_released(analysis: Analysis, day: date) -> Review:
+    """The late examinees join the record, under the same frozen adjustments."""
+    decisions = analysis.decisions
+    assert decisions.approval is not None
+    approval = replace(
+        decisions.approval,
+        overrides=len(decisions.overrides),
+        released=_released(analysis),
+        adjusted=_adjusted(analysis),
+    )
+    entry = f"Released on {day}: {counted(int(analysis.final.late.sum()), 'late grade')}."
+    decisions = replace(decisions, approval=approval, history=(*decisions.history, entry))
+    return replace(review_of(analysis), decisions=decisions)
+
+
 def withdrawn(decisions: Decisions, day: date) -> Decisions:
     assert decisions.approval is not None
     was = decisions.approval
     entry = f"The approval by {was.name} of {was.day} was withdrawn on {day}."
     return replace(decisions, approval=None, history=(*decisions.history, entry))
+
+
+def _released(analysis: Analysis) -> pd.DataFrame:
+    table = final.final_table(analysis, with_overrides=False).dropna(subset="grade")
+    return table.reset_index(drop=True)
+
+
+def _adjusted(analysis: Analysis) -> pd.DataFrame:
+    tables = [_empty("item examinee rater role", "score adjusted")]
+    for name, scores in analysis.final.adjusted.items():
+        item = analysis.sitting.item(name)
+        table = ratings_table(analysis.sitting, item).assign(item=name, adjusted=scores)
+        tables.append(table[scores != item.score])
+    return pd.concat(tables, ignore_index=True)
 
 
 def _empty(texts: str, numbers: str) -> pd.DataFrame:

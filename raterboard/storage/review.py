@@ -9,7 +9,7 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.decisions import Checksum, Decisions
-from raterboard.exam import Exam
+from raterboard.exam import Exam, Policy
 from raterboard.findings import InputError, Problem
 from raterboard.intake.exam_file import exam_settings
 from raterboard.intake.files.frames import frame_grid
@@ -25,31 +25,26 @@ class Review:
 
     ratings: pd.DataFrame  # examinee, item, rater, score, role, position and date
     examinees: pd.DataFrame  # examinee, objective, centre and grade
+    set_aside: pd.DataFrame  # like `ratings`: those that came after their grade was released
     exam: Exam
     decisions: Decisions
     inputs: tuple[Checksum, ...]  # of the files that the marks first came from
 
     def opened(self, name: str) -> Opened:
+        parts = {"ratings": self.ratings, "examinees": self.examinees, "set aside": self.set_aside}
         grids = (
-            replace(frame_grid(frame, f"{name}, {part}"), is_saved=True)
-            for part, frame in (("ratings", self.ratings), ("examinees", self.examinees))
+            replace(
+                frame_grid(frame, f"{name}, {part}"), is_saved=True, is_record=part == "ratings"
+            )
+            for part, frame in parts.items()
+            if len(frame)
         )
         return Opened(tuple(filter(None, map(find_table, grids))), (), self.inputs)
 
 
 def review_of(analysis: Analysis) -> Review:
-    marks, rows = analysis.marks, analysis.marks.ratings.loc[analysis.sitting.kept.index]
-    when = pd.to_datetime((rows["day"] * 86_400).round(), unit="s").astype("str")
-    ratings = (
-        rows[["examinee", "item", "rater"]]
-        .astype("str")
-        .assign(
-            score=rows["score"].astype("str"),
-            role=np.array(ROLE_NAMES)[analysis.sitting.kept],
-            position=rows["position"].astype("str"),
-            date=when.where(rows["day"].notna(), rows["date"]),
-        )
-    )
+    marks, kept = analysis.marks, analysis.sitting.kept
+    ratings = _as_text(marks.ratings.loc[kept.index].assign(role=kept))
     absences = marks.absences.astype("str").assign(score="absent")
     # An item that nobody has a mark on yet is still one of the exam's.
     unmarked = pd.DataFrame({"item": sorted(set(marks.items) - set(ratings["item"].unique()))})
@@ -60,10 +55,19 @@ def review_of(analysis: Analysis) -> Review:
         .astype("str")
         .fillna(""),
         examinees=examinees.fillna("").rename_axis("examinee").reset_index(),
+        set_aside=_as_text(marks.ratings.iloc[:0] if marks.held_back is None else marks.held_back),
         exam=analysis.stated,
         decisions=analysis.decisions,
         inputs=analysis.inputs,
     )
+
+
+def _as_text(rows: pd.DataFrame) -> pd.DataFrame:
+    when = pd.to_datetime((rows["day"] * 86_400).round(), unit="s").astype("str")
+    table = rows[["examinee", "item", "rater", "score", "role", "position"]].assign(
+        role=np.array(ROLE_NAMES)[rows["role"]], date=when.where(rows["day"].notna(), rows["date"])
+    )
+    return table.astype("str")
 
 
 def only_review(reviews: Mapping[str, Review]) -> Review:
@@ -73,9 +77,12 @@ def only_review(reviews: Mapping[str, Review]) -> Review:
 
 
 def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
-    """New settings replace a review's. Once it is approved, they may only say how to read files."""
+    """New settings replace a review's, though they keep its policy unless they state another.
+
+    Once it is approved, they may only say how to read late files.
+    """
     if decisions.approval is None:
-        return given
+        return given if given.policy != Policy() else replace(given, policy=saved.policy)
     late_rules: dict[str, Any] = {
         key: getattr(given, key) or getattr(saved, key) for key in ("repeats", "second_marks")
     }

@@ -28,6 +28,7 @@ FORMAT = 1
 SUFFIX = ".raterboard"
 _TABLES = {
     "ratings": "examinee item rater score role position date",
+    "set_aside": "examinee item rater score role position date",
     "examinees": "examinee objective centre grade",
     "released": "examinee composite grade basis",
     "adjusted": "item examinee rater role score adjusted",
@@ -60,7 +61,11 @@ def review_bytes(review: Review) -> bytes:
             for key in ("name", "day", "version", "verdict", "overrides", "cuts")
         },
     }
-    tables = {"ratings": review.ratings, "examinees": review.examinees}
+    tables = {
+        "ratings": review.ratings,
+        "examinees": review.examinees,
+        "set_aside": review.set_aside,
+    }
     if approval:
         tables |= {name: getattr(approval, name) for name in _APPROVED}
     with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
@@ -112,13 +117,18 @@ def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Revi
         )
     overrides = tuple(
         Override(
-            str(o["examinee"]), str(o["grade"]), str(o["reason"]), date.fromisoformat(o["day"])
+            str(o["examinee"]),
+            str(o["was"]),
+            str(o["grade"]),
+            str(o["reason"]),
+            date.fromisoformat(o["day"]),
         )
         for o in about["overrides"]
     )
     return Review(
         ratings=table("ratings"),
         examinees=table("examinees"),
+        set_aside=table("set_aside"),
         exam=read_exam(File(place, archive.read("exam.toml"))),
         decisions=Decisions(overrides, approval, tuple(map(str, about["history"]))),
         inputs=tuple(Checksum(str(each["name"]), str(each["sha256"])) for each in about["inputs"]),

@@ -1,5 +1,6 @@
 """Using the dashboard in a browser, as a person would."""
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 PAGES = ["Summary", "Linkage", "Raters", "Team fit", "Grades", "Decide", "Data"]
@@ -46,9 +47,18 @@ class Dashboard:
         self.page.get_by_role("button", name=name).first.click()
 
     def choose(self, label, option):
-        # Typing filters the list, which otherwise draws only the options in view.
-        self.page.get_by_role("combobox", name=label).first.fill(option)
-        self.page.get_by_role("option", name=option).first.click()
+        box = self.page.get_by_role("combobox", name=label).first
+        # The list closes if the page moves, as it does while a section is still sliding open.
+        for last_try in (False, False, False, True):
+            box.scroll_into_view_if_needed()
+            box.fill("")
+            box.fill(option)  # which filters a list that draws only the options in view
+            try:
+                self.page.get_by_role("option", name=option).first.click(timeout=5_000)
+                return
+            except PlaywrightTimeout:
+                if last_try:
+                    raise
 
     def tab(self, name):
         self.page.get_by_role("tab", name=name).click()

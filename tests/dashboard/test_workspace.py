@@ -32,6 +32,16 @@ def test_an_upload_replaces_a_sample_and_its_settings():
     assert ([name for name, _ in workspace.files], workspace.exam) == (["own.csv"], Exam())
 
 
+def test_batches_that_join_a_sitting_never_replace_each_other():
+    workspace = Workspace()
+    for examinee in "ab":
+        workspace.add(
+            [File("late.csv", f"examinee,rater,score\n{examinee},P,7".encode())], joining=True
+        )
+        workspace.refresh(silently)
+    assert workspace.analysis.sitting.rating_count == 2
+
+
 def test_a_refused_file_changes_nothing():
     workspace = Workspace()
     workspace.add([File("marks.csv", b"examinee,rater,score\na,P,7\n")])

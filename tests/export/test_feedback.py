@@ -24,7 +24,7 @@ def test_each_sheet_tells_its_own_rater_and_names_no_other():
     sheets = feedback_sheets(report.analysis)
     assert len(sheets) == 8
     for rater, fault in faults.items():
-        text = only_page(sheets[f"feedback-{rater}.pdf"])
+        text = only_page(sheets[file_name("feedback", rater, ".pdf")])
         assert set(re.findall(r"R\d{4}", text)) == {rater}
         assert ("tended to be lower" in text) == (fault == "severe")
 
@@ -48,8 +48,8 @@ def test_few_scripts_earn_no_praise_and_pooled_codes_no_sheet():
     marks = frame("a P 5; a Q 5; b P 3; b 999 4")
     report = raterboard.analyse(marks, {"pooled_raters": ["999"]}, schemes="additive")
     sheets = feedback_sheets(report.analysis)
-    assert list(sheets) == ["feedback-P.pdf", "feedback-Q.pdf"]
-    text = only_page(sheets["feedback-P.pdf"])
+    assert list(sheets) == [file_name("feedback", rater, ".pdf") for rater in "PQ"]
+    text = only_page(sheets[file_name("feedback", "P", ".pdf")])
     assert "Not enough evidence" in text
     assert "in line" not in text.lower()
 

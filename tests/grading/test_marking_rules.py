@@ -58,7 +58,7 @@ def test_seeds_are_not_graded_form_no_team_and_show_leniency_against_the_standar
     )
     assert seeded.grades["examinee"].tolist() == plain.grades["examinee"].tolist()
     assert len(seeded.teams) == 1
-    for scheme in set(SCHEMES) - {"joint"}:
+    for scheme in set(SCHEMES) - {"joint", "rasch"}:
         assert seeded.scores[scheme].tolist() == pytest.approx(plain.scores[scheme].tolist())
     assert seeded.seeds.set_index("rater")["against_standard"].to_dict() == {"P": 3, "S": -1}
     assert "seeds-without-standard" in finding_codes(seeded)

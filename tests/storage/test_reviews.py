@@ -13,7 +13,12 @@ import raterboard
 from raterboard.export.bundle import report_files
 from raterboard.intake.exam_file import exam_settings
 from raterboard.simulate.samples import SAMPLES, SEED
-from raterboard.storage.approving import approved, with_override
+from raterboard.storage.approving import (
+    approved,
+    with_late_grades_released,
+    with_override,
+    withdrawn,
+)
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import FORMAT, review_bytes
 from tests.helpers import by_examinee, by_rater, finding_codes, frame, refusal
@@ -113,6 +118,33 @@ def test_new_marks_and_settings_cannot_reach_a_released_grade(saved):
     assert "frozen" in refusal(path, EXAM | {"grades": {"labels": ["f", "p"], "cuts": [1]}})
 
 
+def test_marks_held_back_by_an_approval_are_saved_and_count_once_it_is_withdrawn(saved):
+    remark = frame("E001 3 0 remark", "examinee rater score role")
+    held = raterboard.analyse([saved(approved(under().analysis, "The chair", DAY)), remark])
+    again = raterboard.analyse(saved(review_of(held.analysis)))
+    assert "after-approval" in finding_codes(again)
+    review = review_of(again.analysis)
+    free = raterboard.analyse(saved(replace(review, decisions=withdrawn(review.decisions, DAY))))
+    assert free.final_grades["composite"][0] == pytest.approx(
+        again.final_grades["composite"][0] * 2 / 3
+    )
+
+
+def test_late_grades_can_be_released_too(saved):
+    path = saved(approved(under(scheme="additive").analysis, "The chair", DAY))
+    late = raterboard.analyse([path, frame("L1 1 7; L1 5 7")])
+    path = saved(with_late_grades_released(late.analysis, DAY))
+    pd.testing.assert_frame_equal(
+        raterboard.analyse([path, frame("L1 3 0")]).final_grades, late.final_grades
+    )
+
+
+def test_an_exam_file_with_no_policy_leaves_the_reviews_alone(saved):
+    before = under(scheme="additive", cap=0.3)
+    after = raterboard.analyse(saved(review_of(before.analysis)), EXAM)
+    pd.testing.assert_frame_equal(after.final_grades, before.final_grades)
+
+
 def test_an_override_needs_a_reason_and_is_in_the_record(saved):
     analysis = under().analysis
     with pytest.raises(raterboard.InputError, match="needs a reason"):
@@ -121,6 +153,7 @@ def test_an_override_needs_a_reason_and_is_in_the_record(saved):
     report = raterboard.analyse(saved(replace(review_of(analysis), decisions=decisions)))
     assert by_examinee(report.final_grades, "grade")["E001"] == "fail"
     assert report.summary["overrides"][0]["reason"] == "Misconduct"
+    assert report.summary["overrides"][0]["was"] == under().final_grades["grade"][0]
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))

@@ -43,6 +43,12 @@ def appeal_sheet(analysis: Analysis, examinee: str, name_raters: bool = False) -
     document.small(f"Where several marks count for one item: {rule}.")
     document.heading("The sum: each score times its weight")
     document.table(lines)
+    if exam.policy.scheme != OPERATIONAL:
+        document.small(
+            "A change is rounded to the smallest step in which this composite can move, so that "
+            "an adjustment too small to see moves no grade. "
+            "A rater with no estimate is not adjusted."
+        )
     document.heading("The rules, which were the same for everyone")
     document.facts(final.policy_facts(analysis))
     approval = analysis.decisions.approval
@@ -59,7 +65,8 @@ def _outcome(analysis: Analysis, who: int, examinee: str) -> tuple[str, str]:
     if not result.results.composites.complete[who]:
         text = "A part is missing, so there is no composite."
     if result.protected[who]:
-        text += " The adjustment would have lowered the grade, so the grade as marked stands."
+        marked = number(round(float(analysis.results[OPERATIONAL].composites.values[who]), 4))
+        text += f" That would lower the grade, so the one for {marked} points as marked stands."
     if result.late[who]:
         text += " The script came after the approval, and got the adjustments frozen then."
     if result.overridden[who]:

@@ -11,7 +11,14 @@ from raterboard.dashboard.views.decide.exports import review_button
 from raterboard.dashboard.workspace import Workspace
 from raterboard.findings import InputError
 from raterboard.report import final
-from raterboard.storage.approving import approved, with_override, withdrawn
+from raterboard.storage.approving import (
+    approved,
+    with_late_grades_released,
+    with_override,
+    withdrawn,
+)
+
+_NAME = "Approved review"
 
 
 def show(workspace: Workspace, analysis: Analysis) -> None:
@@ -35,7 +42,7 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
             day = st.date_input("On", date.today(), format="YYYY-MM-DD", width=180)
         if st.form_submit_button("Approve these grades", type="primary"):
             try:
-                workspace.open_review("Approved review", approved(analysis, name, day))
+                workspace.open_review(_NAME, approved(analysis, name, day))
                 st.rerun()
             except InputError as error:
                 widgets.show_problems(error.problems)
@@ -65,6 +72,9 @@ def _approved(workspace: Workspace, analysis: Analysis) -> None:
     st.markdown("**Save the review now.** It is the only lasting copy of this approval.")
     review_button(analysis, primary=True)
     widgets.uploader(workspace, "Add late scripts", joining=True)
+    if analysis.final.late.any() and st.button("Release the late grades"):
+        workspace.open_review(_NAME, with_late_grades_released(analysis, date.today()))
+        st.rerun()
     with st.expander("Withdraw the approval"):
         st.caption("The raters are then fitted again, and released grades may move.")
         again = withdrawn(analysis.decisions, date.today())
