@@ -1,6 +1,6 @@
 """The rater effect left in a score, on simulated sittings: python -m benchmarks.verdict [SITTINGS]
 
-Exits 1 if the recommended scores miss a bound of docs/verdict.md.
+Exits 1 if the recommended scores miss a bound of docs/benchmarks.md.
 """
 
 import sys

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import shutil
 import sys
 import textwrap
@@ -32,12 +33,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a name that the console cannot show
     try:
         options.run(options)
+        sys.stdout.flush()
     except InputError as error:
         _progress(1, "")
         print(error, file=sys.stderr)
         if path := getattr(options, "problems", None):
             _list_problems(error, path, options)
         return 2
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
     return 0

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import zipfile
 
 import pandas as pd
@@ -91,3 +93,11 @@ def test_sample_data_is_what_the_command_writes(tmp_path):
     for path in tmp_path.iterdir():
         same = content(path) == content(ROOT / "sample_data" / path.name)
         assert same, f"{path.name}: run `raterboard samples --out sample_data`"
+
+
+def test_a_reader_that_stops_early_gets_the_files_and_no_traceback(marks, tmp_path):
+    command = [sys.executable, "-m", "raterboard", "analyse", marks, "--out", tmp_path / "out"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert (tmp_path / "out/scores.csv").exists()

@@ -56,9 +56,10 @@ _COLUMNS = {
     "mean_change": Column("Mean move (points)", 2, "Of the composite, up or down."),
     "largest_change": Column("Largest move (points)", 2, "Of the composite, up or down."),
     "effect_left": Column(
-        "Rater effect left (points)",
+        "Rater effect left, unrounded (points)",
         2,
-        "How far a composite typically still depends on who marked it, by the joint model.",
+        "How far a composite typically still depends on who marked it, by the joint model. "
+        "Rounding the change to whole marks leaves more on a coarse scale.",
     ),
     "miss": Column("Typical miss (points)", 3, "Root mean square error of a predicted mark."),
     "leniency_sd": Column("Spread of leniency (points)", 2, "Its standard deviation."),
