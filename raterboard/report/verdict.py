@@ -41,7 +41,7 @@ class ErrorSources:
 
     leniency: float
     inconsistency: float
-    removed: float  # by the recommended scheme; part of `leniency`
+    removed: float  # by the recommended scheme, once its changes are rounded; part of `leniency`
     wrong_grades: float | None
     wrong_grades_after: float | None  # under the recommended scheme
     rough: bool  # the data cannot tell whether the raters differ at all
@@ -62,15 +62,25 @@ def error_sources(analysis: Analysis) -> ErrorSources | None:
             return None
         return float(100 * np.nanmean(truth.risk(analysis.results[scheme].grade, analysis.grader)))
 
+    removed = left - case.left(recommended) - _lost_to_rounding(analysis, recommended)
     return ErrorSources(
         leniency=100 * left / case.error,
         inconsistency=100 * case.inconsistency / case.error,
-        removed=100 * max(left - case.left(recommended), 0) / case.error,
+        removed=100 * max(removed, 0) / case.error,
         wrong_grades=wrong(OPERATIONAL),
         wrong_grades_after=None if recommended == OPERATIONAL else wrong(recommended),
         rough=analysis.verdict.kind == "cannot tell",
         unmeasured=tuple(item.name for item in case.items if item.name not in case.fits),
     )
+
+
+def _lost_to_rounding(analysis: Analysis, scheme: str) -> float:
+    """The mean square rater effect that comes back when changes are rounded to whole steps."""
+    results, grader = analysis.results[scheme], analysis.grader
+    effect = analysis.case.errors.effects @ grader.item_weights
+    rounded = results.unrounded.values - grader.operational.unrounded.values
+    lost = (effect + rounded) ** 2 - (effect + results.change) ** 2
+    return float(np.nan_to_num(lost).mean())
 
 
 def error_sentence(sources: ErrorSources | None) -> str:
@@ -81,6 +91,11 @@ def error_sentence(sources: ErrorSources | None) -> str:
         f"can remove. The other {100 - round(sources.leniency)}% is inconsistency: a rater judging "
         "one script differently from the next. Only more marks for each script reduce that."
     )
+    if sources.removed:
+        text += (
+            " With changes rounded to the step of the marks, the recommended adjustment removes "
+            f"{sources.removed:.1f}% of the error."
+        )
     if sources.rough:
         text += " That split is a rough guess, as these data cannot tell how far the raters differ."
     if sources.wrong_grades is not None:

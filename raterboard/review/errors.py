@@ -25,6 +25,7 @@ class ScoreErrors:
     left: Mapping[str, Floats]  # the rater effect left, with no adjustment and under each scheme
     removable: Floats  # the part of the unadjusted rater effect that is known
     inconsistency: Floats  # 0 for an item on which it is unknown
+    effects: Floats  # examinees by items: the known rater effect in each unadjusted score
 
 
 def score_errors(evidence: Evidence, outcomes: Mapping[str, Outcome]) -> ScoreErrors:
@@ -56,13 +57,13 @@ def score_errors(evidence: Evidence, outcomes: Mapping[str, Outcome]) -> ScoreEr
     alike = ratio(together, np.sqrt(np.outer(together.diagonal(), together.diagonal())), 0.0)
     unknown = alike * np.sqrt(np.outer(doubt, doubt))
 
-    known = {
-        name: errors.T @ errors / examinees
-        for name, outcome in {OPERATIONAL: None, **outcomes}.items()
-        for errors in [by_examinee(outcome)]
-    }
+    effects = by_examinee(None)
+    known = {OPERATIONAL: effects.T @ effects / examinees}
+    for name, outcome in outcomes.items():
+        errors = by_examinee(outcome)
+        known[name] = errors.T @ errors / examinees
     left = {name: products + unknown for name, products in known.items()}
-    return ScoreErrors(left, known[OPERATIONAL], inconsistency)
+    return ScoreErrors(left, known[OPERATIONAL], inconsistency, effects)
 
 
 def _inconsistency(evidence: Evidence) -> tuple[Floats, Floats]:

@@ -198,3 +198,15 @@ def test_real_raters_thinned_and_dealt_by_ability_come_to_no_harm():
         distances.append(np.sqrt(np.mean((scores - panel.to_numpy()[:, None]) ** 2, axis=0)))
     unadjusted, recommended, sadj = np.mean(distances, axis=0)
     assert recommended <= unadjusted < sadj
+
+
+def test_the_error_removed_is_that_of_the_rounded_composites():
+    truth = simulate(SCHOOLS, 1)
+    report = raterboard.analyse(truth.ratings, OUT_OF_NINE | {"objective": {"weight": 0}}, "joint")
+    counted = truth.ratings["role"] == "operational"
+    effect = truth.effects[counted].groupby(truth.ratings["examinee"]).mean()
+    grades = report.grades.set_index("examinee")
+    move = grades["joint_composite"] - grades["operational_composite"]
+    removed = 100 * (effect.var() - (effect + move).var()) / report.analysis.case.error
+    assert error_sources(report.analysis).removed == pytest.approx(removed, abs=1.5)
+    assert removed < error_sources(report.analysis).leniency / 2
