@@ -63,11 +63,16 @@ class Dashboard:
     def tab(self, name):
         self.page.get_by_role("tab", name=name).click()
         expect(self.page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
+        # A tab is selected at once, but filled by a rerun.
+        panel = self.page.get_by_role("tabpanel", name=name)
+        expect(panel.get_by_test_id("stElementContainer").first).to_be_visible()
+        self._settle()
 
     def box(self, label):
         return self.page.get_by_role("textbox", name=label, exact=True)
 
     def download(self, name):
+        self._settle()  # a rerun replaces the button, and Streamlit refuses a click on the old one
         with self.page.expect_download() as started:
             self.click(name)
         return started.value.path().read_bytes()
