@@ -103,6 +103,14 @@ def table(frame: pd.DataFrame) -> None:
     )
 
 
+def section(title: str, key: str, fill: Callable[[], None]) -> None:
+    """A closed section, whose contents are worked out only while it is open."""
+    expander = st.expander(title, key=key, on_change="rerun")
+    if expander.open:
+        with expander:
+            fill()
+
+
 def chart(figure: go.Figure, key: str) -> None:
     st.plotly_chart(figure, key=key, config=_CHART)
 

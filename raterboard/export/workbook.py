@@ -80,10 +80,7 @@ def _summary(page: Page, analysis: Analysis) -> None:
     _by_item(
         page, {i.name: linkage_of(analysis.fit, i.name).sentence for i in analysis.sitting.items}
     )
-    suitable = [
-        s for s in summary.schemes_in_order(analysis) if s not in analysis.verdict.unsuitable
-    ]
-    if shown := suitable[:1]:
+    if shown := summary.suitable_schemes(analysis)[:1]:
         page.heading(f"How lenient they are, under {summary.scheme_label(shown[0])}")
         items = analysis.fit.outcomes[shown[0]].adjustments
         _by_item(page, {i: raters.leniency_sentence(analysis.fit, i, shown[0]) for i in items})

@@ -4,20 +4,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from raterboard.figures import style
+from raterboard.figures.raters import share_bars
 from raterboard.report import colours
-from raterboard.report.profiles import OWN
 
 
 def scale_use(shares: pd.DataFrame) -> go.Figure:
-    figure = go.Figure()
-    for whose, percent in shares.items():
-        figure.add_bar(
-            y=percent,
-            name=whose,
-            marker_color=colours.INK if whose == OWN else colours.FAINT,
-            hovertext=shares.index,
-            hovertemplate="Score %{hovertext}: %{y:.1f}%<extra></extra>",
-        )
+    hover = "Score %{hovertext}: %{y:.1f}%<extra></extra>"
+    figure = share_bars(shares, hovertext=shares.index, hovertemplate=hover)
     figure.update_xaxes(**style.ticks(shares.index))
     return style.finished(figure, 320, x="Score (points)", y="Share of marks (%)")
 

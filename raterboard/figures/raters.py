@@ -61,16 +61,18 @@ def caterpillar(table: pd.DataFrame) -> go.Figure:
     )
 
 
-def score_distribution(shares: pd.DataFrame) -> go.Figure:
+def share_bars(shares: pd.DataFrame, **bar: object) -> go.Figure:
+    """A bar for each column at each row, with the rater's own in ink."""
     figure = go.Figure()
     for whose, percent in shares.items():
-        figure.add_bar(
-            x=shares.index,
-            y=percent,
-            name=whose,
-            marker_color=colours.INK if whose == "This rater" else colours.FAINT,
-            hovertemplate="Score %{x}: %{y:.1f}%<extra></extra>",
-        )
+        colour = colours.INK if whose == raters.OWN else colours.FAINT
+        figure.add_bar(y=percent, name=whose, marker_color=colour, **bar)
+    return figure
+
+
+def score_distribution(shares: pd.DataFrame) -> go.Figure:
+    hover = "Score %{x}: %{y:.1f}%<extra></extra>"
+    figure = share_bars(shares, x=shares.index, hovertemplate=hover)
     if len(shares) <= 12:
         figure.update_xaxes(tickvals=shares.index)
     return style.finished(figure, 320, x="Score (points)", y="Share of ratings (%)")

@@ -11,7 +11,7 @@ from raterboard.decisions import NO_DECISIONS
 from raterboard.grading.cuts import NO_GRADE
 from raterboard.grading.results import OPERATIONAL, Comparison
 from raterboard.report import raters
-from raterboard.report.summary import scheme_label, schemes_in_order
+from raterboard.report.summary import scheme_label, suitable_schemes
 from raterboard.review import policy as policies
 from raterboard.wording import counted, number
 
@@ -188,7 +188,7 @@ def recorded_raters(analysis: Analysis) -> pd.DataFrame:
     """The estimates behind the policy; with no adjustment, those of the best suitable scheme."""
     if analysis.decisions.approval:
         return analysis.decisions.approval.raters
-    suitable = [s for s in schemes_in_order(analysis) if s not in analysis.verdict.unsuitable]
+    suitable = suitable_schemes(analysis)
     scheme = analysis.exam.policy.scheme
     table = raters.estimates(analysis.fit).reindex(columns=RATER_COLUMNS)
     return table[table["scheme"].isin(suitable[:1] if scheme == OPERATIONAL else [scheme])]

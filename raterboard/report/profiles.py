@@ -13,10 +13,11 @@ from raterboard.arrays import Floats, Ints, count_by, mean_by, renumber, sum_by
 from raterboard.evidence.shared_marks import SEED
 from raterboard.grading.parts import TICKS, mark_step, ticks
 from raterboard.report import habits
+from raterboard.report.raters import OWN
 from raterboard.review.profiles import Profiles, profiles
 from raterboard.wording import listed, number, quoted
 
-OWN, OTHERS = "This rater", "Others, on the same essays"
+OTHERS = "Others, on the same essays"
 _WIDEST = 5  # disagreements
 
 

@@ -9,6 +9,7 @@ from raterboard.schemes.protocol import Adjustment
 from raterboard.sitting import Item
 from raterboard.wording import counted, quoted
 
+OWN = "This rater"
 ENOUGH_TO_JUDGE = 10  # ratings
 LENIENT, SEVERE, UNCLEAR = "Lenient", "Severe", "Not clearly different"
 TOO_FEW, NO_INTERVAL, NO_ESTIMATE = "Too few to judge", "No interval", "No estimate"
@@ -124,7 +125,7 @@ def score_shares(item: Item, rater: str | None = None) -> pd.DataFrame:
         scores = item.low + (np.minimum((scores - item.low) // width, 19) + 0.5) * width
     whose = np.full(len(scores), "All raters")
     if rater is not None:
-        whose = np.where(item.rater == item.raters.index(rater), "This rater", "All others")
+        whose = np.where(item.rater == item.raters.index(rater), OWN, "All others")
     shares = pd.Series(scores).groupby(whose).value_counts(normalize=True).unstack(0, fill_value=0)
     return 100 * shares.sort_index()
 

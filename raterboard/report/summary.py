@@ -113,6 +113,10 @@ def schemes_in_order(analysis: Analysis) -> list[str]:
     )
 
 
+def suitable_schemes(analysis: Analysis) -> list[str]:
+    return [name for name in schemes_in_order(analysis) if name not in analysis.verdict.unsuitable]
+
+
 def by_reason(standing: str, reasons: Mapping[str, str]) -> list[str]:
     """Why schemes are unsuitable or unavailable, each reason once."""
     schemes: dict[str, list[str]] = {}

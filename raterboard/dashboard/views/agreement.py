@@ -10,24 +10,26 @@ from raterboard.report.teams import LARGE_ENOUGH
 
 
 def show_raters(analysis: Analysis, item: str) -> None:
-    section = st.expander("Agreement between raters", key="rater agreement", on_change="rerun")
-    if section.open:
-        with section:
-            figures = agreement_on(analysis, item)
-            widgets.paragraph(figures.sentence)
-            _table("The item as a whole", figures.whole)
-            _table("Each rater with all their partners", figures.by_rater)
-            _table("Each rater with the seeds' definitive marks", figures.with_standard)
+    widgets.section("Agreement between raters", "rater agreement", lambda: _raters(analysis, item))
 
 
 def show_teams(analysis: Analysis, item: str) -> None:
-    section = st.expander("Agreement in each team", key="team agreement", on_change="rerun")
-    if section.open:
-        with section:
-            figures = agreement_on(analysis, item)
-            widgets.paragraph(figures.sentence)
-            title = f"Teams with {LARGE_ENOUGH} pairs of marks or more, the lowest kappa first"
-            _table(title, figures.large_teams)
+    widgets.section("Agreement in each team", "team agreement", lambda: _teams(analysis, item))
+
+
+def _raters(analysis: Analysis, item: str) -> None:
+    figures = agreement_on(analysis, item)
+    widgets.paragraph(figures.sentence)
+    _table("The item as a whole", figures.whole)
+    _table("Each rater with all their partners", figures.by_rater)
+    _table("Each rater with the seeds' definitive marks", figures.with_standard)
+
+
+def _teams(analysis: Analysis, item: str) -> None:
+    figures = agreement_on(analysis, item)
+    widgets.paragraph(figures.sentence)
+    title = f"Teams with {LARGE_ENOUGH} pairs of marks or more, the lowest kappa first"
+    _table(title, figures.large_teams)
 
 
 def _table(title: str, table: pd.DataFrame) -> None:

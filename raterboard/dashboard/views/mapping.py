@@ -46,10 +46,7 @@ def show(workspace: Workspace, found: Layouts) -> None:
     if marks:
         with st.expander("The first ratings, as they were read"):
             widgets.table(sources.preview(marks))
-    section = st.expander("Correct how the columns are read", key="mapping", on_change="rerun")
-    if section.open:
-        with section:
-            _form(workspace, found)
+    widgets.section("Correct how the columns are read", "mapping", lambda: _form(workspace, found))
 
 
 def _form(workspace: Workspace, found: Layouts) -> None:

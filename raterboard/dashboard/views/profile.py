@@ -47,10 +47,11 @@ def show_profile(analysis: Analysis, item: str) -> None:
 
 
 def show_everyone(analysis: Analysis, item: str) -> None:
-    section = st.expander("Every rater's profile", key="profiles", on_change="rerun")
-    if section.open:
-        with section:
-            widgets.table(profiles.everyone(analysis.fit, item))
+    widgets.section(
+        "Every rater's profile",
+        "profiles",
+        lambda: widgets.table(profiles.everyone(analysis.fit, item)),
+    )
 
 
 def _downloads(analysis: Analysis, rater: str) -> None:

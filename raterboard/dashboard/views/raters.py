@@ -67,22 +67,12 @@ def _statistics(analysis: Analysis, item: str) -> None:
         else:
             st.caption("Mean squared errors need one operational mark an essay, and a study.")
 
-    section = st.expander("Each scheme's coefficients", key="coefficients", on_change="rerun")
-    if section.open:
-        with section:
-            _coefficients(fit, item)
-
-    section = st.expander("Covariances of the additive leniencies", key="cov", on_change="rerun")
-    if section.open:
-        with section:
-            _covariances(fit, item)
-
+    widgets.section("Each scheme's coefficients", "coefficients", lambda: _coefficients(fit, item))
+    widgets.section(
+        "Covariances of the additive leniencies", "cov", lambda: _covariances(fit, item)
+    )
     if "rasch" in fit.outcomes:
-        section = st.expander("The many-facet Rasch model", key="rasch", on_change="rerun")
-        if section.open:
-            with section:
-                rasch.show(analysis)
-
+        widgets.section("The many-facet Rasch model", "rasch", lambda: rasch.show(analysis))
     with st.expander("Distribution of all scores"):
         widgets.chart(
             figures.score_distribution(raters.score_shares(fit.sitting.item(item))), "all"

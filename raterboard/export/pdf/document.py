@@ -47,9 +47,6 @@ class Document:
     def callout(self, title: str, text: str) -> None:
         self.add("callout", title=title, text=text)
 
-    def new_page(self) -> None:
-        self.add("page")
-
     def table(self, table: pd.DataFrame) -> None:
         """Under the titles, and to the decimals, of `report.columns`."""
         header = [column(str(name)).title for name in table.columns]

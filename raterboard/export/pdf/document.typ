@@ -71,5 +71,4 @@
   }
   else if b.kind == "table" { grid-table(b) }
   else if b.kind == "chart" { chart(b) }
-  else if b.kind == "page" { pagebreak(weak: true) }
 }

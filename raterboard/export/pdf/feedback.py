@@ -7,7 +7,8 @@ from raterboard.export.names import file_name
 from raterboard.export.pdf.document import Document
 from raterboard.export.pdf.paired_bars import paired_bars
 from raterboard.report import colours, habits
-from raterboard.report.profiles import OTHERS, OWN, Profile, by_item, profiles_of
+from raterboard.report.profiles import OTHERS, Profile, by_item, profiles_of
+from raterboard.report.raters import OWN
 from raterboard.review import flags
 from raterboard.review.thresholds import LEAST_ESSAYS
 from raterboard.wording import counted, listed, quoted
