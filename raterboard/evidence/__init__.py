@@ -16,7 +16,7 @@ from raterboard.evidence.joint_design import design_of
 from raterboard.evidence.joint_ratings import Ratings
 from raterboard.evidence.overlap import Overlap
 from raterboard.models import reml
-from raterboard.models.mixed import EXAMINEE
+from raterboard.models.mixed_design import EXAMINEE
 from raterboard.sitting import Item, Sitting
 
 
@@ -69,8 +69,8 @@ class Evidence:
             ]
         # The test on second marks takes two more fits, so it is spared once the matter is settled.
         for item in self.sitting.items:
-            if not any(test.p < 1e-6 for test in tests) and self._has_second_marks(item):
-                tests.append(DealingTest(item.name, OVERLAP, joint.batches_p(Ratings(item))))
+            if not any(test.p < 1e-6 for test in tests) and (p := self._batches_p(item)) is not None:
+                tests.append(DealingTest(item.name, OVERLAP, p))
         return Dealing(tuple(tests))
 
     @property
@@ -142,10 +142,13 @@ class Evidence:
             self._fits[item.name, at_random] = fit
         return self._fits[item.name, at_random]
 
-    def _has_second_marks(self, item: Item) -> bool:
+    def _batches_p(self, item: Item) -> float | None:
         fit = self.joint(item)
-        return (
-            isinstance(fit, JointFit)
-            and fit.ratings.second_marks >= joint.LEAST_DF
-            and fit.ratios[EXAMINEE] < reml.LARGEST  # as it is where raters never disagree
-        )
+        if (
+            isinstance(fit, str)
+            or fit.ratings.second_marks < joint.LEAST_DF
+            or fit.ratios[EXAMINEE] >= reml.LARGEST  # as it is where raters never disagree
+        ):
+            return None
+        has_more = self.sitting.centre is not None or self.covariates.of(item, True)
+        return joint.batches_p(fit.ratings, None if fit.has_batches or has_more else fit)

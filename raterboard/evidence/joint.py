@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, sum_by
 from raterboard.evidence.joint_design import design_of
 from raterboard.evidence.joint_ratings import Ratings
 from raterboard.models import reml
-from raterboard.models.mixed import BATCH, CENTRE, EXAMINEE, LENIENCY, Design, Equations
+from raterboard.models.mixed import Equations, effects_at
+from raterboard.models.mixed_design import BATCH, CENTRE, EXAMINEE, LENIENCY, Design, Products
 from raterboard.models.variances import Variances
 
 MOST_RATERS = 6_000
@@ -41,6 +43,7 @@ class JointFit:
     ratings: Ratings
     has_batches: bool
     ratios: Floats
+    deviance: float
     evidence_df: int
     leniency: Floats
     error_variance: Floats  # of each leniency, about its linked group's mean
@@ -84,56 +87,62 @@ class JointModel:
     judged: Mask  # the raters who get an estimate
 
     def leniency_at(self, ratios: Floats) -> Floats:
-        return self._leniency(Equations(self.design, ratios))
+        return self._leniency(effects_at(self.design.products(), ratios))
 
     def fit(self) -> JointFit:
-        d = self.design
-        best, free = fit_ratios(d), free_terms(d)
-        others = [term for term in free if term != LENIENCY]
+        d, products = self.design, self.design.products()
+        best = fit_ratios(products)
+        ratios, effects, noise, deviance = best.ratios, best.effects, best.variance, best.deviance
+        leniency, own_error = self._leniency(effects), self._error_variance(best)
+        doubt = np.sum(self._centred(reml.doubt(best)[d.raters]) ** 2, axis=1)
+        positions = self._position_effects(best)
+        del best  # with its factorisation, before the tests make theirs
 
         def with_leniency(value: float) -> Equations:
-            start = best.ratios.copy()
-            start[BATCH] += max(start[LENIENCY] - value, 0) * bool(d.random_batches)
+            start = ratios.copy()
+            start[BATCH] += max(start[LENIENCY] - value, 0) * (BATCH in products.free)
             start[LENIENCY] = value
-            return reml.maximise(d, start, others, _ROUGH)
+            others = [term for term in products.free if term != LENIENCY]
+            model = products if value else products.without(LENIENCY)
+            return reml.maximise(model, start, others, _ROUGH)
 
-        p, is_small, cautious = 1.0, False, best
+        p, is_small, cautious_variance = 1.0, False, own_error + leniency**2
         enough = self._evidence_df >= LEAST_DF
-        if enough and best.ratios[LENIENCY] > reml.NOTHING:
-            p = reml.boundary_p(with_leniency(0.0), best)
-        if best.ratios[LENIENCY] < SMALL_RATIO:
-            cautious = with_leniency(SMALL_RATIO)
+        if enough and ratios[LENIENCY] > reml.NOTHING:
+            p = reml.boundary_p(with_leniency(0.0).deviance, deviance)
+        if ratios[LENIENCY] < SMALL_RATIO:
+            at = with_leniency(SMALL_RATIO)
+            cautious_variance = self._error_variance(at) + self._leniency(at.effects) ** 2
             # What holds of a few linked raters need not hold of the many who are not.
             known = self._load[self.judged].sum() >= JUDGED_SHARE * self._load.sum()
-            is_small = enough and known and reml.boundary_p(cautious, best) < SIGNIFICANT
+            is_small = enough and known and reml.boundary_p(at.deviance, deviance) < SIGNIFICANT
 
-        doubt = np.sum(self._centred(reml.leniency_doubt(best, free)) ** 2, axis=1)
-        variance = np.where(best.ratios > reml.NOTHING, best.ratios, 0.0) * best.variance
-        live = len(self.ratings.examinee)
-        between = (d.essay_columns @ best.effects[d.batches.start :])[:live]
-        bias = np.nan_to_num(self._leniency(best))[self.ratings.item.rater] + self._offsets(best)
+        variance = np.where(ratios > reml.NOTHING, ratios, 0.0) * noise
+        between = d.predicted(effects)[: len(self.ratings.examinee)]
+        bias = np.nan_to_num(leniency)[self.ratings.item.rater] + self._offsets(effects)
         true = float(variance[EXAMINEE] + variance[CENTRE] + between.var())
-        separable = EXAMINEE in free
+        separable = EXAMINEE in products.free
         return JointFit(
             ratings=self.ratings,
             has_batches=bool(d.batch.shape[1]),
-            ratios=best.ratios,
+            ratios=ratios,
+            deviance=deviance,
             evidence_df=self._evidence_df,
-            leniency=self._leniency(best),
-            error_variance=self._error_variance(best) + doubt,
+            leniency=leniency,
+            error_variance=own_error + doubt,
             unseen_variance=float(variance[LENIENCY]) * self._unseen,
             p=p,
             is_small=bool(is_small),
-            cautious_se=np.sqrt(self._error_variance(cautious) + self._leniency(cautious) ** 2),
+            cautious_se=np.sqrt(cautious_variance),
             variances=Variances(
                 true if separable else np.nan,
                 float(variance[LENIENCY]),
-                best.variance if separable else np.nan,
+                noise if separable else np.nan,
             ),
-            residual_variance=float(variance[EXAMINEE]) + best.variance,
-            positions=self._position_effects(best),
+            residual_variance=float(variance[EXAMINEE]) + noise,
+            positions=positions,
             bias=bias,
-            expected=self._expected(best, bias),
+            expected=self._expected(effects, bias),
         )
 
     @property
@@ -162,71 +171,64 @@ class JointModel:
         )
         return float(np.sum(weight * (weight.sum() - weight) * sum_by(self.group, self._share**2)))
 
-    def _offsets(self, at: Equations) -> Floats:
+    def _offsets(self, effects: Floats) -> Floats | float:
         """Each rating's position effect, about its mean in the scores."""
+        if not len(self.positions):
+            return 0.0
         item = self.ratings.item
         effect = np.zeros(len(item.positions))
-        effect[self.positions] = at.effects[self.design.raters : self.design.batches.start]
+        effect[self.positions] = effects[self.design.rating_columns]
         offsets = effect[item.position]
         return np.asarray(offsets - np.average(offsets, weights=item.share + 1e-12))
 
     def _position_effects(self, at: Equations) -> tuple[PositionEffect, ...]:
-        item, start = self.ratings.item, self.design.raters
-        others = np.setdiff1d(item.position[self.ratings.rows], self.positions)
+        item, columns = self.ratings.item, self.design.rating_columns
+        others = np.setdiff1d(count_by(item.position[self.ratings.rows]).nonzero(), self.positions)
         reference = " or ".join(item.positions[position] or "none" for position in others)
+        errors = np.sqrt(at.variance * at.covariance(columns).diagonal())
         return tuple(
-            PositionEffect(
-                item.positions[position] or "none",
-                reference,
-                float(at.effects[column]),
-                float(np.sqrt(at.variance * at.inverse[column, column])),
-            )
-            for column, position in enumerate(self.positions, start)
+            PositionEffect(item.positions[position] or "none", reference, float(points), float(se))
+            for position, points, se in zip(self.positions, at.effects[columns], errors, strict=True)
         )
 
-    def _centred(self, columns: Floats) -> Floats:
-        means = np.zeros((self.group.max() + 1, columns.shape[1]))
-        np.add.at(means, self.group, self._share[:, None] * columns)
-        return np.asarray(columns - means[self.group])
+    @cached_property
+    def _averaging(self) -> csr_array:
+        """Groups × raters: takes each group's mean."""
+        return csr_array((self._share, (self.group, np.arange(len(self.group)))))
 
-    def _leniency(self, at: Equations) -> Floats:
-        centred = self._centred(at.effects[: self.design.raters, None])[:, 0]
-        return np.where(self.judged, centred, np.nan)
+    def _centred(self, values: Floats) -> Floats:
+        return np.asarray(values - (self._averaging @ values)[self.group])
+
+    def _leniency(self, effects: Floats) -> Floats:
+        return np.where(self.judged, self._centred(effects[self.design.raters]), np.nan)
 
     def _error_variance(self, at: Equations) -> Floats:
-        block = at.inverse[: self.design.raters, : self.design.raters]
-        centred = self._centred(self._centred(block).T).diagonal()
+        block = at.covariance(self.design.raters)
+        with_mean = (self._averaging @ block)[self.group, np.arange(len(block))]
+        centred = block.diagonal() - 2 * with_mean + (self._averaging @ with_mean)[self.group]
         return np.where(self.judged, at.variance * np.maximum(centred, 0.0), np.nan)
 
-    def _expected(self, at: Equations, bias: Floats) -> Floats:
+    def _expected(self, effects: Floats, bias: Floats) -> Floats:
         """An essay's mean score less its ratings' bias, its examinee effect and its errors."""
         d, rows = self.design, self.ratings.rows
         scores = mean_by(d.essay[: len(rows)], (self.ratings.item.score - bias)[rows])
-        own = sum_by(d.essay, at.Py) * (at.ratios[EXAMINEE] + 1 / d.k)
-        return np.asarray(scores - own[: len(scores)])
+        return np.asarray(scores - d.unexplained(effects)[: len(scores)])
 
 
-def free_terms(design: Design) -> list[int]:
-    present = {
-        EXAMINEE: design.k.max() > 1,
-        LENIENCY: True,
-        BATCH: design.random_batches > 0,
-        CENTRE: design.centre is not None,
-    }
-    return [term for term, is_present in present.items() if is_present]
-
-
-def fit_ratios(design: Design) -> Equations:
-    free = free_terms(design)
+def fit_ratios(products: Products) -> Equations:
     start = np.zeros(len(_START))
-    start[free] = _START[free]
-    return reml.maximise(design, start, free, _FINE)
+    start[products.free] = _START[products.free]
+    return reml.maximise(products, start, products.free, _FINE)
 
 
-def batches_p(ratings: Ratings) -> float:
-    """The likelihood-ratio test that raters' batches do not differ in ability."""
-    null = fit_ratios(design_of(ratings)[0])
-    design, _ = design_of(ratings, panels=np.zeros((len(ratings.batch_raters), 0)))
-    start = null.ratios.copy()
+def batches_p(ratings: Ratings, plain: JointFit | None) -> float:
+    """The likelihood-ratio test that raters' batches do not differ in ability.
+
+    `plain` is the fit with no batches, centres or covariates, if there has been one.
+    """
+    products = design_of(ratings, panels=np.zeros((len(ratings.batch_raters), 0)))[0].products()
+    null = plain or fit_ratios(products.without(BATCH))
+    start, deviance = null.ratios.copy(), null.deviance
+    del null
     start[[LENIENCY, BATCH]] = start[LENIENCY] / 2 + 0.01
-    return reml.boundary_p(null, reml.maximise(design, start, free_terms(design), _ROUGH))
+    return reml.boundary_p(deviance, reml.maximise(products, start, products.free, _ROUGH).deviance)

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, renumber, sum_by
 from raterboard.evidence.joint_ratings import COLLINEAR, Ratings
-from raterboard.models.mixed import Design
+from raterboard.models.mixed_design import Design
 
 LEAST_FOR_POSITION = 20  # second marks
 MOST_POSITIONS = 12
@@ -23,7 +23,7 @@ def design_of(
 
     With `panels` (which may have no columns) it has batch effects.
     """
-    batch = ratings.batch if panels is not None else ratings.batch[:, :0]
+    batch = csr_array((len(ratings.k), 0)) if panels is None else ratings.batch
     panels = np.zeros((0, 0)) if panels is None else panels
     seeds = len(ratings.k) - len(ratings.examinee)
     columns: list[Floats | Mask] = [np.ones(len(ratings.k))]
@@ -51,6 +51,7 @@ def design_of(
         of_rating=of_rating[:, rating_kept],
         of_essay=of_essay[:, essay_kept],
         batch=batch,
+        batch_rater=ratings.batch_raters,
         panels=panels,
         centre=None if centre is None else _centres(centre[ratings.examinee], seeds),
     )

@@ -1,75 +1,73 @@
 """REML by Newton steps on the average information (Gilmour, Thompson and Cullis, 1995)."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from scipy.special import chdtrc
 
-from raterboard.arrays import Floats, sum_by
-from raterboard.models.mixed import LENIENCY, Design, Equations
+from raterboard.arrays import Floats
+from raterboard.models.mixed import Equations, is_large
+from raterboard.models.mixed_design import Products
 
 NOTHING, LARGEST = 1e-6, 1e6  # the range of a ratio; the lower end stands for 0
 _MOST_STEPS = 200
 _MOST_HALVINGS = 12
 
 
-def maximise(design: Design, start: Floats, free: Sequence[int], tolerance: float) -> Equations:
-    """Stops when a further step promises less than `tolerance` of deviance."""
-    at = Equations(design, np.clip(start, NOTHING, LARGEST))
-    terms = np.array(free, dtype=np.int64)
-    for _ in range(_MOST_STEPS):
-        if not len(terms):
-            break
-        pull, information, _ = _derivatives(at, free)
-        slope = np.array([at.trace(term) for term in free]) - pull
-        step = _step(at.ratios[terms], slope, information)
+def maximise(products: Products, start: Floats, free: Sequence[int], tolerance: float) -> Equations:
+    """Stops when a further step promises less than `tolerance` of deviance.
+
+    A large model goes most of the way on quick equations, which spares most factorisations.
+    """
+    start = np.clip(start, NOTHING, LARGEST)
+    if is_large(products):
+        with suppress(np.linalg.LinAlgError):
+            start = _climb(products, start, free, tolerance, quick=True).ratios
+    return _climb(products, start, free, tolerance, quick=False)
+
+
+def _climb(
+    products: Products, start: Floats, free: Sequence[int], tolerance: float, quick: bool
+) -> Equations:
+    at, terms = Equations(products, start, quick), np.array(free, dtype=np.int64)
+    for _ in range(_MOST_STEPS if free else 0):
+        local = at.derivatives(free)
+        slope = np.array([at.trace(term) for term in free]) - local.pull
+        step = _step(at.ratios[terms], slope, local.information)
         if -slope @ step < tolerance:
             break
+        best, deviance = at.ratios, at.deviance
         for halvings in range(_MOST_HALVINGS):
-            ratios = at.ratios.copy()
+            ratios = best.copy()
             ratios[terms] = np.clip(ratios[terms] + step / 2**halvings, NOTHING, LARGEST)
-            trial = Equations(design, ratios)
-            if trial.deviance < at.deviance:
+            del at  # two factorisations at once can take gigabytes
+            at = Equations(products, ratios, quick)
+            if at.deviance < deviance:
                 break
         else:
-            break
-        at = trial
+            del at
+            return Equations(products, best, quick)
     return at
 
 
-def boundary_p(null: Equations, fitted: Equations) -> float:
-    """The one-sided likelihood-ratio test of one variance."""
-    gain = null.deviance - fitted.deviance
+def boundary_p(null: float, fitted: float) -> float:
+    """The one-sided likelihood-ratio test of one variance, from two deviances."""
+    gain = null - fitted
     return float(chdtrc(1, gain)) / 2 if gain > 1e-6 else 1.0
 
 
-def leniency_doubt(at: Equations, free: Sequence[int]) -> Floats:
-    """Columns whose outer products add the ratios' own uncertainty to the leniencies' covariance
+def doubt(at: Equations) -> Floats:
+    """Columns whose outer products add the ratios' own uncertainty to the effects' covariance
     (Kackar and Harville, 1984)."""
-    d = at.design
-    terms = [term for term in free if NOTHING < at.ratios[term] < LARGEST]
+    terms = [term for term in at.products.free if NOTHING < at.ratios[term] < LARGEST]
     if not terms:
-        return np.zeros((d.raters, 0))
-    _, information, projected = _derivatives(at, terms)
-    slopes = np.column_stack(
-        [
-            (term == LENIENCY) * ~d.apart * sum_by(d.rater, at.Py, d.raters)
-            - at.rater_ratios * sum_by(d.rater, Pw, d.raters)
-            for term, Pw in zip(terms, projected, strict=True)
-        ]
-    )
+        return np.zeros((len(at.effects), 0))
+    local = at.derivatives(terms)
     # A ratio counts as known to within twice its size, which bounds a flat likelihood.
-    precision = information / 2 + np.diag(1 / (2 * at.ratios[terms]) ** 2)
+    precision = local.information / 2 + np.diag(1 / (2 * at.ratios[terms]) ** 2)
     values, vectors = np.linalg.eigh(precision)
-    return np.asarray(slopes @ vectors / np.sqrt(np.maximum(values, 1 / (2 * LARGEST) ** 2)))
-
-
-def _derivatives(at: Equations, terms: Sequence[int]) -> tuple[Floats, Floats, Floats]:
-    """The data's part of the deviance's slope, its approximate curvature, and P(∂H/∂λ)Py."""
-    w = np.array([at.spread(term, at.Py) for term in terms])
-    Pw = np.array([at.solve(row)[1] for row in w])
-    pull = w @ at.Py / at.variance
-    return pull, w @ Pw.T / at.variance - np.outer(pull, pull) / at.design.df, Pw
+    return np.asarray(local.effects @ vectors / np.sqrt(np.maximum(values, 1 / (2 * LARGEST) ** 2)))
 
 
 def _step(ratios: Floats, slope: Floats, information: Floats) -> Floats:

@@ -7,11 +7,21 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from raterboard.evidence.joint import fit_ratios
-from raterboard.models.mixed import Design, Equations
+from raterboard.models import mixed, solvers
+from raterboard.models.mixed import Equations
+from raterboard.models.mixed_design import BATCH, LENIENCY, Design
 
 
-@pytest.fixture(scope="module")
-def design():
+@pytest.fixture(autouse=True, params=["whole", "eliminated"])
+def _either_way(request, monkeypatch):
+    if request.param == "eliminated":  # as a large model is
+        monkeypatch.setattr(solvers, "_OVERHEAD", -np.inf)
+        monkeypatch.setattr(solvers, "_ROWS", 5)
+        monkeypatch.setattr(mixed, "_LARGE", 0)
+
+
+@pytest.fixture(scope="module", params=["centres", "no centres"])
+def design(request):
     rng = np.random.default_rng(0)
     k = rng.integers(1, 4, 90)
     essay = np.repeat(np.arange(90), k)
@@ -22,15 +32,16 @@ def design():
     y = true[essay] + rng.normal(0, 0.7, 8)[rater] + rng.normal(size=len(essay))
     of_rating, of_essay = rng.normal(size=(len(y), 1)), rng.normal(size=(90, 1))
     panels = linalg.orth(np.column_stack([np.ones(8), np.arange(8) < 3]))
-    return Design(
-        y, essay, rater, np.zeros(8, bool), of_rating, of_essay, csr_array(batch), panels, centre
-    )
+    ratings = y, essay, rater, np.zeros(8, bool), of_rating, of_essay
+    centre = centre if request.param == "centres" else None
+    return Design(*ratings, csr_array(batch), np.arange(8), panels, centre)
 
 
 def in_full(d, ratios):
     """The REML deviance less a constant, and the leniencies with their error covariance."""
     batch = d.batch.toarray()[d.essay]
-    Z = [np.eye(90)[d.essay], np.eye(8)[d.rater], batch, np.eye(12)[d.centre[d.essay]]]
+    centres = batch[:, :0] if d.centre is None else np.eye(12)[d.centre[d.essay]]
+    Z = [np.eye(90)[d.essay], np.eye(8)[d.rater], batch, centres]
     H = np.eye(len(d.y)) + sum(ratio * z @ z.T for ratio, z in zip(ratios, Z, strict=True))
     X = np.hstack([d.of_rating, d.of_essay[d.essay], batch @ d.panels])
     inverse = np.linalg.inv(H)
@@ -45,24 +56,37 @@ def in_full(d, ratios):
 RATIOS = np.array([1.7, 0.3, 0.6, 0.4])
 
 
+def numeric_slopes(design, of):
+    steps = 1e-5 * np.eye(4)
+    gaps = [in_full(design, RATIOS + h)[of] - in_full(design, RATIOS - h)[of] for h in steps]
+    return np.array(gaps) / 2e-5
+
+
 def test_deviance_leniencies_and_their_errors(design):
     deviance, leniency, error = in_full(design, RATIOS)
-    at = Equations(design, RATIOS)
+    at = Equations(design.products(), RATIOS)
     assert at.deviance == pytest.approx(deviance)
-    assert at.effects[:8] == pytest.approx(leniency)
-    assert at.inverse[:8, :8] == pytest.approx(error)
+    assert at.effects[design.raters] == pytest.approx(leniency)
+    assert at.covariance(design.raters) == pytest.approx(error)
+    assert mixed.effects_at(design.products(), RATIOS) == pytest.approx(at.effects)
 
 
-@pytest.mark.parametrize("term", range(4))
-def test_the_slope_is_exact(design, term):
-    at, h = Equations(design, RATIOS), 1e-5 * np.eye(4)[term]
-    numeric = (in_full(design, RATIOS + h)[0] - in_full(design, RATIOS - h)[0]) / 2e-5
-    slope = at.trace(term) - at.Py @ at.spread(term, at.Py) / at.variance
-    assert slope == pytest.approx(numeric, rel=1e-5)
+def test_the_slopes_are_exact(design):
+    at = Equations(design.products(), RATIOS)
+    local = at.derivatives(range(4))
+    assert list(map(at.trace, range(4))) - local.pull == pytest.approx(numeric_slopes(design, 0), rel=1e-5)
+    assert local.effects[design.raters].T == pytest.approx(numeric_slopes(design, 1), abs=1e-7)
+
+
+@pytest.mark.parametrize("term", [LENIENCY, BATCH])
+def test_leaving_a_term_out_is_a_variance_of_zero(design, term):
+    expected = in_full(design, np.where(np.arange(4) == term, 0, RATIOS))[0]
+    assert Equations(design.products().without(term), RATIOS).deviance == pytest.approx(expected)
 
 
 def test_the_maximum_is_a_general_optimisers(design):
     general = minimize(
         lambda r: in_full(design, r)[0], RATIOS, bounds=[(1e-6, None)] * 4, tol=1e-12
     )
-    assert fit_ratios(design).ratios == pytest.approx(general.x, rel=5e-3)
+    free = design.products().free
+    assert fit_ratios(design.products()).ratios[free] == pytest.approx(general.x[free], rel=5e-3)
