@@ -124,7 +124,7 @@ def compare(fitted: Fit, settled: Settled) -> Compared:
     for name, outcome in fitted.outcomes.items():
         results[name] = grader.results({i: a.adjusted for i, a in outcome.adjustments.items()})
         if settled.exam.grades:
-            comparisons[name] = Comparison.of(grader.operational, results[name])
+            comparisons[name] = Comparison.of(grader.operational, results[name].grade)
     case = Case(fitted.evidence, grader, fitted.errors, fitted.held_out, comparisons)
     truth = true_composites(fitted.evidence, grader, fitted.errors)
     findings = (

@@ -14,8 +14,9 @@ from raterboard.exam import Exam
 from raterboard.intake.exam_file import exam_settings, parse_exam, read_exam
 from raterboard.intake.files import File
 from raterboard.intake.opening import open_inputs
-from raterboard.plans.remarking import remark_list, risk
+from raterboard.plans.remarking import remark_list
 from raterboard.report import agreement, examinees, final, flags, raters, seeds, summary, teams
+from raterboard.report.blocks import joined
 from raterboard.storage.review import only_review, settings_beside
 from raterboard.storage.review_file import is_review, read_review
 
@@ -39,19 +40,19 @@ class Report:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return examinees.scores(self.analysis)
+        return joined(examinees.scores(self.analysis))
 
     @cached_property
     def grades(self) -> pd.DataFrame:
-        return examinees.grades(self.analysis).assign(risk=risk(self.analysis))
+        return joined(examinees.grades(self.analysis))
 
     @cached_property
     def teams(self) -> pd.DataFrame:
-        return teams.all_teams(self.analysis.fit)
+        return joined(teams.all_teams(self.analysis.fit))
 
     @cached_property
     def true_scores(self) -> pd.DataFrame:
-        return examinees.true_scores(self.analysis)
+        return joined(examinees.true_scores(self.analysis))
 
     @cached_property
     def seeds(self) -> pd.DataFrame:
@@ -71,7 +72,7 @@ class Report:
 
     @cached_property
     def agreement(self) -> pd.DataFrame:
-        return agreement.agreement_table(self.analysis)
+        return joined(agreement.agreement_blocks(self.analysis))
 
     def covariance(self, item: str) -> pd.DataFrame:
         """The covariance matrix of an item's `additive` leniencies."""

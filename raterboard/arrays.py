@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+Rows = slice | Ints | Mask  # some of an array
 
 
 def count_by(group: Ints, size: int = 0) -> Ints:

@@ -4,17 +4,17 @@ import argparse
 import io
 import os
 import shutil
+import signal
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
 from raterboard.api import Report, analyse
-from raterboard.export.bundle import FORMATS, report_files, write_files, zipped
-from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
-from raterboard.export.pdf.feedback import feedback_sheets
-from raterboard.export.template import template
+from raterboard.export.bundle import FORMATS, report_files, sheet_files
+from raterboard.export.folder import Earlier, add_files, write_over, write_results
 from raterboard.export.text_files import csv_bytes
 from raterboard.findings import InputError, problem_table
 from raterboard.intake.exam_file import exam_toml
@@ -23,7 +23,6 @@ from raterboard.report.columns import column
 from raterboard.report.final import approval_sentences, policy_sentence
 from raterboard.report.summary import objections, scheme_effects, size_sentence
 from raterboard.schemes import SCHEMES
-from raterboard.simulate.samples import SAMPLES, sample_files
 from raterboard.wording import listed
 
 
@@ -44,6 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has seen enough. Python flushes once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
+        _progress(1, "")
         return 130
     return 0
 
@@ -102,15 +102,13 @@ def _count(text: str) -> int:
 
 def _list_problems(error: InputError, path: Path, options: argparse.Namespace) -> None:
     try:
-        write_files(
-            {path.name: csv_bytes(problem_table(error.problems))}, path.parent, _inputs(options)
-        )
+        write_over(path, csv_bytes(problem_table(error.problems)), _inputs(options))
     except InputError as failure:
         print(failure, file=sys.stderr)
 
 
 def _inputs(options: argparse.Namespace) -> list[Path]:
-    return [path for path in (*options.files, options.exam) if path and path.exists()]
+    return [path for path in (*options.files, options.exam) if path]
 
 
 def _dashboard(options: argparse.Namespace) -> None:
@@ -121,26 +119,50 @@ def _dashboard(options: argparse.Namespace) -> None:
 
 def _analyse(options: argparse.Namespace) -> None:
     report = analyse(options.files, options.exam, options.scheme, _progress)
-    _progress(0.95, "Writing the results")
-    files = report_files(report, options.format or ["csv"], options.remarks)
-    files |= {appeal_name(who): appeal_sheet(report.analysis, who) for who in options.appeal or ()}
-    if options.feedback:
-        files["feedback.zip"] = zipped(feedback_sheets(report.analysis, _progress))
-    write_files(files, options.out, keep=_inputs(options))
+    analysis = report.analysis
+    files = report_files(analysis, options.format or ["csv"], options.remarks)
+    files |= sheet_files(analysis, options.appeal or (), options.feedback, _progress)
+    with _tidying_if_terminated():
+        earlier = write_results(files, options.out, _inputs(options), _progress)
     _progress(1, "")
     print(_account(report))
-    if options.remarks is not None and (why := why_no_risk(report.analysis)):
+    if options.remarks is not None and (why := why_no_risk(analysis)):
         print(f"\nThe list of re-marks is empty. {why}")
-    print(f"\nWrote {listed(files, len(files))} to {options.out}")
+    print(f"\n{_receipt(files, options.out, earlier)}")
 
 
 def _samples(options: argparse.Namespace) -> None:
+    from raterboard.export.template import template
+    from raterboard.simulate.samples import SAMPLES, sample_files
+
     files = {"template.xlsx": template()}
     for name, sample in SAMPLES.items():
         files |= sample_files(name)
         files[f"{name}.toml"] = exam_toml(sample.exam).encode()
-    write_files(files, options.out)
-    print(f"Wrote {listed(files, len(files))} to {options.out}")
+    with _tidying_if_terminated():
+        earlier = add_files(files, options.out)
+    print(_receipt(files, options.out, earlier))
+
+
+@contextmanager
+def _tidying_if_terminated() -> Iterator[None]:
+    """Python ends at once on SIGTERM, which would leave the unfinished files behind."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _receipt(names: Collection[str], folder: Path, earlier: Earlier) -> str:
+    lines = [f"Wrote {listed(names, len(names))} to {folder}"]
+    if earlier.removed:
+        lines.append(f"Removed from an earlier run: {listed(earlier.removed, 12)}")
+    if earlier.left:
+        lines.append(f"Left from an earlier run, and not up to date: {listed(earlier.left, 12)}")
+    if earlier.kept:
+        lines.append(f"Moved aside, not written over: {listed(earlier.kept, 12)}")
+    return "\n".join(lines)
 
 
 def _account(report: Report) -> str:
@@ -170,4 +192,4 @@ def _progress(share: float, doing: str) -> None:
     """One line on a terminal, rewritten in place; an empty `doing` clears it."""
     if sys.stderr.isatty():
         line = f"{share:4.0%} {doing}" if doing else ""
-        print(f"\r{line:<50}\r", end="", file=sys.stderr, flush=True)
+        print(f"\r{line:<60.60}\r", end="", file=sys.stderr, flush=True)

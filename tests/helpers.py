@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import raterboard
+from raterboard.export.bundle import report_files
+from raterboard.export.contents import as_bytes
 
 ROOT = Path(__file__).resolve().parent.parent
 OUTSIDE = ROOT.parent / "shared"
@@ -59,3 +61,8 @@ def random_ratings(rng, essays=60, raters=7, most=3):
 
 def long_form(essay, rater, score):
     return pd.DataFrame({"examinee": essay, "rater": rater, "score": score})
+
+
+def exported(report, formats=("csv",), remarks=None):
+    files = report_files(report.analysis, formats, remarks)
+    return {name: as_bytes(contents) for name, contents in files.items()}

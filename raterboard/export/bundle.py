@@ -1,18 +1,13 @@
-"""The files of each format, and putting them in a folder or a zip."""
+"""The files of each format. A format's libraries are imported only if it is asked for."""
 
-import io
-import os
-import tempfile
-import zipfile
-from collections.abc import Collection, Iterable, Mapping
-from pathlib import Path
+from collections.abc import Collection
+from functools import partial
 
+from raterboard.analysis import Analysis, Progress
 from raterboard.api import Report
-from raterboard.export.pdf.record import record
-from raterboard.export.text_files import csv_bytes, csv_files, summary_json
-from raterboard.export.workbook import workbook
-from raterboard.export.worksheets import worksheets
-from raterboard.findings import InputError, Problem, refuse
+from raterboard.export.contents import Contents, zipped
+from raterboard.export.text_files import TABLES, csv_bytes, summary_json, write_table
+from raterboard.plans.remarking import remark_list
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
 
@@ -20,51 +15,42 @@ FORMATS = ("csv", "xlsx", "pdf", "review")
 
 
 def report_files(
-    report: Report, formats: Collection[str], remarks: int | None = None
-) -> dict[str, bytes]:
-    files = {"summary.json": summary_json(report)}
+    analysis: Analysis, formats: Collection[str], remarks: int | None = None
+) -> dict[str, Contents]:
+    files: dict[str, Contents] = {"summary.json": lambda out: out.write(summary_json(analysis))}
     if "csv" in formats:
-        files |= csv_files(report)
+        files |= {name: partial(write_table, name, analysis) for name in TABLES}
     if "xlsx" in formats:
-        files["report.xlsx"] = workbook(report)
+        from raterboard.export.workbook import workbook
+
+        files["report.xlsx"] = workbook(Report(analysis))
     if "pdf" in formats:
-        files["report.pdf"] = record(report.analysis)
+        from raterboard.export.pdf.record import record
+
+        files["report.pdf"] = lambda out: out.write(record(analysis))
     if "review" in formats:
-        files[f"review{SUFFIX}"] = review_bytes(review_of(report.analysis))
+        files[f"review{SUFFIX}"] = lambda out: out.write(review_bytes(review_of(analysis)))
     if remarks is not None:
-        listing = report.remarks(remarks)
+        from raterboard.export.worksheets import worksheets
+
+        listing = remark_list(analysis, remarks)
         files["remarks.csv"] = csv_bytes(listing)
-        sheets = worksheets(listing.assign(role="remark"), report.analysis.sitting)
-        files["worksheets.zip"] = zipped(sheets)
+        files["worksheets.zip"] = zipped(
+            worksheets(listing.assign(role="remark"), analysis.sitting)
+        )
     return files
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return out.getvalue()
+def sheet_files(
+    analysis: Analysis, appeals: Collection[str], feedback: bool, progress: Progress
+) -> dict[str, Contents]:
+    """The sheets for examinees who appeal, and for every rater."""
+    if not appeals and not feedback:
+        return {}
+    from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
+    from raterboard.export.pdf.feedback import feedback_sheets
 
-
-def write_files(files: Mapping[str, bytes], folder: Path, keep: Iterable[Path] = ()) -> None:
-    """Write the files, each whole or not at all, and never over one of those to `keep`."""
-    refuse(
-        Problem(str(path), "A result would be written over this input.", "Choose another folder.")
-        for path in keep
-        if any((folder / name).exists() and (folder / name).samefile(path) for name in files)
-    )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".raterboard-") as staging:
-            for name, data in files.items():
-                with Path(staging, name).open("wb") as file:
-                    file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
-            for name in files:
-                Path(staging, name).replace(folder / name)
-    except OSError as error:
-        cause = f"The results cannot be written here: {error.strerror}."
-        remedy = "Close any of the files that is open, or choose another folder."
-        raise InputError(Problem(str(folder), cause, remedy)) from None
+    files: dict[str, Contents] = {appeal_name(who): appeal_sheet(analysis, who) for who in appeals}
+    if feedback:
+        files["feedback.zip"] = zipped(feedback_sheets(analysis, progress))
+    return files

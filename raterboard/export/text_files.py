@@ -2,58 +2,83 @@
 
 import io
 import json
+from collections.abc import Callable
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_float_dtype, is_numeric_dtype
 from pyarrow import csv
 
-from raterboard.api import Report
+from raterboard.analysis import Analysis
+from raterboard.export.decimals import SIX_DECIMALS, six_decimals
+from raterboard.report import agreement, examinees, final, flags, raters, seeds, summary, teams
+from raterboard.report.blocks import Blocks
 
-_SIX_DECIMALS = pa.decimal128(38, 6)
-
-
-def csv_files(report: Report) -> dict[str, bytes]:
-    tables = {
-        "raters.csv": report.raters,
-        "scores.csv": report.scores,
-        "grades.csv": report.grades,
-        "teams.csv": report.teams,
-        "true_scores.csv": report.true_scores,
-        "seeds.csv": report.seeds,
-        "final_grades.csv": report.final_grades,
-        "flags.csv": report.flags,
-        "agreement.csv": report.agreement,
-    }
-    return {name: csv_bytes(table) for name, table in tables.items()}
+TABLES: dict[str, Callable[[Analysis], Blocks]] = {
+    "raters.csv": lambda analysis: [raters.estimates(analysis.fit)],
+    "scores.csv": examinees.scores,
+    "grades.csv": examinees.grades,
+    "teams.csv": lambda analysis: teams.all_teams(analysis.fit),
+    "true_scores.csv": examinees.true_scores,
+    "seeds.csv": lambda analysis: [seeds.all_against_standard(analysis.fit)],
+    "final_grades.csv": final.final_blocks,
+    "flags.csv": lambda analysis: [flags.flag_table(analysis.fit)],
+    "agreement.csv": agreement.agreement_blocks,
+}
 
 
-def summary_json(report: Report) -> bytes:
-    return f"{json.dumps(report.summary, indent=2, ensure_ascii=False, allow_nan=False)}\n".encode()
+def summary_json(analysis: Analysis) -> bytes:
+    text = json.dumps(summary.summary(analysis), indent=2, ensure_ascii=False, allow_nan=False)
+    return f"{text}\n".encode()
+
+
+def write_table(name: str, analysis: Analysis, out: IO[bytes]) -> None:
+    _write_csv(TABLES[name](analysis), out)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
-    names = _inert(pd.Series(table.columns, dtype="str")).tolist()
-    columns = pa.Table.from_arrays([_cells(column) for _, column in table.items()], names=names)
-    # Quoting is all or nothing for text, so it is left off unless some cell needs it.
-    texts = [pd.Series(names), *(c for _, c in table.items() if not is_numeric_dtype(c))]
-    style = (
-        "needed"
-        if any(text.astype("str").str.contains('[",\r\n]').any() for text in texts)
-        else "none"
-    )
-    out = io.BytesIO()
-    csv.write_csv(columns, out, csv.WriteOptions(quoting_style=style, quoting_header=style))
+    _write_csv([table], out := io.BytesIO())
     return out.getvalue()
 
 
-def _cells(column: pd.Series) -> pa.Array:
+def _write_csv(blocks: Blocks, out: IO[bytes]) -> None:
+    for position, block in enumerate(blocks):
+        # Arrow quotes all text or none, so a block has quotes only if some cell needs them.
+        try:
+            out.write(_lines(block, header=position == 0, quoted=False))
+        except pa.ArrowInvalid:
+            out.write(_lines(block, header=position == 0, quoted=True))
+
+
+def _lines(block: pd.DataFrame, header: bool, quoted: bool) -> pa.Buffer:
+    names = _inert(pa.array(list(block.columns), pa.string())).to_pylist()
+    table = pa.table([_cells(column, quoted) for _, column in block.items()], names)
+    style = "needed" if quoted else "none"
+    options = csv.WriteOptions(
+        include_header=header, batch_size=4096, quoting_style=style, quoting_header=style
+    )
+    csv.write_csv(table, lines := pa.BufferOutputStream(), options)
+    return lines.getvalue()
+
+
+def _cells(column: pd.Series, quoted: bool) -> pa.Array:
     if is_float_dtype(column):
-        return pa.array(column).cast(_SIX_DECIMALS)
-    return pa.array(column if is_numeric_dtype(column) else _inert(column))
+        # Numbers that are already text would be quoted with the rest.
+        return pa.array(column).cast(SIX_DECIMALS) if quoted else six_decimals(column.to_numpy())
+    if is_numeric_dtype(column):
+        return pa.array(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        coded = pa.array(column)
+        return _inert(coded.dictionary).take(coded.indices)
+    return _inert(pa.array(column.astype("str")))
 
 
-def _inert(text: pd.Series) -> pd.Series:
+def _inert(text: pa.Array) -> pa.Array:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    text = text.astype("str")
-    return text.mask(text.str.startswith(tuple("=+-@'")), "'" + text)
+    text = text.cast(pa.string())
+    risky = pc.not_equal(pc.binary_length(pc.ascii_ltrim(text, "=+-@'")), pc.binary_length(text))
+    if not pc.any(risky).as_py():
+        return text
+    return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)

@@ -7,11 +7,11 @@ from raterboard.exam import Combine
 from raterboard.sitting import Item
 
 
-def averaged(item: Item, scores: Floats, rule: Combine | None, step: float) -> Ints:
+def averaged(item: Item, scores: Floats, rule: Combine | None, step: float) -> Ints | slice:
     """The rows to average, given the item's scores as marked or as adjusted."""
-    rows = np.flatnonzero(item.counted)
     if rule in (None, "mean", "sum"):
-        return rows
+        return slice(None) if item.counted.all() else np.flatnonzero(item.counted)
+    rows = np.flatnonzero(item.counted)
     rows = rows[np.lexsort((scores[rows], item.examinee[rows]))]
     essay = item.examinee[rows]
     k, rank = count_by(essay)[essay], np.arange(len(rows)) - np.searchsorted(essay, essay)

@@ -7,9 +7,10 @@ from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from raterboard.arrays import Floats, Mask, ratio
+from raterboard.arrays import Floats, Mask, Rows, count_by
 from raterboard.exam import Exam
 from raterboard.grading.parts import TICKS, Part
 
@@ -25,22 +26,24 @@ class Composites:
     denominator: int
     complete: Mask  # False where a required part is missing
 
+    def __getitem__(self, rows: Rows) -> "Composites":
+        return Composites(
+            self.numerator[rows], self.step[rows], self.denominator, self.complete[rows]
+        )
+
     @property
     def values(self) -> Floats:
-        return np.where(self.complete, self._points(self.numerator), np.nan)
+        points = self._points(self.numerator)
+        points[~self.complete] = np.nan
+        return points
 
     @property
     def step_points(self) -> Floats:
         return self._points(self.step)
 
-    def changed_by(self, change: Floats, room_below: Floats, room_above: Floats) -> Self:
+    def changed_by(self, change: Floats, room: "Room") -> Self:
         """Add each change, rounded to the examinee's own step and kept within the scales."""
-        step = self.step_points
-        steps = np.clip(
-            np.floor(ratio(change, step, 0.0) + 0.5 + _SLACK),
-            -np.floor(ratio(room_below, step, 0.0) + _SLACK),
-            np.floor(ratio(room_above, step, 0.0) + _SLACK),
-        )
+        steps = np.clip(np.floor(change / room.step + 0.5 + _SLACK), room.least, room.most)
         wide = self.step.dtype == object
         whole = np.frompyfunc(int, 1, 1)(steps) if wide else steps.astype(np.int64)
         return replace(self, numerator=self.numerator + whole * self.step)
@@ -61,12 +64,12 @@ def compose(parts: Sequence[Part], exam: Exam, complete: Mask) -> Composites:
     """Σ weight × score, with each examinee's step: the gcd of weight × mark step ÷ ratings."""
     examinees = len(parts[0].count)
     parts = [part for part in parts if part.weight]
-    grains = [math.gcd(part.step, int(np.gcd.reduce(part.total))) for part in parts]
+    grains = [math.gcd(part.step, int(np.gcd.reduce(pd.unique(part.total)))) for part in parts]
     # What one grain of a part's total is worth, for each number of ratings averaged.
     worths = [
         {
             k: part.weight * part.multiple * Fraction(grain, TICKS * k)
-            for k in np.unique(part.count[part.count > 0]).tolist()
+            for k in (np.flatnonzero(count_by(part.count)[1:]) + 1).tolist()
         }
         for part, grain in zip(parts, grains, strict=True)
     ]
@@ -82,21 +85,32 @@ def compose(parts: Sequence[Part], exam: Exam, complete: Mask) -> Composites:
     for part, grain, by_k in zip(parts, grains, worths, strict=True):
         table: Whole = np.zeros(int(part.count.max()) + 1, dtype)
         table[list(by_k)] = [int(worth * denominator) for worth in by_k.values()]
-        numerator += (part.total // grain).astype(dtype) * table[part.count]
-        step = np.gcd(step, part.step // grain * table[part.count])
+        worth_each = table[part.count]
+        numerator += (part.total // grain).astype(dtype, copy=False) * worth_each
+        step = np.gcd(part.step // grain * worth_each, step)
 
     return Composites(numerator, step, denominator, complete)
 
 
-def room(parts: Sequence[Part]) -> tuple[Floats, Floats]:
-    """How far each composite could fall, and rise, with every essay still on its scale."""
-    below, above = np.zeros((2, len(parts[0].count)))
-    for part in parts:
-        if part.item:
-            weight, scores = float(part.weight), part.scores
-            below += weight * np.nan_to_num(scores - part.multiple * part.item.low)
-            above += weight * np.nan_to_num(part.multiple * part.item.high - scores)
-    return below, above
+@dataclass(frozen=True, eq=False)
+class Room:
+    """The steps that each composite could fall, and rise, with every essay still on its scale."""
+
+    step: Floats  # in points; infinite for a composite that has no parts to move
+    least: Floats
+    most: Floats
+
+    @classmethod
+    def of(cls, parts: Sequence[Part], composites: Composites) -> "Room":
+        below, above = np.zeros((2, len(parts[0].count)))
+        for part in parts:
+            if part.item:
+                weight, scored = float(part.weight), part.count > 0
+                below += weight * np.where(scored, part.scores - part.multiple * part.item.low, 0)
+                above += weight * np.where(scored, part.multiple * part.item.high - part.scores, 0)
+        step = composites.step_points
+        step[step == 0] = np.inf
+        return cls(step, -np.floor(below / step + _SLACK), np.floor(above / step + _SLACK))
 
 
 def _largest(part: Part) -> Fraction:

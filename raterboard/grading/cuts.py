@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
-from raterboard.arrays import Ints
 from raterboard.grading.composites import Composites
 
+# Positions among the labels. They are narrow because every scheme has one for each examinee.
+Grades = NDArray[np.int16]
 NO_GRADE = -1
 
 
-def award(composites: Composites, cuts: Sequence[Fraction]) -> Ints:
-    """Each grade's position among the labels. A composite on a cut earns the grade."""
-    reached = np.zeros(len(composites.complete), dtype=np.int64)
+def award(composites: Composites, cuts: Sequence[Fraction]) -> Grades:
+    """A composite on a cut earns the grade."""
+    reached = np.zeros(len(composites.complete), dtype=np.int16)
     for cut in cuts:
         reached += composites.reach(cut)
     return np.where(composites.complete, reached, NO_GRADE)

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, ratio
+from raterboard.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
 from raterboard.exam import Combine, Exam
 from raterboard.grading.combining import averaged
 from raterboard.sitting import Item, Sitting
@@ -31,7 +33,7 @@ class Part:
     def name(self) -> str:
         return self.item.name if self.item else "objective"
 
-    @property
+    @cached_property
     def scores(self) -> Floats:
         return self.multiple * ratio(self.total, self.count) / TICKS
 
@@ -40,11 +42,14 @@ class Part:
         item, examinees = self.item, len(self.count)
         assert item is not None
         rows = averaged(item, ratings, self.rule, self.step / TICKS)
-        means = self.multiple * mean_by(item.examinee[rows], ratings[rows], examinees)
-        moved = count_by(item.examinee[(ratings != item.score) & item.counted], examinees) > 0
-        return np.where(moved, means, self.scores)
+        means = sum_by(item.examinee[rows], ratings[rows], examinees) / np.maximum(self.count, 1)
+        moved = np.zeros(examinees, dtype=bool)
+        moved[item.examinee[(ratings != item.score) & item.counted]] = True
+        return np.where(moved, self.multiple * means, self.scores)
 
     def only(self, examinees: Mask) -> "Part":
+        if not self.count[~examinees].any():
+            return self
         return replace(self, total=self.total * examinees, count=self.count * examinees)
 
 
@@ -64,8 +69,9 @@ def ticks(scores: Floats) -> Ints:
 
 def mark_step(marks: Ints) -> int:
     """The greatest step on which 99% of the marks lie, so a stray half mark changes nothing."""
-    values, counts = np.unique(np.abs(marks), return_counts=True)
-    commonest_first = values[np.argsort(-counts, kind="stable")]
+    tally = pa.array(np.abs(marks)).value_counts()  # by hashing, with no sort of the marks
+    values, counts = (tally.field(name).to_numpy() for name in ("values", "counts"))
+    commonest_first = values[np.lexsort((values, -counts))]
     candidates = np.unique(np.gcd.accumulate(commonest_first))
     if not candidates.any():
         return TICKS

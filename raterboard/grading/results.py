@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, Mask, count_by
+from raterboard.arrays import Floats, Ints, Mask, Rows, count_by
 from raterboard.exam import Exam, GradeRules
 from raterboard.grading import choices
-from raterboard.grading.composites import Composites, compose, room
-from raterboard.grading.cuts import NO_GRADE, award, keeping_shares
+from raterboard.grading.composites import Composites, Room, compose
+from raterboard.grading.cuts import NO_GRADE, Grades, award, keeping_shares
 from raterboard.grading.parts import Part, parts_of
 from raterboard.sitting import Sitting
 
@@ -22,11 +22,10 @@ OPERATIONAL = "operational"
 class Results:
     scores: Mapping[str, Floats]  # by item
     counting: Sequence[Mask]  # for each part, the examinees for whom it counts
-    change: Floats  # in the composite, before any rounding
     unrounded: Composites  # before the board's own rounding
     composites: Composites
     cuts: tuple[Fraction, ...]
-    grade: Ints
+    grade: Grades
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,20 +48,20 @@ class Grader:
 
     @cached_property
     def operational(self) -> Results:
-        return self.results({})
+        scores = {part.name: part.scores for part in self.parts if part.item}
+        return self._graded(scores, self._counting, self._as_marked)
 
     @cached_property
     def lacking(self) -> list[Mask]:
         return choices.lacking(self.parts, self.exam)
 
     @cached_property
-    def _scores(self) -> list[Floats]:
-        return [part.scores for part in self.parts]
+    def _counting(self) -> list[Mask]:
+        return choices.counting(self.parts, [part.scores for part in self.parts], self.exam)
 
     @cached_property
     def _counted_parts(self) -> list[Part]:
-        counting = choices.counting(self.parts, self._scores, self.exam)
-        return [part.only(counts) for part, counts in zip(self.parts, counting, strict=True)]
+        return [part.only(counts) for part, counts in zip(self.parts, self._counting, strict=True)]
 
     @cached_property
     def _as_marked(self) -> Composites:
@@ -72,8 +71,8 @@ class Grader:
         return compose(self._counted_parts, self.exam, complete)
 
     @cached_property
-    def _room(self) -> tuple[Floats, Floats]:
-        return room(self._counted_parts)
+    def _room(self) -> Room:
+        return Room.of(self._counted_parts, self._as_marked)
 
     def under(self, grades: GradeRules) -> "Grader":
         return Grader(self.sitting, replace(self.exam, grades=grades))
@@ -82,31 +81,52 @@ class Grader:
         self, adjusted: Mapping[str, Floats], frozen_cuts: tuple[Fraction, ...] | None = None
     ) -> Results:
         """The results with these items' ratings adjusted, and the other items' as given."""
-        every = [
-            part.adjusted(adjusted[part.name]) if part.item and part.name in adjusted else marked
-            for part, marked in zip(self.parts, self._scores, strict=True)
-        ]
-        scores = {part.name: own for part, own in zip(self.parts, every, strict=True) if part.item}
-        counting = choices.counting(self.parts, every, self.exam)
-        change = np.zeros(len(self.sitting.examinees))
-        for n, part in enumerate(self._counted_parts):
-            before = np.where(part.count > 0, self._scores[n], 0.0)
-            change += float(part.weight) * (np.where(counting[n], every[n], 0.0) - before)
-        unrounded = composites = self._as_marked.changed_by(change, *self._room)
+        if not adjusted and not frozen_cuts:
+            return self.operational
+        scores = {
+            part.name: part.adjusted(adjusted[part.name]) if part.name in adjusted else part.scores
+            for part in self.parts
+            if part.item
+        }
+        counting = self._counting
+        if self.exam.choices:
+            counting = choices.counting(self.parts, self._every(scores), self.exam)
+        unrounded = self._as_marked.changed_by(self._change(scores, counting), self._room)
+        return self._graded(scores, counting, unrounded, frozen_cuts, may_reset=True)
 
+    def change(self, results: Results, rows: Rows = slice(None)) -> Floats:
+        """In these examinees' composites, before any rounding."""
+        return self._change(results.scores, results.counting, rows)
+
+    def _every(self, scores: Mapping[str, Floats]) -> list[Floats]:
+        return [scores[part.name] if part.item else part.scores for part in self.parts]
+
+    def _change(
+        self, scores: Mapping[str, Floats], counting: Sequence[Mask], rows: Rows = slice(None)
+    ) -> Floats:
+        change = np.zeros(len(counting[0][rows]))
+        for n, (part, own) in enumerate(zip(self.parts, self._every(scores), strict=True)):
+            before = np.where(self._counting[n][rows], part.scores[rows], 0.0)
+            change += float(part.weight) * (np.where(counting[n][rows], own[rows], 0.0) - before)
+        return change
+
+    def _graded(
+        self,
+        scores: Mapping[str, Floats],
+        counting: Sequence[Mask],
+        unrounded: Composites,
+        frozen_cuts: tuple[Fraction, ...] | None = None,
+        may_reset: bool = False,
+    ) -> Results:
         rules = self.exam.grades
         if rules is None:
-            return Results(
-                scores, counting, change, unrounded, composites, (), np.full(len(change), NO_GRADE)
-            )
-        if rules.round_to:
-            composites = unrounded.rounded_to(Fraction(rules.round_to))
+            no_grades = np.full(len(unrounded.complete), NO_GRADE, dtype=np.int16)
+            return Results(scores, counting, unrounded, unrounded, (), no_grades)
+        composites = unrounded.rounded_to(Fraction(rules.round_to)) if rules.round_to else unrounded
         cuts = frozen_cuts or tuple(map(Fraction, rules.cuts))
-        if rules.keep_shares and adjusted and not frozen_cuts:
+        if rules.keep_shares and may_reset and not frozen_cuts:
             cuts = keeping_shares(cuts, self.operational.composites, composites)
-        return Results(
-            scores, counting, change, unrounded, composites, cuts, award(composites, cuts)
-        )
+        return Results(scores, counting, unrounded, composites, cuts, award(composites, cuts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +136,10 @@ class Comparison:
     table: Ints
 
     @classmethod
-    def of(cls, before: Results, after: Results) -> "Comparison":
-        size, graded = len(before.cuts) + 1, before.grade != NO_GRADE
-        cell = before.grade[graded] * size + after.grade[graded]
-        return cls(count_by(cell, size * size).reshape(size, size))
+    def of(cls, before: Results, after: Grades) -> "Comparison":
+        size = len(before.cuts) + 2  # the first row and column, for no grade, are dropped
+        cell = (before.grade.astype(np.int64) - NO_GRADE) * size + (after - NO_GRADE)
+        return cls(count_by(cell, size * size).reshape(size, size)[1:, 1:])
 
     @property
     def graded(self) -> int:

@@ -28,7 +28,7 @@ def risk(analysis: Analysis) -> Floats:
     truth, final = analysis.true_composites, analysis.final
     if truth is None or not analysis.exam.grades:
         return np.full(len(final.grade), np.nan)
-    return np.where(final.grade == NO_GRADE, np.nan, truth.risk(final.grade, analysis.grader))
+    return np.where(final.grade == NO_GRADE, np.nan, truth.risk(final.grade))
 
 
 def ranked(analysis: Analysis) -> tuple[Ints, Ints, Floats]:

@@ -14,10 +14,9 @@ from raterboard.evidence.overlap import Overlap
 from raterboard.evidence.shared_marks import comparable
 from raterboard.grading.parts import TICKS, mark_step, ticks
 from raterboard.models.agreement import agreement
+from raterboard.report.blocks import Blocks, coded, joined, kinds, repeated, slices
 from raterboard.report.teams import LARGE_ENOUGH
 from raterboard.wording import counted, number
-
-_KEYS = ["item", "level", "rater", "partner", "pairs", "step"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +40,19 @@ class Agreement:
         table = self._table(np.zeros_like(own), score[own], score[other], weight)
         return table.assign(pairs=table["pairs"] // 2)
 
-    @cached_property
-    def by_team(self) -> pd.DataFrame:
-        teams, pairs, score = self._teams, self._teams.pairs, self.overlap.item.score
-        x, y = score[pairs.first_row], score[pairs.second_row]
-        table = self._table(pairs.team, x, y, np.ones(len(x)))
-        names = {"rater": self._names.take(teams.first), "partner": self._names.take(teams.second)}
-        return pd.concat([pd.DataFrame(names), table], axis="columns")
+    def by_team(self) -> Blocks:
+        """Never kept, as there may be millions of teams."""
+        teams, pairs, item = self._teams, self._teams.pairs, self.overlap.item
+        order = np.argsort(pairs.team, kind="stable")
+        starts = np.append(0, np.cumsum(count_by(pairs.team, len(teams))))
+        raters = kinds(item.raters)
+        for rows in slices(len(teams)):
+            own = order[starts[rows.start] : starts[min(rows.stop, len(teams))]]
+            x, y = item.score[pairs.first_row[own]], item.score[pairs.second_row[own]]
+            table = self._table(pairs.team[own] - rows.start, x, y, np.ones(len(x)))
+            names = {"rater": teams.first[rows], "partner": teams.second[rows]}
+            named = pd.DataFrame({key: coded(raters, who) for key, who in names.items()})
+            yield pd.concat([named, table], axis="columns")
 
     @cached_property
     def by_rater(self) -> pd.DataFrame:
@@ -66,9 +71,8 @@ class Agreement:
     @cached_property
     def large_teams(self) -> pd.DataFrame:
         """The least agreement first."""
-        return self.by_team[self.by_team["pairs"] >= LARGE_ENOUGH].sort_values(
-            "kappa", kind="stable"
-        )
+        large = joined(table[table["pairs"] >= LARGE_ENOUGH] for table in self.by_team())
+        return large.sort_values("kappa", kind="stable")
 
     @property
     def sentence(self) -> str:
@@ -126,20 +130,22 @@ def agreement_on(analysis: Analysis, item: str) -> Agreement:
     return done[item]
 
 
-def agreement_table(analysis: Analysis) -> pd.DataFrame:
+def agreement_blocks(analysis: Analysis) -> Blocks:
     """`agreement.csv`."""
-    tables = []
     for item in analysis.sitting.items:
         own = agreement_on(analysis, item.name)
         levels = {
-            "item": own.whole,
-            "rater": own.by_rater,
-            "seeds": own.with_standard,
-            "team": own.by_team,
+            "item": [own.whole],
+            "rater": [own.by_rater],
+            "seeds": [own.with_standard],
+            "team": own.by_team(),
         }
-        tables += [t.assign(item=item.name, level=k, step=own.step) for k, t in levels.items()]
-    table = pd.concat(tables, ignore_index=True)
-    return table[list(dict.fromkeys([*_KEYS, *table.columns]))]
+        for level, tables in levels.items():
+            for table in tables:
+                texts = {"item": item.name, "level": level, "rater": None, "partner": None}
+                keys = {name: repeated(text, len(table)) for name, text in texts.items()}
+                figures = {"pairs": table["pairs"], "step": own.step} | dict(table.items())
+                yield pd.DataFrame(keys | figures, copy=False)
 
 
 def _points(points: float) -> str:

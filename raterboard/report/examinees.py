@@ -4,89 +4,114 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.arrays import Ints
 from raterboard.evidence.joint import JointFit
 from raterboard.grading.results import OPERATIONAL
+from raterboard.plans.remarking import risk
+from raterboard.report.blocks import Blocks, as_text, coded, slices
 from raterboard.report.final import labelled
 from raterboard.review.awarded import disagreeing
 
 
-def scores(analysis: Analysis) -> pd.DataFrame:
+def scores(analysis: Analysis) -> Blocks:
     """`scores.csv`: a row for each examinee and item."""
-    examinees = analysis.sitting.ids
-    items = pd.Index([item.name for item in analysis.sitting.items], dtype="str")
-    table = {
-        "examinee": examinees.repeat(len(items)),
-        "item": items.take(np.tile(np.arange(len(items)), len(examinees))),
-    }
-    by_scheme = {
-        name: np.column_stack([results.scores[item] for item in items]).ravel()
-        for name, results in analysis.results.items()
-    }
-    return pd.DataFrame({**table, **by_scheme})
+    ids, items = analysis.sitting.ids, analysis.grader.item_names
+    for rows in slices(len(ids), len(items)):
+        table = {
+            "examinee": ids[rows].repeat(len(items)) if len(items) > 1 else ids[rows],
+            "item": coded(items, np.tile(np.arange(len(items)), len(ids[rows]))),
+        }
+        by_scheme = {
+            name: np.column_stack([results.scores[item][rows] for item in items]).ravel()
+            for name, results in analysis.results.items()
+        }
+        yield pd.DataFrame(table | by_scheme, copy=False)
 
 
-def true_scores(analysis: Analysis) -> pd.DataFrame:
+def true_scores(analysis: Analysis) -> Blocks:
     """`true_scores.csv`: each essay's true score as a normal distribution, from joint."""
-    evidence = analysis.fit.evidence
-    tables = [pd.DataFrame(columns=["examinee", "item", "mean", "sd"])]
-    for item in analysis.sitting.items:
-        fit, inconsistency = evidence.trusted[item.name], evidence.inconsistency(item)
-        if isinstance(fit, JointFit) and inconsistency is not None:
-            mean, sd = fit.true_scores(inconsistency)
-            who = fit.ratings.examinee
-            table = {
-                "examinee": analysis.sitting.ids[who],
-                "item": item.name,
-                "mean": mean,
-                "sd": sd,
-            }
-            tables.append(pd.DataFrame(table, index=who))
-    return pd.concat(tables[1:] or tables).sort_index(kind="stable").reset_index(drop=True)
+    evidence, ids = analysis.fit.evidence, analysis.sitting.ids
+    known = {
+        item.name: (fit.ratings.examinee, *fit.true_scores(inconsistency))
+        for item in analysis.sitting.items
+        if isinstance(fit := evidence.trusted[item.name], JointFit)
+        and (inconsistency := evidence.inconsistency(item)) is not None
+    }
+    if not known:
+        yield pd.DataFrame(columns=["examinee", "item", "mean", "sd"])
+        return
+    for rows in slices(len(ids), len(known)):
+        pieces = [
+            (who[own], np.full(own.stop - own.start, n), mean[own], sd[own])
+            for n, (who, mean, sd) in enumerate(known.values())
+            for own in [slice(*np.searchsorted(who, [rows.start, rows.stop]))]
+        ]
+        who, item, mean, sd = map(np.concatenate, zip(*pieces, strict=True))
+        order = np.argsort(who, kind="stable")
+        table = {
+            "examinee": ids.take(who[order]),
+            "item": coded(list(known), item[order]),
+            "mean": mean[order],
+            "sd": sd[order],
+        }
+        yield pd.DataFrame(table, copy=False)
 
 
-def grades(analysis: Analysis) -> pd.DataFrame:
+def grades(analysis: Analysis) -> Blocks:
     """`grades.csv`: a row for each examinee."""
-    table = pd.DataFrame({"examinee": analysis.sitting.ids})
-    for name, results in analysis.results.items():
-        table[f"{name}_composite"] = results.composites.values
-        table[f"{name}_grade"] = labelled(analysis, results.grade)
-    if analysis.sitting.awarded is not None:
-        table["awarded"] = pd.Series(analysis.sitting.awarded, dtype="str")
-    return table
+    sitting, chance = analysis.sitting, risk(analysis)
+    for rows in slices(len(sitting.ids)):
+        table: dict[str, object] = {"examinee": sitting.ids[rows]}
+        for name, results in analysis.results.items():
+            table[f"{name}_composite"] = results.composites[rows].values
+            table[f"{name}_grade"] = labelled(analysis, results.grade[rows])
+        if sitting.awarded is not None:
+            table["awarded"] = pd.array(sitting.awarded[rows], dtype="str")
+        yield pd.DataFrame(table | {"risk": chance[rows]}, copy=False)
 
 
 def awarded_otherwise(analysis: Analysis) -> pd.DataFrame:
     """Examinees whose grade in the file is not the one that the settings give."""
     before, awarded = analysis.results[OPERATIONAL], analysis.sitting.awarded
+    who = np.flatnonzero(disagreeing(analysis.grader))
     table = {
-        "examinee": analysis.sitting.ids,
-        "awarded_grade": "" if awarded is None else awarded,
-        "operational_grade": labelled(analysis, before.grade),
-        "operational_composite": before.composites.values,
+        "examinee": analysis.sitting.ids.take(who),
+        "awarded_grade": "" if awarded is None else awarded[who],
+        "operational_grade": labelled(analysis, before.grade[who]),
+        "operational_composite": before.composites[who].values,
     }
-    return pd.DataFrame(table)[disagreeing(analysis.grader)]
+    return as_text(pd.DataFrame(table))
+
+
+def moving(analysis: Analysis, scheme: str) -> Ints:
+    """Whose grade a scheme changes (with no grades, whose composite), the largest move first."""
+    before, after = analysis.results[OPERATIONAL], analysis.results[scheme]
+    who = np.flatnonzero(
+        after.grade != before.grade
+        if analysis.exam.grades
+        else after.composites.complete & (after.composites.numerator != before.composites.numerator)
+    )
+    change = after.composites[who].values - before.composites[who].values
+    return who[np.argsort(-np.abs(change).round(9), kind="stable")]
+
+
+def moves(analysis: Analysis, scheme: str, who: Ints) -> pd.DataFrame:
+    """What a scheme does to these examinees."""
+    before, after = analysis.results[OPERATIONAL], analysis.results[scheme]
+    table: dict[str, object] = {"examinee": analysis.sitting.ids.take(who)}
+    if analysis.exam.grades:
+        table |= {
+            "operational_grade": labelled(analysis, before.grade[who]),
+            "adjusted_grade": labelled(analysis, after.grade[who]),
+            "direction": coded(["down", "up"], (after.grade[who] > before.grade[who]) * 1),
+        }
+    was, now = before.composites[who].values, after.composites[who].values
+    table |= {"operational_composite": was, "adjusted_composite": now, "change": now - was}
+    return pd.DataFrame(table, copy=False)
 
 
 def movers(analysis: Analysis, scheme: str) -> pd.DataFrame:
-    """Whose grade a scheme changes (with no grades, whose composite), the largest move first."""
-    before, after = analysis.results[OPERATIONAL], analysis.results[scheme]
-    change = after.composites.values - before.composites.values
-    table = pd.DataFrame(
-        {
-            "examinee": analysis.sitting.ids,
-            "operational_grade": labelled(analysis, before.grade),
-            "adjusted_grade": labelled(analysis, after.grade),
-            "direction": np.where(after.grade > before.grade, "up", "down"),
-            "operational_composite": before.composites.values,
-            "adjusted_composite": after.composites.values,
-            "change": change,
-        }
-    )
-    if analysis.exam.grades:
-        table = table[after.grade != before.grade]
-    else:
-        table = table[np.abs(change) > 0].drop(columns=table.columns[1:4])
-    return table.sort_values("change", key=lambda c: -c.abs().round(9), kind="stable")
+    return as_text(moves(analysis, scheme, moving(analysis, scheme)))
 
 
 def ungraded(analysis: Analysis) -> pd.DataFrame:

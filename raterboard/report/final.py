@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.arrays import Ints, Mask, count_by
+from raterboard.arrays import Ints, Rows, count_by
 from raterboard.decisions import NO_DECISIONS
-from raterboard.grading.cuts import NO_GRADE
+from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import OPERATIONAL, Comparison
 from raterboard.report import raters
+from raterboard.report.blocks import Blocks, as_text, coded, joined, slices
 from raterboard.report.summary import scheme_label, suitable_schemes
 from raterboard.review import policy as policies
 from raterboard.wording import counted, number
@@ -18,41 +19,37 @@ from raterboard.wording import counted, number
 RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "n"]
 
 
-def labelled(analysis: Analysis, grade: Ints) -> pd.Series:
-    labels = analysis.exam.grades.labels if analysis.exam.grades else ()
-    return pd.Series(pd.array(labels, dtype="str").take(grade, allow_fill=True))
+def labelled(analysis: Analysis, grade: Grades) -> pd.Categorical:
+    return coded(analysis.exam.grades.labels if analysis.exam.grades else (), grade)
+
+
+def final_blocks(analysis: Analysis, with_overrides: bool = True) -> Blocks:
+    """`final_grades.csv`: the plain table for a results system."""
+    for rows in slices(len(analysis.sitting.ids)):
+        yield _final_rows(analysis, rows, with_overrides)
 
 
 def final_table(analysis: Analysis, with_overrides: bool = True) -> pd.DataFrame:
-    """`final_grades.csv`: the plain table for a results system."""
-    final, marked = analysis.final, analysis.results[OPERATIONAL].composites.values
-    bases = (
-        policies.OVERRIDDEN,
-        "incomplete",
-        policies.NOT_LOWERED,
-        policies.ADJUSTED,
-        policies.AS_MARKED,
-    )
-    applies = [
-        final.overridden & with_overrides,
-        np.isnan(final.composite),
-        final.protected,
-        final.composite != marked,
-    ]
-    table = {
-        "examinee": analysis.sitting.ids,
-        "grade": labelled(analysis, final.grade if with_overrides else final.by_rule),
-        "composite": final.composite,
-        "basis": pd.Index(bases).take(np.select(applies, range(len(applies)), len(applies))),
+    return joined(final_blocks(analysis, with_overrides))
+
+
+def _final_rows(analysis: Analysis, rows: Rows, with_overrides: bool = True) -> pd.DataFrame:
+    final, marked = analysis.final, analysis.results[OPERATIONAL].composites[rows].values
+    composite = final.composite[rows]
+    bases = {
+        policies.OVERRIDDEN: final.overridden[rows] & with_overrides,
+        "incomplete": np.isnan(composite),
+        policies.NOT_LOWERED: final.protected[rows],
+        policies.ADJUSTED: composite != marked,
     }
-    return pd.DataFrame(table)
-
-
-def comparison(analysis: Analysis, grade: Ints | None = None) -> Comparison:
-    before = analysis.results[OPERATIONAL]
-    return Comparison.of(
-        before, replace(before, grade=analysis.final.grade if grade is None else grade)
-    )
+    basis = np.select(list(bases.values()), range(len(bases)), len(bases))
+    table = {
+        "examinee": analysis.sitting.ids[rows],
+        "grade": labelled(analysis, (final.grade if with_overrides else final.by_rule)[rows]),
+        "composite": composite,
+        "basis": coded([*bases, policies.AS_MARKED], basis),
+    }
+    return pd.DataFrame(table, copy=False)
 
 
 def policy_sentence(analysis: Analysis) -> str:
@@ -60,7 +57,7 @@ def policy_sentence(analysis: Analysis) -> str:
     opening = "With no adjustment" if scheme == OPERATIONAL else f"Under {scheme_label(scheme)}"
     if not analysis.exam.grades:
         return f"{opening} there are composites, but no grades: no cuts are set."
-    moves = comparison(analysis)
+    moves = Comparison.of(analysis.grader.operational, analysis.final.grade)
     if not moves.changed:
         return f"{opening}, all {counted(moves.graded, 'grade')} stand as marked."
     return (
@@ -107,7 +104,7 @@ def each_limit(analysis: Analysis) -> pd.DataFrame:
     rows = []
     for step, (own, limits) in steps.items() if len(steps) > 1 else ():
         grade = policies.final_grades(own, analysis.fit.outcomes, limits, NO_DECISIONS).grade
-        moves = comparison(analysis, grade)
+        moves = Comparison.of(analysis.grader.operational, grade)
         rows.append({"step": step, "up": moves.up, "down": moves.down})
     return pd.DataFrame(rows)
 
@@ -126,9 +123,10 @@ def _moves_by(analysis: Analysis, group: Ints, size: int) -> pd.DataFrame:
 def by_grade(analysis: Analysis) -> pd.DataFrame:
     assert analysis.exam.grades is not None
     labels, after = analysis.exam.grades.labels, analysis.final.grade
-    table = _moves_by(analysis, analysis.results[OPERATIONAL].grade, len(labels))
+    table = _moves_by(analysis, analysis.results[OPERATIONAL].grade.astype(np.int64), len(labels))
     table.insert(0, "operational_grade", list(labels))
-    return table.assign(finally_holding=count_by(after[after != NO_GRADE], len(labels)))[::-1]
+    holding = np.bincount(after[after != NO_GRADE], minlength=len(labels))
+    return table.assign(finally_holding=holding)[::-1]
 
 
 def by_centre(analysis: Analysis) -> pd.DataFrame:
@@ -145,17 +143,18 @@ def by_centre(analysis: Analysis) -> pd.DataFrame:
 
 
 def movers(analysis: Analysis) -> pd.DataFrame:
-    before, table = analysis.results[OPERATIONAL], final_table(analysis)
+    before = analysis.results[OPERATIONAL]
+    who = np.flatnonzero(analysis.final.grade != before.grade)
+    table = _final_rows(analysis, who)
     moved = {
         "examinee": table["examinee"],
-        "operational_grade": labelled(analysis, before.grade),
+        "operational_grade": labelled(analysis, before.grade[who]),
         "final_grade": table["grade"],
-        "operational_composite": before.composites.values,
+        "operational_composite": before.composites[who].values,
         "final_composite": table["composite"],
         "basis": table["basis"],
     }
-    changed: Mask = analysis.final.grade != before.grade
-    return pd.DataFrame(moved)[changed]
+    return as_text(pd.DataFrame(moved))
 
 
 def overrides(analysis: Analysis) -> pd.DataFrame:

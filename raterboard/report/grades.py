@@ -5,7 +5,7 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report.summary import scheme_label
+from raterboard.report.summary import moves, scheme_label
 from raterboard.wording import counted
 
 _BINS = 60
@@ -21,13 +21,11 @@ def change_sentence(analysis: Analysis, scheme: str) -> str:
             f"change ({comparison.percent:.1f}%): {comparison.up:,} up and "
             f"{comparison.down:,} down."
         )
-    before, after = (analysis.results[name].composites.values for name in (OPERATIONAL, scheme))
-    moves = pd.Series(np.abs(after - before)).dropna()
-    if moves.empty:
+    if (sizes := moves(analysis, scheme)).empty:
         return "No examinee has a score on every part, so there are no composites to compare."
     return (
-        f"{opening} composites would move by {moves.mean():.2f} points on average, "
-        f"and by {moves.max():.2f} at most."
+        f"{opening} composites would move by {sizes.mean():.2f} points on average, "
+        f"and by {sizes.max():.2f} at most."
     )
 
 

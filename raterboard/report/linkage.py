@@ -9,7 +9,7 @@ import pandas as pd
 from raterboard.analysis import Fit
 from raterboard.arrays import count_by
 from raterboard.design.teams import Teams
-from raterboard.report.teams import team_table
+from raterboard.report.teams import team_names
 from raterboard.sitting import Item
 from raterboard.wording import counted, listed
 
@@ -23,6 +23,14 @@ class Linkage:
     def alone(self) -> list[str]:
         """Raters who share no essay with a colleague."""
         return self._names(self.item.judged & ~self.teams.linked)
+
+    @property
+    def group_count(self) -> int:
+        return int((count_by(self.teams.group) > 1).sum())
+
+    @property
+    def critical_count(self) -> int:
+        return int(np.count_nonzero(self.teams.cut_off))
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -46,9 +54,11 @@ class Linkage:
     @cached_property
     def critical(self) -> pd.DataFrame:
         """The teams whose loss would split their group, the most damaging first."""
-        table = team_table(self.item, self.teams, np.flatnonzero(self.teams.cut_off))
-        table = table.sort_values(["cut_off", "essays"], ascending=[False, True], kind="stable")
-        return table[["rater_1", "rater_2", "essays", "group", "cut_off"]]
+        teams, chosen = self.teams, np.flatnonzero(self.teams.cut_off)
+        table = team_names(self.item, teams, chosen).assign(
+            group=teams.group[teams.first[chosen]] + 1, cut_off=teams.cut_off[chosen]
+        )
+        return table.sort_values(["cut_off", "essays"], ascending=[False, True], kind="stable")
 
     @property
     def sentence(self) -> str:
@@ -65,7 +75,7 @@ class Linkage:
     def _through_teams(self) -> str:
         if not len(self.teams):
             return "No two raters marked the same essay, so no rater is linked to another."
-        linked, groups = int(self.teams.linked.sum()), len(self.groups)
+        linked, groups = int(self.teams.linked.sum()), self.group_count
         if groups > 1:
             text = (
                 f"The raters fall into {groups:,} separate linked groups. Shared essays can "
@@ -77,8 +87,8 @@ class Linkage:
             text = f"All {linked:,} raters are linked through shared essays."
         if self.alone:
             text += f" That leaves {counted(len(self.alone), 'rater')} with no link."
-        if len(self.critical):
-            return f"{text} The linkage hangs on {counted(len(self.critical), 'critical team')}."
+        if self.critical_count:
+            return f"{text} The linkage hangs on {counted(self.critical_count, 'critical team')}."
         return f"{text} No single team's loss would split a group."
 
     def _names(self, chosen: np.typing.NDArray[np.bool_]) -> list[str]:

@@ -11,6 +11,7 @@ from raterboard.grading.results import OPERATIONAL, Grader
 from raterboard.plans import remarking
 from raterboard.plans.allocation import Allocation
 from raterboard.plans.links import Repair
+from raterboard.report.blocks import as_text
 from raterboard.report.final import labelled
 from raterboard.sitting import Role
 from raterboard.wording import counted
@@ -62,7 +63,7 @@ def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
         for item in sitting.items
         for who in [item.examinee[remarked[item.name]]]
     ]
-    return pd.concat(tables).sort_values("grade_went", ascending=False, kind="stable")
+    return as_text(pd.concat(tables)).sort_values("grade_went", ascending=False, kind="stable")
 
 
 def remarks_sentence(table: pd.DataFrame) -> str:

@@ -45,7 +45,7 @@ def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
         [POOLED, NO_ESTIMATE, TOO_FEW, NO_INTERVAL, LENIENT, SEVERE],
         UNCLEAR,
     )
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "rater": item.raters,
             "reading": reading,
@@ -58,7 +58,8 @@ def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
             "mean_score": mean_by(item.rater, item.score, len(item.raters)),
             **adjustment.columns,
         }
-    ).query("rater != ''")
+    )
+    return table[table["rater"] != ""]
 
 
 def schemes_with_leniency(fit: Fit, item: str) -> list[str]:

@@ -73,10 +73,10 @@ def _item(fit: Fit, name: str) -> dict[str, Any]:
     return {
         "raters_differ_p": joint.p if isinstance(joint, JointFit) else None,
         "positions": list(map(asdict, joint.positions)) if isinstance(joint, JointFit) else [],
-        "linked_groups": len(linkage.groups) + len(linkage.alone),
+        "linked_groups": linkage.group_count + len(linkage.alone),
         "unlinked_raters": len(linkage.alone),
         "teams": len(linkage.teams),
-        "critical_links": len(linkage.critical),
+        "critical_links": linkage.critical_count,
         "study_essays": components.study_essays,
         "inconsistency_from": components.origin,
         "variances": variances,
@@ -134,9 +134,15 @@ def objections(analysis: Analysis) -> list[str]:
     return unsuitable + by_reason("Unavailable", analysis.fit.unavailable)
 
 
+def moves(analysis: Analysis, scheme: str) -> "pd.Series[float]":
+    """How far each composite moves, up or down. Examinees with none are left out."""
+    before, after = (analysis.results[name].composites for name in (OPERATIONAL, scheme))
+    steps = np.abs(after.numerator - before.numerator)[before.complete]
+    return pd.Series(steps / before.denominator, dtype="float64", copy=False)
+
+
 def scheme_effects(analysis: Analysis, with_operational: bool = False) -> pd.DataFrame:
     """What each scheme does to the grades, or to the composites if there are no grades."""
-    before = analysis.results[OPERATIONAL].composites
     rows = []
     for name in [OPERATIONAL] * with_operational + schemes_in_order(analysis):
         row: dict[str, object] = {
@@ -152,6 +158,5 @@ def scheme_effects(analysis: Analysis, with_operational: bool = False) -> pd.Dat
                 "up": comparison.up,
                 "down": comparison.down,
             }
-        moves = pd.Series(np.abs(analysis.results[name].composites.values - before.values))
-        rows.append(row | {"mean_change": moves.mean()})
+        rows.append(row | {"mean_change": moves(analysis, name).mean()})
     return pd.DataFrame(rows)

@@ -6,6 +6,7 @@ import pandas as pd
 from raterboard.analysis import Fit
 from raterboard.arrays import Floats, Ints
 from raterboard.design.teams import Teams
+from raterboard.report.blocks import Blocks, coded, kinds, repeated, slices
 from raterboard.sitting import Item
 from raterboard.wording import counted, quoted
 
@@ -14,31 +15,41 @@ SIGNIFICANT = 0.05
 _MOST_POINTS = 1_500  # on one plot; beyond, near neighbours are merged
 
 
-def team_table(item: Item, teams: Teams, chosen: Ints | slice = slice(None)) -> pd.DataFrame:
-    """A row for each chosen team, indexed by the team's number."""
-    pairs, raters = teams.pairs, pd.Index(item.raters, dtype="str")
-    mean_1, mean_2 = (
-        (teams.total(item.score[rows]) / teams.size)[chosen]
-        for rows in (pairs.first_row, pairs.second_row)
-    )
-    return pd.DataFrame(
-        {
-            "rater_1": raters.take(teams.first[chosen]),
-            "rater_2": raters.take(teams.second[chosen]),
-            "essays": teams.essays[chosen],
-            "mean_1": mean_1,
-            "mean_2": mean_2,
-            "difference": mean_1 - mean_2,
-            "group": teams.group[teams.first[chosen]] + 1,
-            "cut_off": teams.cut_off[chosen],
-        },
-        index=np.arange(len(teams))[chosen],
-    )
+def team_names(item: Item, teams: Teams, chosen: Ints) -> pd.DataFrame:
+    """Each chosen team's raters and essays, indexed by the team's number."""
+    raters = pd.Index(item.raters, dtype="str")
+    table = {
+        "rater_1": raters.take(teams.first[chosen]),
+        "rater_2": raters.take(teams.second[chosen]),
+        "essays": teams.essays[chosen],
+    }
+    return pd.DataFrame(table, index=chosen)
 
 
-def all_teams(fit: Fit) -> pd.DataFrame:
-    tables = {name: team_table(o.item, o.teams) for name, o in fit.evidence.overlap.items()}
-    return pd.concat(tables, names=["item", None]).reset_index("item").reset_index(drop=True)
+def all_teams(fit: Fit) -> Blocks:
+    """`teams.csv`."""
+    for name, overlap in fit.evidence.overlap.items():
+        teams, raters = overlap.teams, kinds(overlap.item.raters)
+        mean_1, mean_2 = _means(teams, overlap.item.score)
+        for rows in slices(len(teams)):
+            table = {
+                "item": repeated(name, len(mean_1[rows])),
+                "rater_1": coded(raters, teams.first[rows]),
+                "rater_2": coded(raters, teams.second[rows]),
+                "essays": teams.essays[rows],
+                "mean_1": mean_1[rows],
+                "mean_2": mean_2[rows],
+                "difference": mean_1[rows] - mean_2[rows],
+                "group": teams.group[teams.first[rows]] + 1,
+                "cut_off": teams.cut_off[rows],
+            }
+            yield pd.DataFrame(table, copy=False)
+
+
+def _means(teams: Teams, scores: Floats) -> list[Floats]:
+    """Of each team's first rater, and of its second."""
+    both = teams.pairs.first_row, teams.pairs.second_row
+    return [teams.total(scores[rows]) / teams.size for rows in both]
 
 
 def team_fit(fit: Fit, item: str, scheme: str) -> pd.DataFrame:
@@ -54,12 +65,16 @@ def team_fit(fit: Fit, item: str, scheme: str) -> pd.DataFrame:
     def mean(values: Floats) -> Floats:
         return np.asarray((teams.total(values) / teams.size)[large])
 
-    table = team_table(overlap.item, teams, large)[["rater_1", "rater_2", "essays", "difference"]]
-    return table.assign(
-        difference_after=mean(after),
-        gap=np.sqrt(mean(before**2)),
-        gap_after=np.sqrt(mean(after**2)),
-    ).sort_values("gap_after", ascending=False, kind="stable")
+    return (
+        team_names(overlap.item, teams, large)
+        .assign(
+            difference=np.subtract(*_means(teams, overlap.item.score))[large],
+            difference_after=mean(after),
+            gap=np.sqrt(mean(before**2)),
+            gap_after=np.sqrt(mean(after**2)),
+        )
+        .sort_values("gap_after", ascending=False, kind="stable")
+    )
 
 
 def worst_sentence(table: pd.DataFrame) -> str:

@@ -60,7 +60,7 @@ def error_sources(analysis: Analysis) -> ErrorSources | None:
     def wrong(scheme: str) -> float | None:
         if not (analysis.exam.grades and (truth := analysis.true_composites)):
             return None
-        return float(100 * np.nanmean(truth.risk(analysis.results[scheme].grade, analysis.grader)))
+        return float(100 * np.nanmean(truth.risk(analysis.results[scheme].grade)))
 
     removed = left - case.left(recommended) - _lost_to_rounding(analysis, recommended)
     return ErrorSources(
@@ -76,11 +76,13 @@ def error_sources(analysis: Analysis) -> ErrorSources | None:
 
 def _lost_to_rounding(analysis: Analysis, scheme: str) -> float:
     """The mean square rater effect that comes back when changes are rounded to whole steps."""
+    if scheme == OPERATIONAL:
+        return 0.0
     results, grader = analysis.results[scheme], analysis.grader
     effect = analysis.case.errors.effects @ grader.item_weights
     rounded = results.unrounded.values - grader.operational.unrounded.values
-    lost = (effect + rounded) ** 2 - (effect + results.change) ** 2
-    return float(np.nan_to_num(lost).mean())
+    lost = (effect + rounded) ** 2 - (effect + grader.change(results)) ** 2
+    return float(np.nansum(lost) / len(lost))
 
 
 def error_sentence(sources: ErrorSources | None) -> str:

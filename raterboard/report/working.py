@@ -35,16 +35,17 @@ def working(analysis: Analysis, scheme: str | None, examinee: str) -> Working | 
 def _ratings(analysis: Analysis, by_item: Mapping[str, Floats], who: int) -> pd.DataFrame:
     tables = []
     for item in analysis.sitting.items:
-        rows = item.examinee == who
-        adjusted = by_item.get(item.name, item.score)
+        rows = slice(*np.searchsorted(item.examinee, [who, who + 1]))
+        score, counted = item.score[rows], item.counted[rows]
+        adjusted = np.where(counted, by_item.get(item.name, item.score)[rows], np.nan)
         table = {
             "item": item.name,
             "rater": pd.Index(item.raters, dtype="str").take(item.rater[rows]),
             "role": np.array(ROLE_NAMES)[item.role[rows]],
-            "counts": np.where(item.counted[rows], "yes", "no"),
-            "score": item.score[rows],
-            "adjustment": np.where(item.counted, adjusted - item.score, np.nan)[rows],
-            "adjusted_score": np.where(item.counted, adjusted, np.nan)[rows],
+            "counts": np.where(counted, "yes", "no"),
+            "score": score,
+            "adjustment": adjusted - score,
+            "adjusted_score": adjusted,
         }
         tables.append(pd.DataFrame(table))
     return pd.concat(tables, ignore_index=True)
@@ -63,14 +64,16 @@ def _lines(analysis: Analysis, adjusted: Results, who: int) -> pd.DataFrame:
                 sums.append("no score" if np.isnan(x) else f"{_shown(x)}, not among the best")
         lines.append((f"Item {part.name}" if part.item else "Objective score", *sums))
 
-    total, stepped = (r.unrounded.values[who] for r in both)
+    row = slice(who, who + 1)
+    total, stepped = (r.unrounded[row].values[0] for r in both)
     if not np.isnan(total):
-        step = number(both[0].unrounded.step_points[who])
-        lines.append(("Sum", _shown(total), _shown(total + both[1].change[who])))
+        step = number(both[0].unrounded[row].step_points[0])
+        (change,) = analysis.grader.change(adjusted, row)
+        lines.append(("Sum", _shown(total), _shown(total + change)))
         lines.append((f"With the change in steps of {step}", _shown(total), _shown(stepped)))
         if (rules := analysis.exam.grades) is not None:
             if rules.round_to:
-                rounded = (_shown(r.composites.values[who]) for r in both)
+                rounded = (_shown(r.composites[row].values[0]) for r in both)
                 lines.append((f"Rounded to {number(rules.round_to)}", *rounded))
             lines.append(("Grade", *(_grade(rules.labels, r, who) for r in both)))
     return pd.DataFrame(lines, columns=["line", "as_marked", "as_adjusted"])

@@ -10,7 +10,7 @@ from raterboard.arrays import Floats, Ints, Mask
 from raterboard.decisions import Decisions
 from raterboard.exam import Policy
 from raterboard.findings import Answer, InputError, Problem
-from raterboard.grading.cuts import NO_GRADE
+from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import OPERATIONAL, Grader, Results
 from raterboard.review import frozen
 from raterboard.schemes.protocol import Adjustment
@@ -25,8 +25,8 @@ class Final:
     adjusted: Mapping[str, Floats]  # each item's ratings
     results: Results  # what the sum gives
     composite: Floats
-    by_rule: Ints  # the grade before any override
-    grade: Ints
+    by_rule: Grades  # the grade before any override
+    grade: Grades
     protected: Mask  # by "never lower a grade"
     overridden: Mask
     late: Mask  # graded since the approval

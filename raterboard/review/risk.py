@@ -1,16 +1,18 @@
 """Each examinee's true composite as a distribution, and the chance that a grade is wrong."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr
 
-from raterboard.arrays import Floats, Ints, count_by, ratio, sum_by
+from raterboard.arrays import Floats, Ints, Mask, Rows, count_by, ratio, sum_by
 from raterboard.evidence import Evidence
 from raterboard.evidence.joint import JointFit
+from raterboard.grading.cuts import Grades
 from raterboard.grading.results import Grader
 from raterboard.review.errors import ScoreErrors
-from raterboard.sitting import Role
+from raterboard.sitting import Item, Role
 
 LEAST_EXAMINEES = 20
 
@@ -21,18 +23,32 @@ class TrueComposites:
 
     mean: Floats
     sd: Floats
+    grader: Grader
 
-    def risk(self, grade: Ints, grader: Grader) -> Floats:
+    def risk(self, grade: Grades) -> Floats:
         """The probability that each of these grades is not the true composite's."""
-        rules = grader.exam.grades
+        moved = np.flatnonzero(grade != self.grader.operational.grade)
+        risk = self._risk_as_marked.copy()
+        risk[moved] = self._risk(grade, moved)
+        return risk
+
+    @cached_property
+    def _risk_as_marked(self) -> Floats:
+        return self._risk(self.grader.operational.grade, slice(None))
+
+    def _risk(self, grade: Grades, rows: Rows) -> Floats:
+        rules = self.grader.exam.grades
         assert rules is not None
-        cuts = np.array([float(cut) for cut in grader.operational.cuts])
+        cuts = np.array([float(cut) for cut in self.grader.operational.cuts])
         if unit := float(rules.round_to or 0):
             cuts = (np.ceil(cuts / unit - 1e-9) - 0.5) * unit
-        edges = np.concatenate([[-np.inf], cuts, [np.inf]])
-        grade, sd = np.maximum(grade, 0), np.maximum(self.sd, 1e-6)
-        below, above = ((edges[grade + side] - 1e-5 - self.mean) / sd for side in (0, 1))
-        return np.asarray(ndtr(below) + ndtr(-above))
+        edges = np.concatenate([[-np.inf], cuts, [np.inf]]) - 1e-5
+        grade, mean, sd = (
+            np.maximum(grade[rows], 0),
+            self.mean[rows],
+            np.maximum(self.sd[rows], 1e-6),
+        )
+        return np.asarray(ndtr((edges[grade] - mean) / sd) + ndtr((mean - edges[grade + 1]) / sd))
 
 
 def true_composites(
@@ -52,20 +68,13 @@ def true_composites(
                 return None
             exact += weight * np.nan_to_num(part.scores) * counts
             continue
-        # Checks count here, as they are evidence. An agreed mark does only where it stands alone.
-        rows = (item.role != Role.AGREED) | (item.on_same_essay(item.role != Role.AGREED) == 0)
-        bias, unsure = np.zeros((2, len(item.score)))
-        if isinstance(fit := evidence.trusted[item.name], JointFit):
-            bias, unsure = fit.bias * item.independent, fit.doubt
-        examinee, answered = (
-            item.examinee[rows],
-            count_by(item.examinee[~item.blank], examinees) > 0,
-        )
-        k = np.maximum(count_by(examinee, examinees), 1)
+        mean, unsure, k = _unbiased_means(item, evidence.trusted[item.name], examinees)
+        answered = np.zeros(examinees, dtype=bool)
+        answered[item.examinee[~item.blank]] = True
         scale = weight * part.multiple * (counts & answered)
-        marked += scale * sum_by(examinee, (item.score - bias)[rows], examinees) / k
+        marked += scale * mean
         noise += scale**2 * inconsistency / k
-        doubt += scale**2 * sum_by(examinee, unsure[rows], examinees) / k**2
+        doubt += scale**2 * unsure
         on_offer += scale * (item.high - item.low)
 
     w = grader.item_weights
@@ -73,12 +82,35 @@ def true_composites(
     noise = noise * ratio(w @ errors.inconsistency @ w, alone, otherwise=1.0) + doubt
 
     objective = evidence.sitting.objective
-    predictors = [np.ones(examinees), exact, on_offer]
+    predictors = [exact, on_offer]
     if objective is not None:
         predictors += [np.nan_to_num(objective), np.isnan(objective) * 1.0]
-    X = np.column_stack(predictors)
-    expected = X @ np.linalg.lstsq(X[complete], marked[complete])[0]
-    spread = max(float(np.mean(((marked - expected) ** 2 - noise)[complete])), 0.0)
+    expected = _regressed(marked, predictors, complete)
+    surprise = marked - expected
+    spread = max(float(np.mean(surprise**2 - noise, where=complete)), 0.0)
     trust = ratio(spread, spread + noise, otherwise=1.0)
-    mean = exact + expected + trust * (marked - expected)
-    return TrueComposites(np.where(complete, mean, np.nan), np.sqrt(trust * noise))
+    mean = exact + expected + trust * surprise
+    return TrueComposites(np.where(complete, mean, np.nan), np.sqrt(trust * noise), grader)
+
+
+def _unbiased_means(item: Item, fit: JointFit | str, examinees: int) -> tuple[Floats, Floats, Ints]:
+    """Each essay's mean less leniency, the variance of that leniency, and its ratings (or 1)."""
+    # Checks count here, as they are evidence. An agreed mark does only where it stands alone.
+    rows: Rows = slice(None)
+    if (agreed := item.role == Role.AGREED).any():
+        rows = ~agreed | (item.on_same_essay(~agreed) == 0)
+    examinee = item.examinee[rows]
+    k = np.maximum(count_by(examinee, examinees), 1)
+    if not isinstance(fit, JointFit):
+        return sum_by(examinee, item.score[rows], examinees) / k, np.zeros(examinees), k
+    total = sum_by(examinee, (item.score - fit.bias * item.independent)[rows], examinees)
+    return total / k, sum_by(examinee, fit.doubt[rows], examinees) / k**2, k
+
+
+def _regressed(y: Floats, predictors: list[Floats], among: Mask) -> Floats:
+    """Fitted values by least squares, with a constant. Most predictors are constant themselves."""
+    varying = [x for x in predictors if np.any(x != x[np.argmax(among)], where=among)]
+    if not varying:
+        return np.full(len(y), np.mean(y, where=among))
+    X = np.array([np.ones(len(y)), *varying])
+    return np.asarray(np.linalg.lstsq(X[:, among].T, y[among])[0] @ X)

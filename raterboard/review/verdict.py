@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from raterboard.arrays import count_by
 from raterboard.evidence import Evidence, Unsupported, check_adjustable
@@ -204,9 +203,12 @@ def _adjust(case: Case, scheme: str, refuted: bool) -> str:
 def _second_marks(case: Case, items: list[Item]) -> int:
     """Where one reading scores several criteria, one second reading serves them all."""
     sitting = case.evidence.sitting
-    readings = np.concatenate([sitting.readings(item) for item in items])
     needed = [second_marks_needed(item) for item in items]
-    return roughly(max(*needed, int(sum(needed) * len(pd.unique(readings)) / len(readings))))
+    if len(items) == 1:
+        return roughly(needed[0])
+    readings = np.sort(np.concatenate([sitting.readings(item) for item in items]), kind="stable")
+    distinct = 1 + np.count_nonzero(np.diff(readings))
+    return roughly(max(*needed, int(sum(needed) * distinct / len(readings))))
 
 
 def _cannot_tell(case: Case, items: list[Item], needed: int, differ: bool, refuted: bool) -> str:

@@ -69,11 +69,12 @@ def review_bytes(review: Review) -> bytes:
     if approval:
         tables |= {name: getattr(approval, name) for name in _APPROVED}
     with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        archive.writestr("review.json", json.dumps(about, indent=2, default=str))
-        archive.writestr("exam.toml", exam_toml(review.exam))
+        # With no dates in the zip, saving the same review again gives the same bytes.
+        archive.writestr(zipfile.ZipInfo("review.json"), json.dumps(about, indent=2, default=str))
+        archive.writestr(zipfile.ZipInfo("exam.toml"), exam_toml(review.exam))
         for name, table in tables.items():
             stored = table[_TABLES[name].split()].to_parquet(index=False, compression="zstd")
-            archive.writestr(f"{name}.parquet", stored)
+            archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), stored)
     return out.getvalue()
 
 

@@ -1,16 +1,19 @@
 import csv
 import io
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
 import raterboard
 from raterboard.export import sheets
-from raterboard.export.text_files import csv_files
+from raterboard.export.decimals import six_decimals
+from raterboard.export.text_files import TABLES
 from raterboard.export.workbook import workbook
+from raterboard.report import blocks
 from raterboard.simulate.samples import SAMPLES
-from tests.helpers import long_form
+from tests.helpers import exported, long_form, random_ratings
 
 AWKWARD = [
     "=1+1",
@@ -48,14 +51,14 @@ def opened(report):
 
 
 def test_csv_text_is_never_a_formula_and_can_be_recovered(awkward):
-    rows = list(csv.DictReader(io.StringIO(csv_files(awkward)["grades.csv"].decode())))
+    rows = list(csv.DictReader(io.StringIO(exported(awkward)["grades.csv"].decode())))
     assert {row["examinee"].removeprefix("'") for row in rows} == set(AWKWARD)
     assert not any(row["examinee"].startswith(tuple("=+-@")) for row in rows)
     assert {row["operational_grade"] for row in rows} == {"'-", "'+"}
 
 
 def test_csv_files_hold_the_reports_numbers(sample):
-    files = csv_files(sample)
+    files = exported(sample)
     assert files["raters.csv"].startswith(
         b"item,scheme,rater,n,leniency,se,shrinkage,severity_logit"
     )
@@ -63,6 +66,43 @@ def test_csv_files_hold_the_reports_numbers(sample):
         table = getattr(sample, name).select_dtypes("number")
         written = pd.read_csv(io.BytesIO(files[f"{name}.csv"]))[table.columns]
         pd.testing.assert_frame_equal(written, table, atol=1e-6)
+
+
+@pytest.mark.parametrize("reach", [1e-5, 9, 11, 99_999, 1e9])
+@pytest.mark.parametrize("lowest", [0, -1])
+def test_numbers_are_written_as_python_rounds_them(reach, lowest):
+    values = np.random.default_rng(1).uniform(lowest, 1, 3000) * reach
+    halves = values.round(6) + 5e-7
+    values = np.concatenate([values, halves, [1 / 128, 3 / 128, 9.9999996, -0.0, np.nan]])
+    expected = [f"{value:z.6f}" for value in values[:-1]]
+    assert six_decimals(values).to_pylist() == [*expected, None]
+
+
+def test_the_size_of_a_block_changes_no_table(monkeypatch):
+    rng = np.random.default_rng(2)
+    essays = [random_ratings(rng, essays).assign(item=f"i{essays}") for essays in (60, 45)]
+    marks = pd.concat(essays).replace({"examinee": {"e50": 'e50,"x"'}})
+    exam = {
+        "combine": "mean",
+        "items": {"i60": {"max": 10}, "i45": {"max": 10}},
+        "grades": {"labels": ["fail", "pass"], "cuts": [10]},
+    }
+    report = raterboard.analyse(marks, exam, ["additive", "joint"])
+
+    def tables():
+        files = exported(report)
+        return {name: list(csv.reader(io.StringIO(files[name].decode()))) for name in TABLES}
+
+    whole = tables()
+    monkeypatch.setattr(blocks, "ROWS", 15)
+    assert tables() == whole
+    assert [len(whole[f"{name}.csv"]) for name in ("grades", "scores")] == [61, 121]
+
+
+def test_text_in_the_data_frames_is_text(sample):
+    for name in TABLES:
+        kinds = {str(kind) for kind in getattr(sample, name.removesuffix(".csv")).dtypes}
+        assert kinds <= {"str", "int64", "float64"}, name
 
 
 def test_workbook_text_stays_text(awkward):

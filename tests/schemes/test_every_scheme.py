@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 import raterboard
-from raterboard.export.bundle import report_files
 from raterboard.schemes import SCHEMES
-from tests.helpers import OUT_OF_TEN, by_rater, frame, random_ratings
+from tests.helpers import OUT_OF_TEN, by_rater, exported, frame, random_ratings
 
 GRADED = OUT_OF_TEN | {"combine": "mean", "grades": {"labels": ["C", "B", "A"], "cuts": [4, 7]}}
 
@@ -18,7 +17,7 @@ def test_row_order_and_file_order_change_nothing(seed):
     shuffled = marks.sample(frac=1, random_state=seed)
     one = raterboard.analyse(marks, GRADED)
     other = raterboard.analyse([shuffled.iloc[50:], shuffled.iloc[:50]], GRADED)
-    assert report_files(one, ["csv"]) == report_files(other, ["csv"])
+    assert exported(one, ["csv"]) == exported(other, ["csv"])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -56,7 +55,7 @@ def test_any_tiny_sitting_gives_scores_on_the_scale_and_a_whole_report(seed):
     assert ((scores[scored] >= 0) & (scores[scored] <= 10)).all(axis=None)
     assert scores[~scored].isna().all(axis=None)
     assert set(scores.columns[1:]) | set(report.summary["unavailable"]) == set(SCHEMES)
-    assert "report.xlsx" in report_files(report, ["csv", "xlsx", "pdf", "review"], remarks=3)
+    assert "report.xlsx" in exported(report, ["csv", "xlsx", "pdf", "review"], remarks=3)
 
 
 @pytest.fixture(scope="module")

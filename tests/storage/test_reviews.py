@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 import raterboard
-from raterboard.export.bundle import report_files
 from raterboard.intake.exam_file import exam_settings
 from raterboard.simulate.samples import SAMPLES, SEED
 from raterboard.storage.approving import (
@@ -21,7 +20,7 @@ from raterboard.storage.approving import (
 )
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import FORMAT, review_bytes
-from tests.helpers import by_examinee, by_rater, finding_codes, frame, refusal
+from tests.helpers import by_examinee, by_rater, exported, finding_codes, frame, refusal
 
 FIXTURES, DAY = Path(__file__).parent / "fixtures", date(2026, 7, 1)
 TEAMS = SAMPLES["de-gruijter"].ratings(SEED)
@@ -85,7 +84,7 @@ def test_a_review_reopens_with_the_same_results(saved, name):
         [sample.ratings(SEED), extra.assign(role="operational")], sample.exam, "joint"
     )
     again = raterboard.analyse(saved(review_of(first.analysis)), schemes="joint")
-    one, other = (report_files(report, ["csv"]) for report in (first, again))
+    one, other = (exported(report, ["csv"]) for report in (first, again))
     assert [name for name in one if one[name] != other[name]] in ([], ["summary.json"])
     days = [np.concatenate([item.day for item in r.analysis.sitting.items]) for r in (first, again)]
     np.testing.assert_array_equal(*days)

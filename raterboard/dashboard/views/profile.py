@@ -4,7 +4,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
-from raterboard.export.bundle import zipped
+from raterboard.export.contents import zipped
 from raterboard.export.pdf.feedback import feedback_sheet, feedback_sheets, sheet_names
 from raterboard.figures import profiles as figures
 from raterboard.figures.raters import score_distribution

@@ -7,7 +7,8 @@ from raterboard.api import Report
 from raterboard.dashboard import widgets
 from raterboard.dashboard.views import settings
 from raterboard.dashboard.workspace import Workspace
-from raterboard.export.bundle import report_files, zipped
+from raterboard.export.bundle import report_files
+from raterboard.export.contents import zipped
 from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
 from raterboard.export.pdf.record import record
 from raterboard.export.text_files import csv_bytes
@@ -34,7 +35,7 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
             "The final grades", lambda: csv_bytes(report.final_grades), "final_grades.csv"
         )
         widgets.download(
-            "All the CSV files", lambda: zipped(report_files(report, ["csv"])), "results.zip"
+            "All the CSV files", lambda: zipped(report_files(analysis, ["csv"])), "results.zip"
         )
         st.caption("Plain tables, for a results system or a psychometrician.")
     with later:

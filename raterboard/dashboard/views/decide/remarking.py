@@ -5,7 +5,7 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.workspace import Workspace
-from raterboard.export.bundle import zipped
+from raterboard.export.contents import zipped
 from raterboard.export.text_files import csv_bytes
 from raterboard.export.worksheets import worksheets
 from raterboard.figures.remarking import yield_curve
