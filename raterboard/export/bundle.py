@@ -4,7 +4,6 @@ from collections.abc import Collection
 from functools import partial
 
 from raterboard.analysis import Analysis, Progress
-from raterboard.api import Report
 from raterboard.export.contents import Contents, zipped
 from raterboard.export.text_files import TABLES, csv_bytes, summary_json, write_table
 from raterboard.plans.remarking import remark_list
@@ -21,9 +20,9 @@ def report_files(
     if "csv" in formats:
         files |= {name: partial(write_table, name, analysis) for name in TABLES}
     if "xlsx" in formats:
-        from raterboard.export.workbook import workbook
+        from raterboard.export.workbook import write_workbook
 
-        files["report.xlsx"] = workbook(Report(analysis))
+        files["report.xlsx"] = partial(write_workbook, analysis)
     if "pdf" in formats:
         from raterboard.export.pdf.record import record
 

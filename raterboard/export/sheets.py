@@ -1,13 +1,19 @@
 """Writing text and tables to worksheets. Nothing here knows what a report holds."""
 
+import io
 import math
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any
 
 import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from raterboard.export.sheet_rows import Body, copy_with_rows
+from raterboard.report.blocks import Blocks
 from raterboard.report.colours import INK
 from raterboard.report.columns import column, decimals
 
@@ -16,10 +22,34 @@ _LINE = 15  # points
 _HEADER = {"bold": True, "font_color": "white", "bg_color": INK, "text_wrap": True}
 
 
+@dataclass
+class _Look:
+    """Of one column."""
+
+    title: str
+    numeric: bool
+    places: int | None = None
+    longest: int = 0  # text
+
+    @property
+    def width(self) -> int:
+        return min(max(*map(len, self.title.split()), 9, self.longest) + 4, 50)
+
+    @property
+    def number_format(self) -> str:
+        if self.places is None:
+            return "General"
+        return f"0.{'0' * self.places}" if self.places else "#,##0"
+
+    def side(self, position: int) -> dict[str, Any]:
+        return {"align": "right"} if self.numeric else {"align": "left", "indent": min(position, 1)}
+
+
 class Book:
     def __init__(self, workbook: Workbook) -> None:
         self._workbook = workbook
         self._formats: dict[str, Format] = {}
+        self.bodies: list[Body] = []
 
     def format(self, **properties: Any) -> Format:
         key = repr(sorted(properties.items()))
@@ -36,31 +66,53 @@ class Book:
         sheet.set_footer("&L&A&RPage &P of &N")
         return sheet
 
-    def table_sheet(self, name: str, table: pd.DataFrame, frozen_columns: int = 1) -> None:
+    def table_sheet(
+        self, name: str, table: pd.DataFrame | Callable[[], Blocks], frozen_columns: int = 1
+    ) -> None:
         """A table with a frozen, filterable header, continued on further sheets if it must be."""
-        for count, start in enumerate(range(0, max(len(table), 1), MOST_ROWS), start=1):
-            sheet = self.sheet(name if count == 1 else f"{name} ({count})")
+        blocks = (lambda: [table]) if isinstance(table, pd.DataFrame) else table
+        length, looks = _survey(blocks())
+        styles = [self._cell_style(position, look) for position, look in enumerate(looks)]
+        lengths = [min(length - start, MOST_ROWS) for start in range(0, length, MOST_ROWS)]
+        sheets = []
+        for count, rows in enumerate(lengths or [0], start=1):
+            sheets.append(sheet := self.sheet(name if count == 1 else f"{name} ({count})"))
             sheet.set_landscape()
-            part = table.iloc[start : start + MOST_ROWS]
-            self.write_table(sheet, 0, part)
-            for position, (heading, cells) in enumerate(part.items()):
-                sheet.set_column(position, position, _width(column(str(heading)).title, cells))
+            self._write_header(sheet, 0, looks)
+            for position, (look, style) in enumerate(zip(looks, styles, strict=True)):
+                sheet.set_column(position, position, look.width, style)
             sheet.freeze_panes(1, frozen_columns)
-            sheet.autofilter(0, 0, len(part), len(part.columns) - 1)
+            sheet.autofilter(0, 0, rows, len(looks) - 1)
             sheet.repeat_rows(0)
+        if length:
+            self.bodies.append(Body(blocks, styles, sheets, lengths))
 
     def write_table(self, sheet: Worksheet, top: int, table: pd.DataFrame) -> None:
+        """A short one, anywhere on a sheet."""
+        _, looks = _survey([table])
+        self._write_header(sheet, top, looks)
+        for position, (look, (_, cells)) in enumerate(zip(looks, table.items(), strict=True)):
+            sheet.write_column(top + 1, position, cells.tolist(), self._cell_style(position, look))
+
+    def _write_header(self, sheet: Worksheet, top: int, looks: list[_Look]) -> None:
         sheet.set_row(top, 4 * _LINE)
-        for position, (name, cells) in enumerate(table.items()):
-            spec = column(str(name))
-            side: dict[str, Any] = {
-                "align": "right" if pd.api.types.is_numeric_dtype(cells) else "left"
-            }
-            if side["align"] == "left" and position:
-                side["indent"] = 1
-            sheet.write(top, position, spec.title, self.format(**_HEADER, **side))
-            style = self.format(num_format=_number_format(decimals(str(name), cells)), **side)
-            sheet.write_column(top + 1, position, cells.tolist(), style)
+        for position, look in enumerate(looks):
+            sheet.write(top, position, look.title, self.format(**_HEADER, **look.side(position)))
+
+    def _cell_style(self, position: int, look: _Look) -> Format:
+        return self.format(num_format=look.number_format, **look.side(position))
+
+
+@contextmanager
+def new_book(out: IO[bytes], **properties: Any) -> Iterator[Book]:
+    # in_memory keeps the marks out of temporary files.
+    with Workbook(bare := io.BytesIO(), {"in_memory": True}) as file:
+        file.set_properties(properties)
+        yield (book := Book(file))
+    if book.bodies:
+        copy_with_rows(bare, book.bodies, out)
+    else:
+        out.write(bare.getvalue())
 
 
 class Page:
@@ -108,12 +160,17 @@ def _skip_nan(sheet: Worksheet, row: int, col: int, value: float, style: Format)
     return 0 if math.isnan(value) else sheet.write_number(row, col, value, style)
 
 
-def _number_format(places: int | None) -> str:
-    if places is None:
-        return "General"
-    return f"0.{'0' * places}" if places else "#,##0"
-
-
-def _width(title: str, cells: pd.Series) -> int:
-    longest = 0 if pd.api.types.is_numeric_dtype(cells) else cells.astype("str").str.len().max()
-    return int(min(max(*map(len, title.split()), 9, longest if longest > 0 else 0) + 4, 50))
+def _survey(blocks: Blocks) -> tuple[int, list[_Look]]:
+    """The table's length, and the look of each column."""
+    length, looks = 0, dict[int, _Look]()
+    for block in blocks:
+        length += len(block)
+        for position, (name, cells) in enumerate(block.items()):
+            numeric = pd.api.types.is_numeric_dtype(cells)
+            look = looks.setdefault(position, _Look(column(str(name)).title, numeric))
+            if not numeric:
+                lengths = cells.dropna().astype("str").str.len().to_numpy()
+                look.longest = int(lengths.max(initial=look.longest))
+            elif (places := decimals(str(name), cells)) is not None:
+                look.places = max(look.places or 0, places)
+    return length, list(looks.values())

@@ -3,9 +3,7 @@
 import io
 from datetime import datetime
 
-from xlsxwriter import Workbook
-
-from raterboard.export.sheets import Book, Page
+from raterboard.export.sheets import Page, new_book
 from raterboard.sitting import ROLE_NAMES
 
 _SHEETS = {
@@ -26,10 +24,7 @@ _GUIDE = (
 
 
 def template() -> bytes:
-    out = io.BytesIO()
-    with Workbook(out, {"in_memory": True}) as file:
-        file.set_properties({"created": datetime(2026, 6, 1)})
-        book = Book(file)
+    with new_book(out := io.BytesIO(), created=datetime(2026, 6, 1)) as book:
         # As text, an id such as 007 keeps its zeros.
         styles = {"score": "General", "objective": "General", "date": "yyyy-mm-dd"}
         for name, headings in _SHEETS.items():

@@ -1,13 +1,12 @@
 """`report.xlsx`: the workbook for the board."""
 
-import io
+from importlib.metadata import version
+from typing import IO
 
 import pandas as pd
-from xlsxwriter import Workbook
 
 from raterboard.analysis import Analysis
-from raterboard.api import Report
-from raterboard.export.sheets import Book, Page
+from raterboard.export.sheets import Book, Page, new_book
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import (
     examinees,
@@ -21,6 +20,7 @@ from raterboard.report import (
     variances,
     verdict,
 )
+from raterboard.report.blocks import Blocks, repeated, slices
 from raterboard.report.linkage import linkage_of
 from raterboard.schemes import SCHEMES
 from raterboard.wording import named
@@ -29,31 +29,25 @@ _WIDTHS = [14, 32, 17, 14, 14, 14, 14, 14]
 _RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "se", "n"]
 
 
-def workbook(report: Report) -> bytes:
-    analysis, out = report.analysis, io.BytesIO()
-    # in_memory keeps the marks out of temporary files.
-    with Workbook(out, {"in_memory": True}) as file:
-        book = Book(file)
+def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
+    with new_book(out) as book:
         _summary(Page(book, "Summary", _WIDTHS), analysis)
         _grade_changes(book, analysis)
-        book.table_sheet("All grades", _all_grades(report))
-        columns = list(dict.fromkeys([*_RATER_COLUMNS, *report.raters.columns]))
-        estimates = _with_standing(report.raters.reindex(columns=columns), analysis)
-        book.table_sheet("Raters", estimates, frozen_columns=4)
-        _settings(Page(book, "Settings", [36, 34, *[14] * 7]), report)
+        book.table_sheet("All grades", lambda: _all_grades(analysis))
+        book.table_sheet("Raters", _raters(analysis), frozen_columns=4)
+        _settings(Page(book, "Settings", [36, 34, *[14] * 7]), analysis)
         _evidence(Page(book, "Evidence", [16, 22, *[15] * 5]), analysis)
         if analysis.exam.grades:
-            book.table_sheet("Final grades", report.final_grades)
+            book.table_sheet("Final grades", lambda: final.final_blocks(analysis))
         if len(overrides := final.overrides(analysis)):
             book.table_sheet("Overrides", overrides)
-        _flags(book, report)
-        if len(report.seeds):
-            book.table_sheet("Seeds", report.seeds, frozen_columns=2)
+        _flags(book, analysis)
+        if len(standard := seeds.all_against_standard(analysis.fit)):
+            book.table_sheet("Seeds", standard, frozen_columns=2)
         if len(otherwise := examinees.awarded_otherwise(analysis)):
             book.table_sheet("Awarded otherwise", otherwise)
         if analysis.comparisons:
             _cross_tables(Page(book, "Cross-tables", [22, *[12] * 10]), analysis)
-    return out.getvalue()
 
 
 def _summary(page: Page, analysis: Analysis) -> None:
@@ -132,40 +126,52 @@ def _by_item(page: Page, sentences: dict[str, str]) -> None:
 
 
 def _grade_changes(book: Book, analysis: Analysis) -> None:
-    tables = {name: examinees.movers(analysis, name) for name in summary.schemes_in_order(analysis)}
-    if analysis.comparisons and any(map(len, tables.values())):
-        moved = pd.concat(tables, names=["scheme", None]).reset_index("scheme")
-        book.table_sheet("Grade changes", _with_standing(moved, analysis), frozen_columns=3)
+    def blocks() -> Blocks:
+        for name in summary.schemes_in_order(analysis):
+            who = examinees.moving(analysis, name)
+            for rows in slices(len(who)):
+                table = examinees.moves(analysis, name, who[rows])
+                about = {"scheme": name, "standing": verdict.standing(analysis, name)}
+                keys = {key: repeated(text, len(table)) for key, text in about.items()}
+                yield table.assign(**keys)[[*keys, *table.columns]]
+
+    if any(comparison.changed for comparison in analysis.comparisons.values()):
+        book.table_sheet("Grade changes", blocks, frozen_columns=3)
     else:
         why = "No scheme changes a grade." if analysis.exam.grades else "No cuts were set."
         Page(book, "Grade changes", _WIDTHS).paragraph(why)
 
 
-def _flags(book: Book, report: Report) -> None:
-    fit, page = report.analysis.fit, Page(book, "Flags", [18, 14, 12, 130])
+def _flags(book: Book, analysis: Analysis) -> None:
+    fit, page = analysis.fit, Page(book, "Flags", [18, 14, 12, 130])
     page.title("Flags on raters")
     _by_item(page, {item.name: flags.flag_sentence(fit, item.name) for item in fit.sitting.items})
-    if len(report.flags):
-        page.table(report.flags)
+    if len(table := flags.flag_table(fit)):
+        page.table(table)
 
 
-def _all_grades(report: Report) -> pd.DataFrame:
-    analysis = report.analysis
+def _raters(analysis: Analysis) -> pd.DataFrame:
+    table = raters.estimates(analysis.fit)
+    columns = list(dict.fromkeys([*_RATER_COLUMNS, *table.columns]))
+    return _with_standing(table.reindex(columns=columns), analysis)
+
+
+def _all_grades(analysis: Analysis) -> Blocks:
     kinds = ["composite", "grade"] if analysis.exam.grades else ["composite"]
     names = {"examinee": "examinee"}
     for scheme in [OPERATIONAL, *summary.schemes_in_order(analysis)]:
         mark = "_(unsuitable)" if scheme in analysis.verdict.unsuitable else ""
         names |= {f"{scheme}_{kind}": f"{scheme}{mark}_{kind}" for kind in kinds}
-    table = report.grades[list(names)].rename(columns=names)
-    if len(ungraded := examinees.ungraded(analysis)):
-        table = table.assign(no_score_for=ungraded["no_score_for"])
-    return table
+    lacking, start = examinees.ungraded(analysis)["no_score_for"], 0
+    for block in examinees.grades(analysis):
+        table = block[list(names)].rename(columns=names).set_axis(block.index + start)
+        yield table.assign(no_score_for=lacking) if len(lacking) else table
+        start += len(block)
 
 
-def _settings(page: Page, report: Report) -> None:
-    analysis = report.analysis
+def _settings(page: Page, analysis: Analysis) -> None:
     page.title("Settings")
-    page.paragraph(f"Made with Raterboard {report.summary['version']}.")
+    page.paragraph(f"Made with Raterboard {version('raterboard')}.")
     page.heading("Parts of the composite")
     page.table(settings.part_table(analysis))
     if analysis.exam.grades:

@@ -3,10 +3,9 @@
 import io
 
 import pandas as pd
-from xlsxwriter import Workbook
 
 from raterboard.export.names import file_name
-from raterboard.export.sheets import Book
+from raterboard.export.sheets import new_book
 from raterboard.sitting import Sitting
 
 _COLUMNS = ["examinee", "item", "rater", "role"]
@@ -25,8 +24,7 @@ def worksheets(plan: pd.DataFrame, sitting: Sitting | None = None) -> dict[str, 
 
 
 def _worksheet(rows: pd.DataFrame, scales: dict[str, tuple[float, float]]) -> bytes:
-    with Workbook(out := io.BytesIO(), {"in_memory": True}) as file:
-        book = Book(file)
+    with new_book(out := io.BytesIO()) as book:
         sheet, text = book.sheet("Marks"), book.format(num_format="@")
         sheet.write(0, 0, _GUIDE, book.format(italic=True))
         for column, heading in enumerate([*_COLUMNS, "score"]):

@@ -1,6 +1,7 @@
 """Long tables a block of rows at a time, so that writing one never holds it whole."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,11 +23,10 @@ def kinds(labels: Sequence[str]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(pd.Index(list(labels), dtype="str"))
 
 
-def coded(labels: Sequence[str] | pd.CategoricalDtype, codes: ArrayLike) -> pd.Categorical:
+def coded(labels: Sequence[str] | pd.CategoricalDtype, codes: ArrayLike) -> "pd.Categorical[Any]":
     """The label at each code, and none at −1. Where labels are many, make their `kinds` once."""
     dtype = labels if isinstance(labels, pd.CategoricalDtype) else kinds(labels)
-    values = pd.Categorical.from_codes(np.asarray(codes), dtype=dtype, validate=False)
-    return values
+    return pd.Categorical.from_codes(np.asarray(codes), dtype=dtype, validate=False)
 
 
 def repeated(text: str | None, length: int) -> pd.Categorical:

@@ -5,15 +5,15 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 import raterboard
 from raterboard.export import sheets
 from raterboard.export.decimals import six_decimals
 from raterboard.export.text_files import TABLES
-from raterboard.export.workbook import workbook
-from raterboard.report import blocks
+from raterboard.report import blocks, final
 from raterboard.simulate.samples import SAMPLES
-from tests.helpers import exported, long_form, random_ratings
+from tests.helpers import exported, frame, long_form, random_ratings
 
 AWKWARD = [
     "=1+1",
@@ -47,7 +47,7 @@ def sample():
 
 
 def opened(report):
-    return openpyxl.load_workbook(io.BytesIO(workbook(report)))
+    return openpyxl.load_workbook(io.BytesIO(exported(report, ["xlsx"])["report.xlsx"]))
 
 
 def test_csv_text_is_never_a_formula_and_can_be_recovered(awkward):
@@ -124,7 +124,47 @@ def test_workbook_layout(sample):
     assert book["Grade changes"].max_row == 1 + changed
 
 
-def test_a_table_too_long_for_a_sheet_is_continued(sample, monkeypatch):
-    monkeypatch.setattr(sheets, "MOST_ROWS", 600)
-    book = opened(sample)
-    assert (book["All grades"].max_row, book["All grades (2)"].max_row) == (601, 350)
+@pytest.mark.parametrize(
+    ("most", "lengths"), [(400, [400, 400, 149]), (949, [949]), (948, [948, 1])]
+)
+def test_a_table_too_long_for_a_sheet_is_continued(sample, monkeypatch, most, lengths):
+    monkeypatch.setattr(sheets, "MOST_ROWS", most)
+    monkeypatch.setattr(blocks, "ROWS", 300)
+    with sheets.new_book(out := io.BytesIO()) as book:
+        book.table_sheet("Final", lambda: final.final_blocks(sample.analysis))
+    parts = pd.read_excel(out, sheet_name=None, engine="calamine", dtype={"Grade": "str"})
+    assert list(parts) == ["Final", "Final (2)", "Final (3)"][: len(lengths)]
+    whole = pd.concat(parts.values(), ignore_index=True).set_axis(
+        sample.final_grades.columns, axis=1
+    )
+    pd.testing.assert_frame_equal(whole, sample.final_grades, check_dtype=False)
+    assert [sheet.max_row - 1 for sheet in openpyxl.load_workbook(out, read_only=True)] == lengths
+    filters = [sheet.auto_filter.ref for sheet in openpyxl.load_workbook(out)]
+    assert filters == [f"A1:D{length + 1}" for length in lengths]
+
+
+def test_any_text_comes_back_from_a_long_sheet():
+    texts = [
+        *AWKWARD,
+        " a ",
+        "a&amp;b",
+        "a\x01b",
+        "a\rb",
+        "a\nb",
+        "_x0041_",
+        "_x0041_x0042_",
+        "1e3",
+    ]
+    table = pd.DataFrame({"text": [*texts, "", None], "n": [np.nan, *range(len(texts) + 1)]})
+    with sheets.new_book(out := io.BytesIO()) as book:
+        book.table_sheet("Text", table)
+    out.seek(0)
+    rows = CalamineWorkbook.from_filelike(out).get_sheet_by_index(0).to_python()[1:]
+    assert rows == [list(row) for row in table.astype(object).fillna("").itertuples(index=False)]
+
+
+def test_a_missing_part_is_named_beside_its_own_examinee(monkeypatch):
+    monkeypatch.setattr(blocks, "ROWS", 2)
+    marks = frame("a A P 1; a B P 2; b A P 3; b B P 4; c B P 5", "examinee item rater score")
+    rows = list(opened(raterboard.analyse(marks))["All grades"].values)[1:]
+    assert rows == [("a", 3, None), ("b", 7, None), ("c", None, "A (no mark)")]

@@ -1,24 +1,24 @@
 """Downloads. Each file is built when it is asked for."""
 
+from functools import partial
+
 import streamlit as st
 
 from raterboard.analysis import Analysis
-from raterboard.api import Report
 from raterboard.dashboard import widgets
 from raterboard.dashboard.views import settings
 from raterboard.dashboard.workspace import Workspace
 from raterboard.export.bundle import report_files
-from raterboard.export.contents import zipped
+from raterboard.export.contents import as_bytes, zipped
 from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
 from raterboard.export.pdf.record import record
-from raterboard.export.text_files import csv_bytes
-from raterboard.export.workbook import workbook
+from raterboard.export.text_files import write_table
+from raterboard.export.workbook import write_workbook
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
 
 
 def show(workspace: Workspace, analysis: Analysis) -> None:
-    report = Report(analysis)
     board, systems, later = (
         place.container(border=True, height="stretch") for place in st.columns(3)
     )
@@ -27,12 +27,14 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
         widgets.download(
             "The report, as a PDF", lambda: record(analysis), "report.pdf", primary=True
         )
-        widgets.download("The workbook", lambda: workbook(report), "report.xlsx")
+        widgets.download("The workbook", lambda: _workbook(analysis), "report.xlsx")
         st.caption("The report is the record. The workbook has every grade and every rater.")
     with systems:
         st.subheader("For other systems", anchor=False)
         widgets.download(
-            "The final grades", lambda: csv_bytes(report.final_grades), "final_grades.csv"
+            "The final grades",
+            lambda: as_bytes(partial(write_table, "final_grades.csv", analysis)),
+            "final_grades.csv",
         )
         widgets.download(
             "All the CSV files", lambda: zipped(report_files(analysis, ["csv"])), "results.zip"
@@ -66,4 +68,8 @@ def review_button(analysis: Analysis, primary: bool = False) -> None:
 
 def report_buttons(analysis: Analysis) -> None:
     widgets.download("Download the report", lambda: record(analysis), "report.pdf", primary=True)
-    widgets.download("Download the workbook", lambda: workbook(Report(analysis)), "report.xlsx")
+    widgets.download("Download the workbook", lambda: _workbook(analysis), "report.xlsx")
+
+
+def _workbook(analysis: Analysis) -> bytes:
+    return as_bytes(partial(write_workbook, analysis))
