@@ -1,14 +1,19 @@
-FROM python:3.12-slim
+FROM python:3.11-slim
 
-WORKDIR /app
-COPY pyproject.toml README.md app.py ./
-COPY .streamlit/config.toml .streamlit/
+ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+WORKDIR /src
+COPY requirements.lock ./
+RUN pip install --require-hashes --only-binary :all: -r requirements.lock
+COPY pyproject.toml README.md ./
 COPY raterboard raterboard
-RUN pip install --no-cache-dir . && useradd --create-home raterboard
+RUN pip install --no-deps --no-build-isolation --no-index . && pip check
+RUN useradd --create-home --uid 10001 raterboard
 
-USER raterboard
+USER 10001
+WORKDIR /home/raterboard
+# A container has to listen on all its own interfaces. Raterboard then starts only with sign-in,
+# or when told that it serves one person: see docs/hosting.md.
+ENV STREAMLIT_SERVER_ADDRESS=0.0.0.0
 EXPOSE 8501
-HEALTHCHECK CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8501/_stcore/health')"]
-# A container has to listen on all its own interfaces. Publish the port on loopback only:
-#   docker run --rm -p 127.0.0.1:8501:8501 raterboard
-CMD ["streamlit", "run", "app.py", "--server.address", "0.0.0.0"]
+HEALTHCHECK --start-period=30s CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8501); c.request('GET', '/_stcore/health'); assert c.getresponse().status == 200"]
+CMD ["raterboard", "--no-browser", "--port", "8501"]

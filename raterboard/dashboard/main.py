@@ -1,4 +1,4 @@
-"""The dashboard's frame: navigation, progress, and keeping the results up to date."""
+"""The dashboard's frame: who may see it, navigation, progress and the sidebar."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,20 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
-from raterboard.dashboard.views import data, decide, grades, linkage, raters, summary, team_fit
+from raterboard.dashboard.hosting import session
+from raterboard.dashboard.hosting.office import OFFICE
+from raterboard.dashboard.hosting.visitors import Standing
+from raterboard.dashboard.views import (
+    data,
+    decide,
+    entrance,
+    grades,
+    keeping,
+    linkage,
+    raters,
+    summary,
+    team_fit,
+)
 from raterboard.dashboard.views.decide.exports import report_buttons
 from raterboard.dashboard.workspace import current
 
@@ -23,9 +36,8 @@ _RESULT_PAGES = (
 def main() -> None:
     st.set_page_config(page_title="Raterboard", page_icon="⚖️", layout="wide")
     st.html(widgets.STYLE)
-    workspace = current()
     home = st.Page(
-        lambda: data.show(workspace, next_steps),
+        lambda: data.show(current(), next_steps),
         title="Data",
         icon=":material/table:",
         default=True,
@@ -33,8 +45,9 @@ def main() -> None:
 
     def page(title: str, icon: str, show: Callable[[Analysis], None], fills: str) -> st.Page:
         def run() -> None:
-            if workspace.analysis:
-                show(workspace.analysis)
+            workspace = current()
+            if analysis := workspace.analysis:
+                show(analysis)
                 return
             needs = (
                 "the problem with the marks is settled" if workspace.problems else "marks are in"
@@ -57,20 +70,36 @@ def main() -> None:
             st.page_link(pages["Grades"], label="Whose grade would change?", icon=arrow)
 
     pages = {entry[0]: page(*entry) for entry in _RESULT_PAGES}
-    page_now = st.navigation([home, *pages.values()])
-    st.title(page_now.title, anchor=False)
-    bar = st.empty()
-    if workspace.stale:
+    visitor = session.visitor()
+    standing = OFFICE.door.standing(visitor)
+    is_admitted = standing is Standing.ADMITTED
+    page_now = st.navigation(
+        [home, *pages.values()], position="sidebar" if is_admitted else "hidden"
+    )
+    if not is_admitted:
+        session.forget()
+        entrance.show(standing, visitor)
+        return
+    with session.at_desk(visitor) as (desk, tab):
+        st.title(page_now.title, anchor=False)
+        bar, results = st.empty(), st.sidebar.container()
+        with st.sidebar:
+            keeping.show(visitor, desk.workspace)
+        if tab.resting:
+            tab.resting = False
+            keeping.show_resting()
+            return
 
         def progress(share: float, doing: str) -> None:
             bar.progress(share, doing)
 
-        workspace.refresh(progress)
-        bar.empty()
-    with st.sidebar:
-        if analysis := workspace.analysis:
-            if analysis.exam.name:
-                st.text(analysis.exam.name)
-            report_buttons(analysis)
-        st.caption("Raterboard keeps your marks in memory only, and sends them nowhere.")
-    page_now.run()
+        desk.bring_up_to_date(progress)
+        with bar.container():
+            widgets.show_problems(tab.notices)
+        if analysis := desk.workspace.analysis:
+            with results:
+                if analysis.exam.name:
+                    st.text(analysis.exam.name)
+                report_buttons(analysis)
+        page_now.run()
+        tab.notices = ()

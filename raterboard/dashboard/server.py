@@ -1,44 +1,38 @@
-"""Starting the dashboard, on this machine only."""
+"""Starting the dashboard."""
 
+import asyncio
+import gc
+import os
+import sys
 import threading
 import tomllib
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from importlib.resources import files
+from typing import Any
 
 import streamlit as st
-from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
 
+from raterboard.dashboard.hosting import internals
+from raterboard.dashboard.hosting.gate import Gate
+from raterboard.dashboard.hosting.logs import keep_data_out_of_logs, log_failure
+from raterboard.dashboard.hosting.office import OFFICE
+from raterboard.dashboard.hosting.settings import allowed_people, read_hosting
+from raterboard.dashboard.hosting.visitors import Door
 from raterboard.dashboard.main import main
+from raterboard.findings import InputError, Problem
 
-
-class SameOriginOnly:
-    """Refuses other sites' requests before Streamlit sees them.
-
-    Streamlit would refuse them too, but only after asking an outside service for this machine's
-    public address.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        respond = self._app
-        if scope["type"] in ("http", "websocket"):
-            headers = Headers(scope=scope)
-            origin = headers.get("origin")
-            if origin is not None and origin.partition("://")[2] != headers.get("host"):
-                refusal = PlainTextResponse("Requests from other sites are refused.", 403)
-                respond = refusal if scope["type"] == "http" else WebSocketClose(1008)
-        await respond(scope, receive, send)
-
-
-MIDDLEWARE = [Middleware(SameOriginOnly)]
+MIDDLEWARE = [Middleware(Gate, OFFICE)]
+_FROM_ENVIRONMENT = {
+    "server.address": "STREAMLIT_SERVER_ADDRESS",
+    "server.allowedHosts": "STREAMLIT_SERVER_ALLOWED_HOSTS",
+}
+_TIDY_SECONDS = 2
+_THREADS = 64  # downloads that wait their turn must leave some for other users' tables
 
 
 def serve(port: int | None, open_browser: bool) -> None:
@@ -49,14 +43,78 @@ def serve(port: int | None, open_browser: bool) -> None:
         for section, options in sections.items()
         for key, value in options.items()
     }
+    for option, variable in _FROM_ENVIRONMENT.items():
+        if os.environ.get(variable):
+            del settings[option]
     if port is not None:
         settings["server.port"] = port
 
     @asynccontextmanager
-    async def lifespan(_: st.App) -> AsyncIterator[None]:
-        if open_browser:
-            address = f"http://localhost:{st.get_option('server.port')}"
-            threading.Timer(0.5, webbrowser.open, [address]).start()
-        yield
+    async def with_browser(app: st.App) -> AsyncIterator[None]:
+        async with lifespan(app):
+            if open_browser:
+                address = f"http://localhost:{st.get_option('server.port')}"
+                threading.Timer(0.5, webbrowser.open, [address]).start()
+            yield
 
-    st.App(main, middleware=MIDDLEWARE, lifespan=lifespan).run(config=settings)
+    app = st.App(main, middleware=MIDDLEWARE, lifespan=with_browser)
+    internals.load_options(settings)
+    open_office()
+    app.run(config=settings)
+
+
+def open_office() -> None:
+    """Raises InputError if the settings are not safe."""
+    address, hosts = st.get_option("server.address") or "", st.get_option("server.allowedHosts")
+    hosting = read_hosting(os.environ, _secrets(), address, hosts)
+    door = Door(_allowed_now) if hosting.has_sign_in else Door()
+    OFFICE.open(hosting, door, internals.redraw_or_close)
+
+
+def open_office_or_exit() -> None:
+    try:
+        open_office()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    keep_data_out_of_logs()
+    internals.set_option("logger.enableRich", False)
+    internals.set_option("server.allowedHosts", list(OFFICE.hosting.hosts))
+    internals.take_over_downloads(lambda offer: offer.key, OFFICE.build_download)
+    MultiPartParser.spool_max_size = sys.maxsize  # or an upload would pass through a file on disk
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    gc.freeze()  # Streamlit collects garbage after every page, and everyone waits while it does
+    tidying = asyncio.create_task(_keep_tidy())
+    yield
+    tidying.cancel()
+
+
+async def _keep_tidy() -> None:
+    while True:
+        await asyncio.sleep(_TIDY_SECONDS)
+        try:
+            OFFICE.tidy()
+        except Exception as error:  # expiry must go on
+            log_failure(error)
+
+
+def _secrets() -> Mapping[str, Any]:
+    try:
+        return st.secrets.to_dict()
+    except OSError as error:
+        if getattr(error, "error_id", None) == "no-secrets-found":
+            return {}
+        problem = Problem("secrets.toml", f"It cannot be read: {error}.", "Mend it, or remove it.")
+        raise InputError(problem) from None
+
+
+def _allowed_now() -> frozenset[str]:
+    """Streamlit reads the file again when it changes."""
+    try:
+        return allowed_people(_secrets())
+    except InputError:
+        return frozenset()

@@ -4,7 +4,6 @@ Users' text must never reach Markdown, which fetches images and makes links. Sen
 hold an id go through `lead`, `note` and `show_problems`; tables and select boxes are literal.
 """
 
-import mimetypes
 import re
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
@@ -14,6 +13,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from raterboard.analysis import UNASKED, Analysis
+from raterboard.dashboard.hosting import internals, session
 from raterboard.dashboard.workspace import Workspace, current
 from raterboard.findings import Problem
 from raterboard.intake.files import TYPES, File
@@ -115,12 +115,15 @@ def chart(figure: go.Figure, key: str) -> None:
     st.plotly_chart(figure, key=key, config=_CHART)
 
 
-def download(label: str, make: Callable[[], bytes], name: str, primary: bool = False) -> None:
-    st.download_button(
+def download(
+    label: str, make: Callable[[], bytes], name: str, primary: bool = False, help: str | None = None
+) -> None:
+    """The only way to give the user a file: the gate refuses Streamlit's own addresses."""
+    st.download_button(  # noqa: TID251
         label,
-        make,
+        session.offer(label, name, make),
         name,
-        mimetypes.guess_type(name)[0] or "application/octet-stream",
+        help=help,
         type="primary" if primary else "secondary",
         icon=":material/download:",
         on_click="ignore",
@@ -132,7 +135,10 @@ def uploader(workspace: Workspace, label: str, joining: bool = False) -> None:
     key = f"upload {workspace.revision}"
 
     def take() -> None:
-        workspace.add([File(each.name, each.getvalue()) for each in st.session_state[key]], joining)
+        uploads = st.session_state[key]
+        workspace.add([File(each.name, each.getvalue()) for each in uploads], joining)
+        for each in uploads:
+            internals.release_upload(each.file_id)
 
     types = TYPES if joining else (*TYPES, "toml", SUFFIX)
     st.file_uploader(label, list(types), accept_multiple_files=True, key=key, on_change=take)

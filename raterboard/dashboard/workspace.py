@@ -1,13 +1,17 @@
-"""One user's files, settings and results. It lives in their session and nowhere else."""
+"""One user's files, settings and results. It lives in memory and nowhere else."""
 
-from collections.abc import Mapping, Sequence
+import math
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import wraps
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
 import streamlit as st
 
 from raterboard.analysis import Analyser, Analysis, Progress
+from raterboard.dashboard import footprint
 from raterboard.decisions import NO_DECISIONS, Decisions
 from raterboard.exam import Exam
 from raterboard.findings import InputError, Problem
@@ -18,14 +22,44 @@ from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened, open_input
 from raterboard.intake.settings import under_item_names
 from raterboard.intake.steps import with_layout
-from raterboard.latest import Latest
 from raterboard.simulate.samples import SAMPLES, sample_files
 from raterboard.storage.review import Review, only_review, settings_beside
 from raterboard.storage.review_file import is_review, read_review
 
+P = ParamSpec("P")
 
-@dataclass
+
+class NeedsRoom(Exception):
+    """`refresh` stopped before a step that needs more memory than it was given."""
+
+    def __init__(self, size: float) -> None:
+        self.size = size
+
+
+class Superseded(Exception):
+    """`refresh` stopped because the files that it was working on are no longer wanted."""
+
+
+def _change(
+    method: Callable[Concatenate["Workspace", P], None],
+) -> Callable[Concatenate["Workspace", P], None]:
+    """Something that the user does, perhaps while `refresh` runs in another thread."""
+
+    @wraps(method)
+    def change(self: "Workspace", /, *args: P.args, **kwargs: P.kwargs) -> None:
+        with self._lock:
+            if self.may_change(self.revision):
+                try:
+                    method(self, *args, **kwargs)
+                finally:
+                    self.revision += 1
+
+    return change
+
+
+@dataclass(eq=False)
 class Workspace:
+    may_change: Callable[[int], bool] = lambda revision: True
     files: tuple[tuple[str, Opened], ...] = ()
     exam: Exam = field(default_factory=Exam)
     decisions: Decisions = NO_DECISIONS
@@ -40,85 +74,147 @@ class Workspace:
     marks: Marks | None = None
     analysis: Analysis | None = None
     problems: tuple[Problem, ...] = ()
+    results_size: float = 0  # in bytes, roughly
 
-    _arriving: tuple[File, ...] = ()
-    _joining: bool = False
-    _analyser: Latest[Analyser] = field(default_factory=Latest)
-    _refreshed: int = 0
+    _arriving: tuple[tuple[tuple[File, ...], bool], ...] = ()  # each upload, and if it is joining
+    _analyser: Analyser | None = None
+    _refreshed: int | None = 0
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.files or self._arriving) and (self.exam, self.decisions) == _NOTHING
 
     @property
     def stale(self) -> bool:
-        return self._refreshed != self.revision
+        return bool(self._arriving or (self.files and self._refreshed != self.revision))
 
+    @property
+    def files_size(self) -> float:
+        arriving = sum(len(file.data) for uploads, _ in self._arriving for file in uploads)
+        return arriving + footprint.of_files(each for _, each in self.files)
+
+    @_change
     def add(self, uploads: Sequence[File], joining: bool = False) -> None:
         """Files for `refresh` to open. They replace a sample, unless they are `joining` it."""
-        self._joining = joining
-        self._arriving += tuple(uploads)
-        self.revision += 1
+        self._arriving += ((tuple(uploads), joining),)
 
+    @_change
     def remove(self, position: int) -> None:
-        self.files = self.files[:position] + self.files[position + 1 :]
+        self._set_files(self.files[:position] + self.files[position + 1 :])
         if self.is_sample and not self.files:
-            self.clear()
-        self.set_exam(self.exam)
+            self._start_again()
+        self._set_exam(self.exam)
 
+    @_change
     def use_sample(self, name: str) -> None:
-        self.files = tuple((n, open_input(File(n, data))) for n, data in sample_files(name).items())
+        files = sample_files(name).items()
+        self._set_files(tuple((n, open_input(File(n, data))) for n, data in files))
         self.is_sample, self.decisions = True, NO_DECISIONS
-        self.set_exam(SAMPLES[name].exam)
+        self._set_exam(SAMPLES[name].exam)
 
+    @_change
     def set_exam(self, exam: Exam) -> None:
-        self.exam, self.refusals, self.replaced = exam, (), ()
-        self.revision += 1
+        self._set_exam(exam)
 
+    @_change
     def open_review(self, name: str, review: Review) -> None:
-        self.files, self.decisions = ((name, review.opened(name)),), review.decisions
-        self.is_sample = False  # or the next upload would take its place
-        self.set_exam(review.exam)
+        self._open_review(name, review)
 
+    @_change
     def decide(self, decisions: Decisions) -> None:
         self.decisions = decisions
-        self.revision += 1
 
+    @_change
     def ask_for(self, scheme: str) -> None:
         self.asked_for += (scheme,)
-        self.revision += 1
 
+    @_change
     def amend(self, settings: Mapping[str, Any]) -> None:
-        self.set_exam(with_settings(self.exam, settings))
+        self._set_exam(with_settings(self.exam, settings))
 
+    @_change
     def clear(self) -> None:
-        self.files, self.is_sample, self._analyser = (), False, Latest()
-        self.decisions, self.asked_for = NO_DECISIONS, ()
-        self.set_exam(Exam())
+        self.discard()
+
+    def discard(self) -> None:
+        """Like `clear`, but whoever asks."""
+        with self._lock:
+            self._arriving = ()
+            self._start_again()
+
+    def forget_results(self) -> None:
+        """`refresh` can make them again."""
+        with self._lock:
+            self._analyser, self.results_size, self._refreshed = None, 0, None
+            self.layouts, self.marks, self.analysis, self.problems = None, None, None, ()
 
     def exam_file(self) -> str:
         """The settings, with how the columns were read, so that next time repeats it."""
         exam = under_item_names(self.exam, self.marks.items) if self.marks else self.exam
         return exam_toml(with_layout(exam, self.layouts) if self.layouts else exam)
 
-    def refresh(self, progress: Progress) -> None:
+    def refresh(self, progress: Progress, room: float = math.inf) -> None:
         """Bring the results up to date. Marks that cannot be used are kept, with their problems."""
-        if self._arriving:
-            self._take(self._arriving, progress)
-        revision, files, exam = self.revision, self.files, self.exam
-        self.layouts, self.marks, self.analysis, self.problems = None, None, None, ()
-        try:
-            if files:
-                analyser = self._analyser.get(files, lambda: Analyser([each for _, each in files]))
-                self.layouts = analyser.intake.layouts(exam)
-                self.marks = analyser.intake.marks(exam)
-                self.analysis = analyser.run(
-                    exam, self.decisions, also=self.asked_for, progress=progress
-                )
-        except InputError as error:
-            self.problems = error.problems
-        self._refreshed = revision
 
-    def _take(self, uploads: Sequence[File], progress: Progress) -> None:
+        def require(size: float) -> None:
+            if size > room:
+                raise NeedsRoom(size)
+
+        while arriving := self._arriving:
+            require(footprint.to_open(arriving[0][0]))
+            self._take(arriving[0], progress)
+        self._analyse(progress, require)
+
+    def give_up(self, revision: int, problems: tuple[Problem, ...]) -> None:
+        """`refresh` could not finish, for a reason other than the marks."""
+        with self._lock:
+            if revision != self.revision:
+                return
+            if self._arriving:
+                self._arriving, self.refusals = self._arriving[1:], problems
+            else:
+                self.analysis, self.problems, self._refreshed = None, problems, revision
+
+    def _analyse(self, progress: Progress, require: Callable[[float], None]) -> None:
+        with self._lock:
+            if not self.files:
+                return
+            if self._analyser is None:
+                opened = [each for _, each in self.files]
+                require(footprint.to_read(opened))
+                self._analyser = Analyser(opened)
+            analyser, revision, exam = self._analyser, self.revision, self.exam
+            decisions, also = self.decisions, self.asked_for
+            self.layouts, self.marks, self.analysis, self.problems = None, None, None, ()
+
+        def publish(**results: Any) -> None:
+            with self._lock:
+                if self._analyser is not analyser:
+                    raise Superseded
+                vars(self).update(results)
+
+        def fitting(share: float, doing: str) -> None:  # not called if the last fit still serves
+            require(to_fit)
+            publish()
+            progress(share, doing)
+
+        try:
+            progress(0.0, "Reading the marks")
+            publish(layouts=analyser.intake.layouts(exam))
+            marks = analyser.intake.marks(exam)
+            publish(marks=marks, results_size=self.results_size or footprint.of_marks(marks))
+            to_fit = footprint.to_fit(marks)
+            analysis = analyser.run(exam, decisions, also=also, progress=fitting)
+            publish(analysis=analysis, results_size=footprint.of_results(marks))
+        except InputError as error:
+            publish(problems=error.problems)
+        publish(_refreshed=revision)
+
+    def _take(self, upload: tuple[tuple[File, ...], bool], progress: Progress) -> None:
         """A file replaces an earlier one of the same name. One that is refused changes nothing."""
+        uploads, joining = upload
         opened, exams, reviews, refusals = [], {}, {}, list[Problem]()
-        replaced: tuple[str, ...] = ()
         for file in uploads:
             progress(0.0, "Reading the files")
             try:
@@ -130,32 +226,65 @@ class Workspace:
                     opened.append((file.name, open_input(file)))
             except InputError as error:
                 refusals += error.problems
-        if (opened or reviews) and self.is_sample and not self._joining:
-            self.clear()
-        try:
-            if reviews:
-                if self.files:
-                    cause = "A review is a whole sitting, and other marks are open."
-                    raise InputError(
-                        Problem(", ".join(reviews), cause, "Start again, then open it.")
-                    )
-                self.open_review(next(iter(reviews)), only_review(reviews))
-            # Late scripts and worksheets come in batches, which may well share a name.
-            adding = self._joining or self.decisions.approval
-            names = set() if adding else {name for name, _ in opened}
-            replaced = tuple(name for name, _ in self.files if name in names)
-            self.files = (*(entry for entry in self.files if entry[0] not in names), *opened)
-            if len(exams) > 1:
-                raise InputError(
-                    Problem(", ".join(exams), "A sitting has one exam file.", "Give one.")
-                )
-            if exams:
-                self.set_exam(settings_beside(self.exam, self.decisions, *exams.values()))
-        except InputError as error:
-            refusals += error.problems
-        self.refusals, self.replaced, self._arriving = tuple(refusals), replaced, ()
+        with self._lock:
+            if not self._arriving or self._arriving[0] is not upload:
+                raise Superseded
+            replaced: tuple[str, ...] = ()
+            if (opened or reviews) and self.is_sample and not joining:
+                self._start_again()
+            try:
+                self._take_review(reviews)
+                replaced = self._take_marks(opened, joining)
+                self._take_exam(exams)
+            except InputError as error:
+                refusals += error.problems
+            self.refusals, self.replaced = tuple(refusals), replaced
+            self._refreshed, self._arriving = None, self._arriving[1:]
+
+    def _take_review(self, reviews: Mapping[str, Review]) -> None:
+        if reviews and self.files:
+            cause = "A review is a whole sitting, and other marks are open."
+            raise InputError(Problem(", ".join(reviews), cause, "Start again, then open it."))
+        if reviews:
+            self._open_review(next(iter(reviews)), only_review(reviews))
+
+    def _take_marks(self, opened: Sequence[tuple[str, Opened]], joining: bool) -> tuple[str, ...]:
+        # Late scripts and worksheets come in batches, which may well share a name.
+        names = set() if joining or self.decisions.approval else {name for name, _ in opened}
+        replaced = tuple(name for name, _ in self.files if name in names)
+        if opened:
+            self._set_files((*(entry for entry in self.files if entry[0] not in names), *opened))
+        return replaced
+
+    def _take_exam(self, exams: Mapping[str, Exam]) -> None:
+        if len(exams) > 1:
+            raise InputError(Problem(", ".join(exams), "A sitting has one exam file.", "Give one."))
+        if exams:
+            self._set_exam(settings_beside(self.exam, self.decisions, *exams.values()))
+
+    def _open_review(self, name: str, review: Review) -> None:
+        self._set_files(((name, review.opened(name)),))
+        self.decisions = review.decisions
+        self.is_sample = False  # or the next upload would take its place
+        self._set_exam(review.exam)
+
+    def _start_again(self) -> None:
+        self._set_files(())
+        self.is_sample, self.decisions, self.asked_for = False, NO_DECISIONS, ()
+        self._set_exam(Exam())
+
+    def _set_files(self, files: tuple[tuple[str, Opened], ...]) -> None:
+        self.files = files
+        self.forget_results()
+
+    def _set_exam(self, exam: Exam) -> None:
+        self.exam, self.refusals, self.replaced = exam, (), ()
+
+
+_NOTHING = Exam(), NO_DECISIONS
 
 
 def current() -> Workspace:
-    workspace: Workspace = st.session_state.setdefault("workspace", Workspace())
+    """That of the page being drawn."""
+    workspace: Workspace = st.session_state["workspace"]
     return workspace

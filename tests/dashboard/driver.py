@@ -4,16 +4,29 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 PAGES = ["Summary", "Linkage", "Raters", "Team fit", "Grades", "Decide", "Data"]
+# P marks 2 above Q on every essay that both marked, so their leniencies are +1 and −1.
+MARKS = "examinee,rater,score,role\n" + "".join(
+    f"{examinee},{first},{score},operational\n{examinee},{second},{check},check\n"
+    for examinee, first, score, second, check in [
+        *((f"{n:03}", "P", n, "Q", n - 2) for n in range(3, 10)),
+        *((f"{n + 10:03}", "Q", n, "P", n + 2) for n in range(1, 8)),
+    ]
+)
+GRADED = '[items.essay]\nmax = 10\n[grades]\nlabels = ["fail", "pass"]\ncuts = [5]'
 
 
 class Dashboard:
-    def __init__(self, browser, port):
-        self.address = f"http://127.0.0.1:{port}"
-        self.page = browser.new_context(viewport={"width": 1400, "height": 1000}).new_page()
+    def __init__(self, context, port, first="Start with your marks"):
+        self.port, self.address = port, f"http://127.0.0.1:{port}"
+        self.page = context.new_page()
+        self.page.set_viewport_size({"width": 1400, "height": 1000})
         self.requests = []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.goto(self.address)
-        self.sees("Start with your marks")
+        self.sees(first)
+
+    def another_tab(self, first):
+        return Dashboard(self.page.context, self.port, first)
 
     @property
     def outside_requests(self):
@@ -72,10 +85,14 @@ class Dashboard:
         return self.page.get_by_role("textbox", name=label, exact=True)
 
     def download(self, name):
-        self._settle()  # a rerun replaces the button, and Streamlit refuses a click on the old one
         with self.page.expect_download() as started:
             self.click(name)
+        self.download_address = started.value.url
         return started.value.path().read_bytes()
+
+    def status_of(self, address):
+        """What this browser gets, cookies and all."""
+        return self.page.context.request.get(address).status
 
     def _settle(self):
         self.page.wait_for_selector("[data-test-script-state=notRunning]")

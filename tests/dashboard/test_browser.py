@@ -8,16 +8,7 @@ from playwright.sync_api import expect
 
 from raterboard.intake.exam_file import exam_toml
 from raterboard.simulate.samples import SAMPLES, SEED, sample_files
-from tests.dashboard.driver import PAGES
-
-# P marks 2 above Q on every essay that both marked, so their leniencies are +1 and −1.
-MARKS = "examinee,rater,score,role\n" + "".join(
-    f"{examinee},{first},{score},operational\n{examinee},{second},{check},check\n"
-    for examinee, first, score, second, check in [
-        *((f"{n:03}", "P", n, "Q", n - 2) for n in range(3, 10)),
-        *((f"{n + 10:03}", "Q", n, "P", n + 2) for n in range(1, 8)),
-    ]
-)
+from tests.dashboard.driver import MARKS, PAGES
 
 
 def test_from_upload_to_workbook(visit):
@@ -167,16 +158,3 @@ def test_ids_stay_text_on_every_page(visit):
             for rater in raters:
                 expect(user.page.locator(".js-plotly-plot").first).to_contain_text(rater)
     assert not [url for url in user.requests if "q.png" in url]
-
-
-def test_users_do_not_see_each_others_marks(visit):
-    first = visit()
-    first.upload(marks_csv=MARKS)
-    first.sees("28 ratings")
-    second = visit()
-    second.upload(marks_csv="examinee,rater,score\na,P,1\n")
-    second.sees("1 rating of 1 examinee")
-    for name in PAGES:
-        second.go(name)
-        first.go(name)
-    first.sees("28 ratings")

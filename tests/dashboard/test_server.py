@@ -1,12 +1,10 @@
-import asyncio
 import http.client
 import tomllib
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from raterboard.dashboard.server import SameOriginOnly
+from tests.dashboard.servers import free_port, start
 from tests.helpers import ROOT
 
 SOCKET_TABLES = [Path("/proc/net/tcp"), Path("/proc/net/tcp6")]
@@ -39,22 +37,13 @@ def test_the_guard_against_other_sites_is_in_place(ports, how):
     connection.close()
 
 
-def test_another_sites_websocket_never_reaches_streamlit():
-    reached, sent = [], []
-
-    async def streamlit(scope, receive, send):
-        reached.append(dict(scope["headers"])[b"origin"])
-
-    async def send(message):
-        sent.append(message["type"])
-
-    async def connect_from_each():
-        for origin in (b"https://other.example", b"null", b"http://localhost:8501"):
-            headers = [(b"host", b"localhost:8501"), (b"origin", origin)]
-            await SameOriginOnly(streamlit)({"type": "websocket", "headers": headers}, None, send)
-
-    # In a thread of its own, as Playwright's event loop may be running in this one.
-    with ThreadPoolExecutor() as pool:
-        pool.submit(asyncio.run, connect_from_each()).result()
-    assert reached == [b"http://localhost:8501"]
-    assert sent == ["websocket.close"] * 2
+@pytest.mark.parametrize("how", ["command", "checkout"])
+def test_a_foreign_host_name_without_sign_in_does_not_start(how, tmp_path):
+    process = start(how, tmp_path, free_port(), STREAMLIT_SERVER_ALLOWED_HOSTS="marks.example.org")
+    try:
+        assert process.wait(60) == 2
+    finally:
+        process.kill()
+    log = (tmp_path / "log").read_text()
+    assert "Answering to marks.example.org would serve other machines" in log
+    assert "Traceback" not in log

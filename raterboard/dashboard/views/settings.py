@@ -67,14 +67,11 @@ def show(workspace: Workspace, marks: Marks) -> None:
 
 
 def download_button(workspace: Workspace) -> None:
-    st.download_button(
+    widgets.download(
         "Download the settings",
-        workspace.exam_file(),
+        workspace.exam_file().encode,
         "exam.toml",
-        "application/toml",
-        icon=":material/download:",
         help="Upload this file with next time's marks, or give it to the command.",
-        on_click="ignore",
     )
 
 

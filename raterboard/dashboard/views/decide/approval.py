@@ -7,6 +7,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
+from raterboard.dashboard.hosting import session
 from raterboard.dashboard.views.decide.exports import review_button
 from raterboard.dashboard.workspace import Workspace
 from raterboard.findings import InputError
@@ -32,13 +33,13 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
     if analysis.decisions.approval:
         _approved(workspace, analysis)
         return
-    with st.form("approval"):
+    with st.form(f"approval {workspace.revision}"):
         st.caption(
             "Approving freezes the settings and the adjustments. Late scripts then get the frozen "
             "ones, and no released grade moves unless you override it."
         )
         with st.container(horizontal=True):
-            name = st.text_input("Approved by", width=360)
+            name = _approver()
             day = st.date_input("On", date.today(), format="YYYY-MM-DD", width=180)
         if st.form_submit_button("Approve these grades", type="primary"):
             try:
@@ -46,6 +47,14 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
                 st.rerun()
             except InputError as error:
                 widgets.show_problems(error.problems)
+
+
+def _approver() -> str:
+    if sign_in := session.visitor().sign_in:
+        # Whatever comes back from the browser is ignored.
+        st.text_input("Approved by", sign_in.signature, disabled=True, width=480)
+        return sign_in.signature
+    return st.text_input("Approved by", width=360)
 
 
 def _overrides(workspace: Workspace, analysis: Analysis, labels: tuple[str, ...]) -> None:

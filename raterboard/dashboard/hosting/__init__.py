@@ -1,0 +1,1 @@
+"""Who may come in, what is kept for them, and how they share the machine."""

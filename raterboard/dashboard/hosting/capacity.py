@@ -1,0 +1,134 @@
+"""Shares the machine: large jobs take turns, and all of them stay within the memory budget."""
+
+import gc
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
+import pyarrow as pa
+
+from raterboard.dashboard.hosting.settings import GB
+from raterboard.findings import InputError, Problem
+
+LARGE = 0.25 * GB  # a job that needs more than this has the processor for many seconds
+IDLE_SECONDS = 120
+_SHARE_FOR_LARGE = 0.9  # of the budget, so that small sittings need not wait for them
+_UPLOAD_COPIES = 3  # that are held while a file is received
+
+
+class Tenant(Protocol):
+    last_used: float
+
+    @property
+    def files_size(self) -> float: ...
+
+    @property
+    def results_size(self) -> float: ...
+
+    def put_results_away(self) -> None: ...
+
+
+@dataclass(eq=False)
+class _Job:
+    tenant: Tenant
+    need: float
+    uses_results: bool
+
+
+class Capacity:
+    def __init__(self, budget: float, tenants: Callable[[], Sequence[Tenant]]) -> None:
+        self._budget, self._tenants = budget, tenants
+        self._changed = threading.Condition()
+        self._waiting: list[_Job] = []
+        self._running: list[_Job] = []
+
+    def can_receive(self, size: int) -> bool:
+        files = sum(tenant.files_size for tenant in self._tenants())
+        return files + _UPLOAD_COPIES * size <= self._budget
+
+    @contextmanager
+    def turn(
+        self,
+        tenant: Tenant,
+        need: float,
+        waiting: Callable[[str], None],
+        uses_results: bool = False,
+    ) -> Iterator[None]:
+        """Starts once `need` more bytes are free. `waiting` hears why not yet, and may raise."""
+        whole = need + tenant.files_size + uses_results * tenant.results_size
+        if need and whole > self._limit(need):
+            cause = (
+                f"This needs about {whole / GB:.1f} GB of memory, and one sitting may use "
+                f"{self._limit(need) / GB:.1f} GB."
+            )
+            remedy = "Use the `raterboard analyse` command, or have RATERBOARD_MEMORY_GB raised."
+            raise InputError(Problem("Memory", cause, remedy))
+        job = _Job(tenant, need, uses_results)
+        with self._changed:
+            self._waiting.append(job)
+            try:
+                while why := self._why_not_yet(job):
+                    waiting(why)
+                    self._changed.wait(0.5)
+            finally:
+                self._waiting.remove(job)
+            self._running.append(job)
+        try:
+            yield
+        finally:
+            if need > LARGE:
+                release_memory()
+            with self._changed:
+                self._running.remove(job)
+                self._changed.notify_all()
+
+    def _limit(self, need: float) -> float:
+        return self._budget * (_SHARE_FOR_LARGE if need > LARGE else 1)
+
+    def _why_not_yet(self, job: _Job) -> str | None:
+        if not job.need:
+            return None
+        if job.need > LARGE:
+            # One that is short of memory does not hold up those behind it.
+            earlier = self._waiting[: self._waiting.index(job)]
+            ahead = [*self._running, *(each for each in earlier if self._room(each) is not None)]
+            if count := sum(each.need > LARGE for each in ahead):
+                return f"Waiting for other large sittings: {count} ahead of yours"
+        if (to_put_away := self._room(job)) is None:
+            return "Waiting for memory that other people's work is using"
+        for tenant in to_put_away:
+            tenant.put_results_away()
+        if to_put_away:
+            release_memory()
+        return None
+
+    def _room(self, job: _Job) -> list[Tenant] | None:
+        """Whose results must go for the job to fit; None if those that may go are too few."""
+        tenants = self._tenants()
+        used = sum(tenant.files_size + tenant.results_size for tenant in tenants)
+        short = used + sum(each.need for each in self._running) + job.need - self._limit(job.need)
+        busy = [each.tenant for each in self._running]
+        busy += [each.tenant for each in self._waiting if each.uses_results]
+        queued = [each.tenant for each in self._waiting]
+        long_ago = time.monotonic() - IDLE_SECONDS
+        spare = [
+            tenant
+            for tenant in tenants
+            if tenant.results_size
+            and tenant not in busy
+            and (tenant in queued or tenant.last_used < long_ago)
+        ]
+        chosen = []
+        for tenant in sorted(spare, key=lambda tenant: tenant.last_used):
+            if short > 0:
+                chosen.append(tenant)
+                short -= tenant.results_size
+        return chosen if short <= 0 else None
+
+
+def release_memory() -> None:
+    gc.collect()
+    pa.default_memory_pool().release_unused()

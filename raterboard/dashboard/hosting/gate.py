@@ -1,0 +1,118 @@
+"""The checks that every request passes before Streamlit sees it."""
+
+from urllib.parse import quote, urlsplit
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from raterboard.dashboard.hosting.office import Office
+from raterboard.dashboard.hosting.settings import is_loopback
+from raterboard.dashboard.hosting.visitors import BROWSER_COOKIE, Visitor, browser_of, new_browser
+
+# The sign-in page needs these. Over the stream, it is all that a stranger is sent.
+_OPEN_TO_ALL = ("health", "host-config", "stream")
+_UNUSED = ("component", "app")
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+_PROTOCOLS = "sec-websocket-protocol"
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, office: Office) -> None:
+        self._app, self._office = app, office
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+        request = HTTPConnection(scope)
+        if why := self._why_foreign(request):
+            await _refusal(scope, why)(scope, receive, send)
+            return
+        known = browser_of(request.cookies)
+        visitor = self._office.door.visitor(known or new_browser(), request.cookies)
+        base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+        route = scope["path"].removeprefix(base).strip("/").split("/")
+        if self._office.door.notice(visitor, signing_out=route == ["auth", "logout"]):
+            self._office.tidy()
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                # A cache may share static files, so they must not carry anyone's cookie.
+                is_new = not known and route[0] not in ("static", "favicon.png")
+                self._guard(MutableHeaders(scope=message), visitor.browser if is_new else None)
+            await send(message)
+
+        await self._answerer(request, route, visitor)(scope, receive, send_guarded)
+
+    def _why_foreign(self, request: HTTPConnection) -> str | None:
+        hosting, headers = self._office.hosting, request.headers
+        host = headers.get("host", "")
+        if _host_name(host) not in hosting.hosts:
+            return "Raterboard does not answer to this host name."
+        # Streamlit would refuse too, but only after asking an outside service for our address.
+        if (origin := headers.get("origin")) is not None and origin.partition("://")[2] != host:
+            return "Requests from other sites are refused."
+        if hosting.has_sign_in:
+            return None
+        reached, _ = request.scope.get("server") or ("", None)
+        is_local = hosting.single_user or is_loopback(reached)
+        if not is_local or any(name in headers for name in _PROXY_HEADERS):
+            return "Serving other machines needs sign-in: see docs/hosting.md."
+        return None
+
+    def _answerer(self, request: HTTPConnection, route: list[str], visitor: Visitor) -> ASGIApp:
+        office = self._office
+        desk = office.existing_desk(visitor)
+        match route:
+            case ["_stcore", "stream"]:
+                # The third protocol names a session to resume, with all that it holds.
+                protocols = [
+                    each.strip() for each in request.headers.get(_PROTOCOLS, "").split(",")
+                ]
+                if protocols[2:] and not (desk and protocols[2] in desk.tabs):
+                    MutableHeaders(scope=request.scope)[_PROTOCOLS] = ", ".join(protocols[:2])
+                return self._app
+            case ["_stcore", name] if name in _OPEN_TO_ALL:
+                return self._app
+            case ["_stcore", "upload_file", session, _] if desk and session in desk.tabs:
+                size = request.headers.get("content-length", "")
+                if size.isdecimal() and not office.capacity.can_receive(int(size)):
+                    return PlainTextResponse("The server has no room for this file.", 413)
+                return self._app
+            case ["media", address] if desk and (file := desk.downloads.built(address)):
+                headers = {
+                    "Content-Disposition": f"attachment; filename*=utf-8''{quote(file.name, '')}",
+                    "Cache-Control": "no-store",
+                }
+                return Response(file.data, media_type=file.media_type, headers=headers)
+            case [first, *_] if first in ("_stcore", "media", *_UNUSED):
+                return _refusal(request.scope, "This address is not yours, or it has expired.")
+        return self._app  # Streamlit's empty page, its scripts, and the steps of signing in
+
+    def _guard(self, headers: MutableHeaders, new_browser: str | None) -> None:
+        headers["X-Frame-Options"] = "DENY"
+        if new_browser:
+            cookie = f"{BROWSER_COOKIE}={new_browser}; Path=/; HttpOnly; SameSite=Lax"
+            headers.append("Set-Cookie", cookie)
+        if (self._office.hosting.public_address or "").startswith("https:"):
+            # Behind a proxy, Streamlit does not know that its cookies travel over TLS.
+            cookies = headers.getlist("set-cookie")
+            del headers["set-cookie"]
+            for cookie in cookies:
+                headers.append("Set-Cookie", f"{cookie}; Secure")
+
+
+def _host_name(host: str) -> str | None:
+    try:
+        url = urlsplit(f"//{host}")
+    except ValueError:
+        return None
+    return url.hostname if url.netloc == host and "@" not in host else None
+
+
+def _refusal(scope: Scope, why: str) -> ASGIApp:
+    return PlainTextResponse(why, 403) if scope["type"] == "http" else WebSocketClose(1008)

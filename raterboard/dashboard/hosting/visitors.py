@@ -1,0 +1,124 @@
+"""Which browser a request comes from, who is signed in on it, and whether they may enter."""
+
+import re
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Self
+
+from raterboard.dashboard.hosting import internals
+from raterboard.dashboard.hosting.settings import plain_email
+
+BROWSER_COOKIE = "raterboard_browser"
+SIGN_IN_SECONDS = 12 * 3600  # Streamlit's own cookie would last for a month
+
+
+class Standing(Enum):
+    ADMITTED = auto()
+    SIGNED_OUT = auto()
+    UNVERIFIED = auto()
+    UNLISTED = auto()
+
+
+@dataclass(frozen=True)
+class SignIn:
+    person: tuple[str, str]  # the provider, and its lasting id for them
+    name: str
+    email: str
+    is_verified: bool
+    time: float
+    nonce: str  # tells two sign-ins of one second apart
+
+    @classmethod
+    def of(cls, claims: Mapping[str, Any]) -> Self | None:
+        if claims.get("is_logged_in") is not True or not claims.get("sub"):
+            return None
+        # Microsoft Entra sends no email_verified, and vouches for an address with xms_edov.
+        verified = claims.get("email_verified", claims.get("xms_edov"))
+        return cls(
+            person=(str(claims.get("iss")), str(claims["sub"])),
+            name=str(claims.get("name") or ""),
+            email=plain_email(str(claims.get("email") or "")),
+            is_verified=verified is True or verified == "true",
+            time=float(claims.get("iat", 0)),
+            nonce=str(claims.get("nonce")),
+        )
+
+    @property
+    def signature(self) -> str:
+        """With the address, as many providers let people choose their own name."""
+        return f"{self.name} ({self.email})" if self.name else self.email
+
+
+@dataclass(frozen=True)
+class Visitor:
+    browser: str
+    sign_in: SignIn | None = None
+
+    @property
+    def owner(self) -> tuple[str, ...]:
+        """Whose work they may see."""
+        return self.browser, *(self.sign_in.person if self.sign_in else ())
+
+
+def new_browser() -> str:
+    return secrets.token_hex(32)
+
+
+def browser_of(cookies: Mapping[str, str]) -> str | None:
+    value = cookies.get(BROWSER_COOKIE, "")
+    return value if re.fullmatch("[0-9a-f]{64}", value) else None
+
+
+class Door:
+    """`allowed` gives today's list of who may enter. Without one, there is no sign-in."""
+
+    def __init__(self, allowed: Callable[[], frozenset[str]] | None = None) -> None:
+        self._allowed = allowed
+        self._latest: dict[str, SignIn] = {}  # by browser
+        self._ended: set[SignIn] = set()
+
+    def visitor(self, browser: str, cookies: Mapping[str, str]) -> Visitor:
+        claims = internals.signed_claims(cookies) if self._allowed else {}
+        return Visitor(browser, SignIn.of(claims))
+
+    def standing(self, visitor: Visitor) -> Standing:
+        if self._allowed is None:
+            return Standing.ADMITTED
+        sign_in = visitor.sign_in
+        if sign_in is None or not self._is_live(sign_in):
+            return Standing.SIGNED_OUT
+        if not sign_in.is_verified:
+            return Standing.UNVERIFIED
+        return Standing.ADMITTED if sign_in.email in self._allowed() else Standing.UNLISTED
+
+    def admits(self, visitor: Visitor) -> bool:
+        return self.standing(visitor) is Standing.ADMITTED
+
+    def notice(self, visitor: Visitor, signing_out: bool) -> bool:
+        """Says whether a sign-in ended: by signing out, or by another on the same browser.
+
+        Deleting the cookie is not enough, as tabs that are still open keep their connections.
+        """
+        sign_in = visitor.sign_in
+        if sign_in is None or not self._is_live(sign_in):
+            return False
+        ending = {self._latest.get(visitor.browser, sign_in)} - {sign_in}
+        self._latest[visitor.browser] = sign_in
+        if signing_out:
+            ending.add(sign_in)
+        self._ended |= ending
+        return bool(ending)
+
+    def forget_the_expired(self) -> None:
+        self._ended = set(filter(_is_recent, self._ended))
+        self._latest = {key: each for key, each in self._latest.items() if _is_recent(each)}
+
+    def _is_live(self, sign_in: SignIn) -> bool:
+        return _is_recent(sign_in) and sign_in not in self._ended
+
+
+def _is_recent(sign_in: SignIn) -> bool:
+    return time.time() - sign_in.time < SIGN_IN_SECONDS
