@@ -140,17 +140,20 @@ class Item:
 
     def on_same_essay(self, among: Mask) -> Ints:
         """For each rating, how many of its essay's ratings are `among`."""
-        essays = int(self.examinee.max(initial=0)) + 1
-        return count_by(self.examinee[among], essays)[self.examinee]
+        if not among.any():
+            return np.zeros(len(among), dtype=np.int64)
+        return count_by(self.examinee[among], int(self.examinee[-1]) + 1)[self.examinee]
 
     def unanswered(self, among: Mask) -> Mask:
         """For each rating, whether its essay has nothing but zeros `among` its ratings."""
-        return np.asarray((self.low == 0) & (self.on_same_essay(among & (self.score != 0)) == 0))
+        answered = np.zeros(int(self.examinee.max(initial=0)) + 1, dtype=bool)
+        answered[self.examinee[among & (self.score != 0)]] = True
+        return np.asarray((self.low == 0) & ~answered[self.examinee])
 
 
 @dataclass(frozen=True, eq=False)
 class Sitting:
-    examinees: np.typing.NDArray[np.object_]
+    examinees: pd.Index
     items: tuple[Item, ...]
     objective: Floats | None
     centre: Ints | None  # indexes `centres`, whose first is "" for none

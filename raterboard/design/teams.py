@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, renumber, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, distinct, renumber, starts_run, sum_by
 from raterboard.design.bridges import raters_cut_off
 from raterboard.sitting import Item
 
@@ -49,7 +49,7 @@ class Teams:
     def essays(self) -> Ints:
         stride = int(self.pairs.essay.max(initial=0)) + 1
         keys = np.sort(self.pairs.team * stride + self.pairs.essay)
-        return count_by(keys[np.diff(keys, prepend=-1) > 0] // stride, len(self))
+        return count_by(keys[starts_run(keys)] // stride, len(self))
 
     @cached_property
     def partners(self) -> Ints:
@@ -80,6 +80,14 @@ class Teams:
         return self.raters - len(count_by(self.group))
 
 
+def linked_groups(essay: Ints, rater: Ints, raters: int) -> Ints:
+    """Each rater's linked group, from ratings in the order of their essays."""
+    follows = np.flatnonzero(~starts_run(essay))
+    ends = rater[follows - 1].astype(np.int32), rater[follows].astype(np.int32)
+    links = coo_array((np.ones(len(follows)), ends), shape=(raters, raters))
+    return connected_components(links, directed=False)[1].astype(np.int64)
+
+
 def linking(item: Item) -> Mask:
     """The ratings that can link raters: blind, unselected, by one person, and answered."""
     usable = item.sampled & ~item.pooled[item.rater]
@@ -88,10 +96,11 @@ def linking(item: Item) -> Mask:
 
 def find_teams(item: Item, among: Mask) -> Teams:
     rows = np.flatnonzero(among)
-    _, start, k = np.unique(item.examinee[rows], return_index=True, return_counts=True)
+    start = np.flatnonzero(starts_run(item.examinee[rows]))
+    k = np.diff(start, append=len(rows))
     nothing = np.empty(0, np.int64)
     firsts, seconds, weights = [nothing], [nothing], [np.empty(0)]
-    for ratings in np.unique(k[k > 1]):
+    for ratings in 2 + np.flatnonzero(count_by(k)[2:]):
         first, second = np.triu_indices(ratings, 1)
         starts = start[k == ratings, None]
         firsts.append(rows[starts + first].ravel())
@@ -102,9 +111,7 @@ def find_teams(item: Item, among: Mask) -> Teams:
     first_row, second_row = first_row[two_raters], second_row[two_raters]
 
     raters = len(item.raters)
-    key, team = np.unique(
-        item.rater[first_row] * raters + item.rater[second_row], return_inverse=True
-    )
+    key, team = distinct(item.rater[first_row] * raters + item.rater[second_row])
     essay = renumber(item.examinee[first_row])
     pairs = Pairs(team, essay, first_row, second_row, np.concatenate(weights)[two_raters])
     paired = np.zeros(len(item.score), dtype=bool)

@@ -69,7 +69,10 @@ class Evidence:
             ]
         # The test on second marks takes two more fits, so it is spared once the matter is settled.
         for item in self.sitting.items:
-            if not any(test.p < 1e-6 for test in tests) and (p := self._batches_p(item)) is not None:
+            if (
+                not any(test.p < 1e-6 for test in tests)
+                and (p := self._batches_p(item)) is not None
+            ):
                 tests.append(DealingTest(item.name, OVERLAP, p))
         return Dealing(tuple(tests))
 
@@ -119,7 +122,7 @@ class Evidence:
             everyone = np.zeros(len(item.raters), np.int64), item.judged
             model = JointModel(ratings, *design_of(ratings, covariates, centre), *everyone)
         elif ratings.linked.any():
-            design = design_of(ratings, covariates, centre, ratings.panels)
+            design = design_of(ratings, covariates, centre, ratings.panels())
             model = JointModel(ratings, *design, ratings.group, ratings.linked)
         else:
             raise Unsupported(

@@ -63,7 +63,7 @@ def _study(item: Item) -> tuple[int, Variances | None]:
     rows = item.sampled
     essay, person, y = item.examinee[rows], people(item)[rows], item.score[rows]
     new_person = (essay[1:] == essay[:-1]) & (person[1:] != person[:-1])
-    in_study = np.isin(essay, essay[1:][new_person])
+    in_study = (count_by(essay[1:][new_person], int(essay.max(initial=0)) + 1) > 0)[essay]
     if not in_study.any():
         return 0, None
     essays = int(np.count_nonzero(count_by(essay[in_study])))

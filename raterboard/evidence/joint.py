@@ -185,10 +185,13 @@ class JointModel:
         item, columns = self.ratings.item, self.design.rating_columns
         others = np.setdiff1d(count_by(item.position[self.ratings.rows]).nonzero(), self.positions)
         reference = " or ".join(item.positions[position] or "none" for position in others)
-        errors = np.sqrt(at.variance * at.covariance(columns).diagonal())
+        effects, errors = (
+            at.effects[columns],
+            np.sqrt(at.variance * at.covariance(columns).diagonal()),
+        )
         return tuple(
             PositionEffect(item.positions[position] or "none", reference, float(points), float(se))
-            for position, points, se in zip(self.positions, at.effects[columns], errors, strict=True)
+            for position, points, se in zip(self.positions, effects, errors, strict=True)
         )
 
     @cached_property

@@ -5,7 +5,17 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.sparse import csr_array
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, renumber, sum_by
+from raterboard.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    count_by,
+    mean_by,
+    ratio,
+    renumber,
+    scaled_rows,
+    sum_by,
+)
 from raterboard.evidence.joint_ratings import COLLINEAR, Ratings
 from raterboard.models.mixed_design import Design
 
@@ -23,16 +33,17 @@ def design_of(
 
     With `panels` (which may have no columns) it has batch effects.
     """
-    batch = csr_array((len(ratings.k), 0)) if panels is None else ratings.batch
+    essays, score = len(ratings.k), ratings.score
+    batch = csr_array((essays, 0)) if panels is None else ratings.batch
     panels = np.zeros((0, 0)) if panels is None else panels
-    seeds = len(ratings.k) - len(ratings.examinee)
-    columns: list[Floats | Mask] = [np.ones(len(ratings.k))]
+    seeds = essays - len(ratings.examinee)
+    columns: list[Floats | Mask] = [np.ones(essays)]
     if seeds:
         # Seeds are picked by hand, so they have a level of their own, and follow their standard.
         standard = mean_by(
             ratings.essay[len(ratings.rows) :], ratings.item.seeds.definitive[ratings.seed_rows]
         )
-        columns += [np.arange(len(ratings.k)) >= len(ratings.examinee), _standard(standard)]
+        columns += [np.arange(essays) >= len(ratings.examinee), _standard(standard)]
     for covariate in covariates:
         values = np.append(covariate[ratings.examinee], np.full(seeds, np.nan))
         x, known = _standard(values), ~np.isnan(values)
@@ -44,7 +55,7 @@ def design_of(
     essay_kept, rating_kept = np.split(kept, [of_essay.shape[1]])
 
     design = Design(
-        y=ratings.score - ratings.score.mean(),
+        y=score - score.mean(),
         essay=ratings.essay,
         rater=ratings.rater,
         apart=ratings.checkers,
@@ -80,7 +91,7 @@ def _positions(ratings: Ratings) -> tuple[Ints, Floats]:
     levels = np.argsort(uses[::-1], kind="stable")
     levels = (len(uses) - 1 - levels)[uses[::-1][levels] > 0]
     if not 1 < len(levels) <= MOST_POSITIONS or ratings.second_marks < LEAST_FOR_POSITION:
-        levels = levels[:0]
+        return levels[:0], np.zeros((len(ratings.essay), 0))
     position = np.append(position, np.full(len(ratings.seed_rows), -1))
     return levels, (position[:, None] == levels).astype(float)
 
@@ -97,7 +108,8 @@ def _independent(
     size = gram.diagonal().copy()
     if panels.shape[1]:
         cross = panels.T @ (batch.T @ sums)
-        gram -= cross.T @ np.linalg.solve(panels.T @ (batch.T @ (batch * k) @ panels), cross)
+        own = panels.T @ (batch.T.tocsr() @ scaled_rows(batch, k[:, 0]) @ panels)
+        gram -= cross.T @ np.linalg.solve(own, cross)
     kept = np.zeros(len(gram), dtype=bool)
     for column in range(len(gram)):
         if gram[column, column] > COLLINEAR * max(size[column], 1):

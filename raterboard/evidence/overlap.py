@@ -24,4 +24,5 @@ class Overlap:
     def fit_test(self) -> FitTest | str:
         usable = linking(self.item)
         twice = usable & (self.item.on_same_essay(usable) == 2)
-        return lack_of_fit(find_teams(self.item, twice), self.item.score)
+        same = twice[self.teams.rows].all()
+        return lack_of_fit(self.teams if same else find_teams(self.item, twice), self.item.score)

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, renumber, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, distinct, mean_by, renumber, sum_by
+from raterboard.design.teams import linked_groups
 from raterboard.sitting import Item
 
 SEED = -1  # in place of an examinee
@@ -47,9 +46,9 @@ class SharedMarks:
         position = np.append(item.position[rows], np.full(len(scripts), len(item.positions)))
 
         # A rater's two readings of one essay are not independent, so they count as their mean.
-        key, first, reading = np.unique(
-            essay * (standard + 1) + rater, return_index=True, return_inverse=True
-        )
+        key, reading = distinct(essay * (standard + 1) + rater)
+        first = np.empty(len(key), dtype=np.int64)
+        first[reading[::-1]] = np.arange(len(reading))[::-1]
         dated = ~np.isnan(day)
         every = cls(
             standard=standard,
@@ -65,6 +64,8 @@ class SharedMarks:
     def without(self, raters: Mask) -> "SharedMarks":
         kept = ~np.append(raters, False)[self.rater]
         kept &= sum_by(self.essay, kept)[self.essay] > 1
+        if kept.all():
+            return replace(self, essay=renumber(self.essay))
         return replace(
             self,
             essay=renumber(self.essay[kept]),
@@ -103,8 +104,4 @@ class SharedMarks:
     @cached_property
     def group(self) -> Ints:
         """Each rater's linked group, and last the standard's."""
-        raters = self.standard + 1
-        nodes = raters + int(self.essay.max(initial=0)) + 1
-        links = np.ones(len(self.rater)), (self.rater, raters + self.essay)
-        graph = coo_array(links, shape=(nodes, nodes))
-        return renumber(connected_components(graph, directed=False)[1][:raters].astype(np.int64))
+        return linked_groups(self.essay, self.rater, self.standard + 1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import Ints, count_by, mean_by, renumber
+from raterboard.arrays import Ints, count_by, mean_by, renumber, starts_run
 from raterboard.exam import Exam, ItemRules
 from raterboard.findings import Finding, InputError, Problem, refuse
 from raterboard.intake import limits
@@ -42,7 +42,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         for name in marks.items
     )
     return Sitting(
-        examinees=details.index.to_numpy(dtype=object),
+        examinees=details.index,
         items=items,
         objective=details["objective"].to_numpy(float) if marks.has_objective else None,
         centre=_codes(details["centre"]) + 1 if "centre" in details else None,
@@ -87,14 +87,13 @@ def _item(name: str, rows: pd.DataFrame, code: Ints, rules: ItemRules, pooled: l
     positions, position = _in_use(rows["position"], np.ones(len(rows), dtype=bool))
     script, score = _codes(rows["examinee"]), rows["score"].to_numpy(float)
     role, day = rows["role"].to_numpy(np.int64), rows["day"].to_numpy(float)
-    order = np.lexsort((day, position, score, role, script * (len(names) + 1) + rater))
+    reading = script * (len(names) + 1) + rater
+    order = np.argsort(reading, kind="stable")
+    if not starts_run(reading[order]).all():
+        order = np.lexsort((day, position, score, role, reading))
     live, seed, standard = (
-        order[np.isin(role[order], roles, invert=invert)]
-        for roles, invert in (
-            ([Role.SEED, Role.DEFINITIVE], True),
-            ([Role.SEED], False),
-            ([Role.DEFINITIVE], False),
-        )
+        order[kind[order]]
+        for kind in (role < Role.SEED, role == Role.SEED, role == Role.DEFINITIVE)
     )
     place = f"Item {quoted(name)}"
     remedy = "Check that the examinee and rater columns hold the right ids, or split the sitting."

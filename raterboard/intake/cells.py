@@ -2,13 +2,15 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from raterboard.exam import DateOrder
 from raterboard.findings import Answer, Problem
 from raterboard.intake.dates import read_dates
 from raterboard.intake.layout.words import parse
 from raterboard.intake.marks import Places
-from raterboard.intake.values import ABSENT, ROLE_WORDS, read_ids, read_numbers
+from raterboard.intake.values import ABSENT, ROLE_WORDS, read_ids, read_numbers, spellings_of
 from raterboard.sitting import ROLE_NAMES
 from raterboard.wording import listed
 
@@ -25,7 +27,7 @@ def convert(rows: pd.DataFrame, places: Places) -> list[Problem]:
     problems = places.fault(rows[unreadable], "score", "This is not a usable number.", remedy)
     rows["score"] = values
 
-    codes, words = pd.factorize(rows["role"])
+    codes, words = spellings_of(rows["role"])
     role = np.array([ROLE_WORDS.get(word.lower(), -1) for word in words], dtype=np.int8)[codes]
     remedy = f"Use {listed(ROLE_NAMES, len(ROLE_NAMES), last='or')}."
     problems += places.fault(rows[role < 0], "role", "This is not a role.", remedy)
@@ -41,7 +43,9 @@ def convert(rows: pd.DataFrame, places: Places) -> list[Problem]:
     for what in ("examinee", "item", "rater"):
         cause = "The cell holds a line break or another control character."
         remedy = "Remove it, and look for a stray quotation mark."
-        problems += places.fault(rows[rows[what].str.contains(r"[\x00-\x1f]")], what, cause, remedy)
+        unusual = rows[~np.asarray(pc.ascii_is_printable(pa.array(rows[what])))]
+        faulty = unusual[unusual[what].str.contains(r"[\x00-\x1f]")]
+        problems += places.fault(faulty, what, cause, remedy)
     return problems
 
 

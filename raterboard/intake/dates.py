@@ -7,6 +7,7 @@ import pandas as pd
 
 from raterboard.arrays import Floats, Mask
 from raterboard.exam import DateOrder
+from raterboard.intake.values import spellings_of
 
 _TIME = r"(?:[ T,]+(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d))? ?(?P<half>[ap]m)?)?"
 _FORMS = (
@@ -29,8 +30,7 @@ class Dates:
 
 
 def read_dates(column: pd.Series, order: DateOrder | None) -> Dates:
-    codes, distinct = pd.factorize(column)
-    text = pd.Series(distinct, dtype="str")
+    codes, text = spellings_of(column)
     days = _days(
         pd.to_datetime(
             text.where(text.str.match(r"\d{4}-|\d{8}$")),

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from raterboard.arrays import count_by
 from raterboard.findings import Finding
+from raterboard.intake.values import spellings_of
 from raterboard.wording import counted, listed, quoted
 
 _SHORTEST = 4  # letters in a word for a one-letter slip to be suspected
@@ -53,7 +55,8 @@ def _keys(name: str) -> Iterator[tuple[str, ...]]:
 def alike_ids(examinees: pd.Series) -> Iterator[Finding]:
     """Ids that a spreadsheet or a typist may have made out of one id."""
     key = examinees.str.lower().str.lstrip("0").str.replace(" ", "")
-    alike = examinees[key.duplicated(keep=False)]
+    codes, _ = spellings_of(key)
+    alike = examinees[count_by(codes)[codes] > 1]
     if len(alike):
         first = alike[key[alike.index] == key[alike.index[0]]]
         text = (

@@ -33,8 +33,7 @@ def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding])
         put_centres_in_ids(rows, people, places)
 
     problems += cells.convert(rows, places)
-    ids = read_ids(_or_missing(pd.concat([people["examinee"], rows["examinee"]])))
-    people["examinee"], rows["examinee"] = ids[: len(people)], ids[len(people) :]
+    people["examinee"], rows["examinee"] = _examinees(people["examinee"], rows["examinee"])
     details, faults = read_details(people, rows, places)
     rows["item"], item_merges = read_names(_or_missing(rows["item"]))
     remedy = "Check that the item column names the essay or question, or split the sitting."
@@ -79,8 +78,14 @@ def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding])
     )
 
 
+def _examinees(listed: pd.Series, rated: pd.Series) -> tuple[pd.Categorical, pd.Categorical]:
+    same = listed.equals(rated)  # as in the plain form
+    ids = read_ids(_or_missing(listed if same else pd.concat([listed, rated])))
+    return ids[: len(listed)], ids[len(ids) - len(rated) :]
+
+
 def _or_missing(column: pd.Series) -> pd.Series:
-    return column.mask(column == "")
+    return column.mask(empty) if (empty := column == "").any() else column
 
 
 def _tallies(places: Places, parts: Sequence[Unpivoted], *kinds: pd.DataFrame) -> tuple[Tally, ...]:

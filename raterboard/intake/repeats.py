@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from raterboard.arrays import starts_run
 from raterboard.exam import Exam
 from raterboard.findings import Answer, Finding, InputError, Problem, refuse
 from raterboard.intake.marks import Marks
@@ -31,7 +32,9 @@ def settle_repeats(marks: Marks, exam: Exam) -> tuple[pd.DataFrame, list[Finding
     """The ratings without the rows that repeat another. A pooled rater may rate an essay twice."""
     ratings, places = marks.ratings, marks.places
     pooled = ratings["rater"].isin(marks.raters_among(exam.pooled_raters))
-    repeated = ratings[_key(ratings, _RATING).duplicated(keep=False) & ~pooled]
+    keys = _key(ratings, _RATING)
+    ordered_keys = np.sort(keys)  # far quicker than hashing them
+    repeated = ratings[keys.isin(ordered_keys[~starts_run(ordered_keys)]) & ~pooled]
     conflicts = repeated[
         repeated["score"].groupby(_key(repeated, _RATING)).transform("nunique") > 1
     ]

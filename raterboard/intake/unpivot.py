@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from raterboard.arrays import Ints
 from raterboard.intake.layout.rows import Rows, rows_to_set_aside
 from raterboard.intake.layout.sheets import Layout
 from raterboard.intake.layout.words import LEVELS
@@ -41,8 +42,9 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
 
     if examinee := layout.holding("examinee"):
         details = pd.DataFrame({"examinee": _joined(body, examinee), "row": body.index})
+        nothing = _joined(body, [])
         for what in DETAILS:
-            details[what] = _joined(body, layout.holding(what))
+            details[what] = _joined(body, texts) if (texts := layout.holding(what)) else nothing
     else:
         ids = [rule.examinee for rule in layout.rules.values() if rule.examinee]
         details = pd.DataFrame({"examinee": ids, "row": layout.table.header_row})
@@ -56,7 +58,10 @@ def _ratings(
     """The ratings of score columns that share their other columns."""
     rules = [layout.rules[text] for text in scores]
     cells = pd.concat([body[text] for text in scores] or [pd.Series([], dtype="str")])
-    labels = {what: _joined(body, list(texts)) for what, texts in sources.items()}
+    nothing = _joined(body, [])
+    labels = {
+        what: _joined(body, list(texts)) if texts else nothing for what, texts in sources.items()
+    }
     # An empty cell is a missing mark only where one was to be expected.
     expected = np.zeros(len(body), dtype=bool)
     if sources["rater"] and not any(rule.examinee for rule in rules):
@@ -69,10 +74,14 @@ def _ratings(
     def from_headings(values: list[str]) -> pd.Series:
         return pd.Series(pd.array(values, dtype="str").take(column))
 
-    table = {"score": cells.take(column * len(body) + row).reset_index(drop=True)}
+    def at(values: pd.Series, positions: Ints) -> pd.Series:
+        is_whole = len(scores) == 1 and len(positions) == len(values)
+        return (values if is_whole else values.take(positions)).reset_index(drop=True)
+
+    table = {"score": at(cells, column * len(body) + row)}
     name = layout.table.grid.name
     for what in LABELS:
-        values = labels[what].take(row).reset_index(drop=True)
+        values = at(labels[what], row)
         stated = [getattr(rule, what, "") for rule in rules]
         if any(stated):
             own = from_headings(stated)
@@ -85,7 +94,7 @@ def _ratings(
     elif not (labels["item"] != "").any():
         table["item"] = table["item"].mask(table["item"] == "", DEFAULT_ITEM)
     has_roles = bool((table["role"] != "").any()) and bool(sources["role"])
-    return pd.DataFrame(table).assign(
+    return pd.DataFrame(table, copy=False).assign(
         row=body.index[row],
         column=layout.table.body.columns.get_indexer(pd.Index(scores))[column],
         role_given=has_roles | (table["role"] != ""),

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterboard.arrays import Floats, Mask, count_by
+from raterboard.arrays import Floats, Ints, Mask, count_by
 from raterboard.intake import limits
 from raterboard.sitting import Role
 
@@ -27,10 +27,26 @@ _THOUSANDS = r"[+-]?[1-9][0-9]{0,2},[0-9]{3}"
 _NUMERIC_SHARE = 0.3  # so that a column with some slips of the pen is still taken for marks
 
 
+def spellings_of(column: pd.Series) -> tuple[Ints, pd.Series]:
+    """Each cell's code (−1 if it is missing), and the distinct texts in the order that they come.
+
+    Files mostly come sorted or grouped, and comparing neighbours is far quicker than hashing.
+    """
+    cells = pa.array(column.astype("str"))
+    is_new = np.ones(len(cells), dtype=bool)
+    is_new[1:] = pc.not_equal(cells[1:], cells[:-1]).fill_null(True)
+    runs = cells.filter(is_new)
+    run = np.cumsum(is_new) - 1
+    if not runs.null_count and pc.all(pc.less(runs[:-1], runs[1:]), min_count=0).as_py():
+        return run, pd.Series(runs, dtype="str")
+    codes, distinct = pd.factorize(pd.Series(runs, dtype="str"))
+    return codes[run], pd.Series(distinct, dtype="str")
+
+
 def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
     """The numbers (NaN where there is none), and which cells are neither a number nor no mark."""
-    codes, distinct = pd.factorize(column)
-    text = pd.Series(distinct, dtype="str").str.replace("−", "-")
+    codes, distinct = spellings_of(column)
+    text = distinct.str.replace("−", "-")
     # 62% and 62/100 are 62, if every number is written so.
     unit = text[text.str.contains(r"\d")].str.replace(r"^[^%/]*", "", regex=True)
     if len(unit) and unit.nunique() == 1 and re.fullmatch(r"%|/ ?\d+", unit.iloc[0]):
@@ -65,17 +81,19 @@ def squeezed(name: str) -> str:
 
 def read_ids(column: pd.Series) -> pd.Categorical:
     """Ids as typed, in the order that people expect: R2 before R10."""
-    codes, distinct = pd.factorize(column)
-    ids = pa.array(pd.Series(distinct, dtype="str"))
+    codes, distinct = spellings_of(column)
+    ids = pa.array(distinct)
     if not pc.all(pc.string_is_ascii(ids), min_count=0).as_py():
-        merged, distinct = pd.factorize(pd.Series(distinct, dtype="str").str.normalize("NFC"))
-        codes, ids = np.append(merged, -1)[codes], pa.array(pd.Series(distinct, dtype="str"))
+        merged, distinct = spellings_of(distinct.str.normalize("NFC"))
+        codes, ids = np.append(merged, -1)[codes], pa.array(distinct)
     stem = pc.utf8_lower(pc.utf8_rtrim(ids, "0123456789"))
     keys = pa.table({"stem": stem, "length": pc.utf8_length(ids), "id": ids})
     order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]).to_numpy()
     rank = np.full(len(order) + 1, -1)  # the last is for a missing id, whose code is −1
     rank[order] = np.arange(len(order))
-    return pd.Categorical.from_codes(rank[codes], pd.Index(ids.take(order), dtype="str"))
+    # The public constructor would check that they are distinct, with a Python string for each.
+    names = pd.CategoricalDtype._from_fastpath(pd.Index(ids.take(order), dtype="str"), False)  # type: ignore[attr-defined]
+    return pd.Categorical.from_codes(rank[codes], dtype=names)
 
 
 def read_names(column: pd.Series) -> tuple[pd.Categorical, dict[str, str]]:

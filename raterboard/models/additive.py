@@ -1,6 +1,7 @@
 """De Gruijter's additive model: a team's mean difference is its raters' difference of leniency."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import fdtrc
@@ -17,7 +18,13 @@ class AdditiveFit:
     theta: Floats
     phi: float  # the variance of a difference; NaN with no degrees of freedom
     df: int
-    covariance: Floats
+    teams: Teams
+
+    @cached_property
+    def covariance(self) -> Floats:
+        covariance = laplacian.pseudo_inverse(self.teams)
+        covariance *= self.phi
+        return covariance
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ def fit_additive(teams: Teams, essay: Ints, rater: Ints, x: Floats) -> AdditiveF
         residual -= mean_by(essay, residual)[essay]
         df = len(essay) - len(count_by(essay)) - teams.rank
         phi = 2 * float(residual @ residual) / df if df > 0 else np.nan
-    return AdditiveFit(theta, phi, df, phi * laplacian.pseudo_inverse(teams))
+    return AdditiveFit(theta, phi, df, teams)
 
 
 def lack_of_fit(teams: Teams, x: Floats) -> FitTest | str:

@@ -1,12 +1,12 @@
 """Weighted least squares on the graph of teams. A′NA is that graph's Laplacian."""
 
 import numpy as np
-from scipy import linalg
 from scipy.sparse import coo_array, csr_array, diags_array
-from scipy.sparse.linalg import cg
+from scipy.sparse.linalg import LinearOperator, cg
 
-from raterboard.arrays import Floats, count_by, mean_by, ratio, sum_by
+from raterboard.arrays import Floats, Ints, count_by, mean_by, ratio, sparse_rows, sum_by
 from raterboard.design.teams import Teams
+from raterboard.models.dense import Cholesky
 
 _DIRECT_UP_TO = 500  # raters; beyond, conjugate gradients beat a factorisation that fills in
 
@@ -29,26 +29,39 @@ def solve(teams: Teams, weight: Floats, difference: Floats) -> Floats:
     weight = weight / weight.mean()
     pull = weight * difference
     right = sum_by(teams.first, pull, teams.raters) - sum_by(teams.second, pull, teams.raters)
-    matrix = laplacian(teams, weight)
     if teams.raters <= _DIRECT_UP_TO:
-        effect = linalg.cho_solve(linalg.cho_factor(matrix + _group_means(teams)), right)
+        effect = Cholesky(laplacian(teams, weight) + group_means(teams.group)).solve(right)
     else:
-        jacobi = diags_array(ratio(1.0, matrix.diagonal(), otherwise=0.0))
-        floor = 1e-13 * float(np.linalg.norm(pull))
-        effect, unfinished = cg(matrix, right, rtol=1e-11, atol=floor, M=jacobi)
-        if unfinished:
-            raise ArithmeticError("the least-squares equations did not converge")
+        effect = _iterate(teams, weight, right, floor=1e-13 * float(np.linalg.norm(pull)))
     return np.asarray(effect - mean_by(teams.group, effect)[teams.group])
+
+
+def _iterate(teams: Teams, weight: Floats, right: Floats, floor: float) -> Floats:
+    """Teams are in the order of their raters, which is that of an upper triangle."""
+    size = teams.raters
+    upper = sparse_rows(weight, teams.second, count_by(teams.first, size), size)
+    lower = upper.T
+    own = upper.sum(axis=1) + lower.sum(axis=1)
+    matrix = LinearOperator((size, size), lambda x: own * x - upper @ x - lower @ x, dtype=float)
+    jacobi = diags_array(ratio(1.0, own, otherwise=0.0))
+    effect, unfinished = cg(matrix, right, rtol=1e-11, atol=floor, M=jacobi)
+    if unfinished:
+        raise ArithmeticError("the least-squares equations did not converge")
+    return np.asarray(effect)
 
 
 def pseudo_inverse(teams: Teams) -> Floats:
     """(A′NA)⁺."""
-    means = _group_means(teams)
-    inverse = linalg.inv(laplacian(teams, teams.size) + means, assume_a="pos", overwrite_a=True)
-    return np.asarray(inverse - means)
+    matrix = group_means(teams.group)
+    matrix[teams.first, teams.second] -= teams.size
+    matrix[teams.second, teams.first] -= teams.size
+    for rater in (teams.first, teams.second):
+        matrix[np.diag_indices_from(matrix)] += sum_by(rater, teams.size, teams.raters)
+    inverse = Cholesky(matrix).inverse
+    inverse -= group_means(teams.group)
+    return inverse
 
 
-def _group_means(teams: Teams) -> Floats:
+def group_means(group: Ints) -> Floats:
     """The projection on the Laplacian's null space; adding it makes the Laplacian invertible."""
-    group = teams.group
-    return np.asarray((group[:, None] == group) / count_by(group)[group])
+    return np.where(group[:, None] == group, 1 / count_by(group)[group], 0.0)

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array, hstack, vstack
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, sparse_rows, sum_by
 
 EXAMINEE, LENIENCY, BATCH, CENTRE = range(4)  # positions in a vector of ratios
 FIXED = 4  # in place of a ratio's position
@@ -48,8 +48,8 @@ class Products:
     def summed(self, weights: Floats) -> csr_array:
         size, parts = len(self.term), np.flatnonzero(weights)
         rows = (np.arange(size)[:, None] + size * parts).ravel()
-        picker = _rows_of(np.tile(weights[parts], size), rows, np.full(size, len(parts)))
-        picker.resize(size, self.matrices.shape[0])
+        lengths, width = np.full(size, len(parts)), self.matrices.shape[0]
+        picker = sparse_rows(np.tile(weights[parts], size), rows, lengths, width)
         return csr_array(picker @ self.matrices)
 
     def without(self, term: int) -> "Products":
@@ -152,11 +152,10 @@ class Design:
 
     def _between(self, distinct: Ints) -> list[tuple[csr_array, Floats]]:
         k, centres = self.k, self.batches.start
-        raters = _rows_of(np.repeat(1 / k, k), self.rater, k)
-        raters.resize(len(k), len(self.apart))
+        raters = sparse_rows(np.repeat(1 / k, k), self.rater, k, len(self.apart))
         blocks = [self.batch, raters] if self.batch.shape[1] else [raters]
         if self.centre is not None:
-            blocks.insert(0, _rows_of(np.ones(len(k)), self.centre, np.ones_like(k)))
+            blocks.insert(0, sparse_rows(np.ones(len(k)), self.centre, np.ones_like(k), centres))
         means = hstack(blocks, "csr") if len(blocks) > 1 else raters
         *of_rating, y = (sum_by(self.essay, x) / k for x in (*self.of_rating.T, self.y))
         fixed = np.column_stack([*of_rating, self.of_essay, y])
@@ -183,8 +182,7 @@ class Design:
         k, size, start = self.k[self.k > 1], self.raters.stop, self.raters.start
         rows = np.flatnonzero((self.k > 1)[self.essay])
         essay, column = np.repeat(np.arange(len(k)), k), start + self.rater[rows]
-        scaled = _rows_of(np.repeat(k**-0.5, k), column, k)
-        scaled.resize(len(k), size)
+        scaled = sparse_rows(np.repeat(k**-0.5, k), column, k, size)
         own = count_by(column, size) + np.append(np.zeros(start), self.apart / APART)
         ZZ = csr_array(diags_array(own) - scaled.T.tocsr() @ scaled)
 
@@ -203,10 +201,3 @@ def _bordered(ZZ: csr_array, edge: Floats, corner: Floats) -> tuple[csr_array, F
     side = csr_array(edge[:, :-1])
     matrix = block_array([[ZZ, side], [side.T.tocsr(), csr_array(corner[:-1, :-1])]], format="csr")
     return matrix, np.concatenate([edge[:, -1], corner[:, -1]])
-
-
-def _rows_of(values: Floats, columns: Ints, lengths: Ints) -> csr_array:
-    starts = np.zeros(len(lengths) + 1, dtype=np.int32)
-    np.cumsum(lengths, out=starts[1:])
-    shape = len(lengths), int(columns.max(initial=0)) + 1
-    return csr_array((values, columns.astype(np.int32), starts), shape=shape)

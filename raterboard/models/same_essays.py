@@ -1,10 +1,10 @@
 """Weighted least squares with an effect for every essay, to compare marks of one essay."""
 
 import numpy as np
-from scipy import linalg
 from scipy.sparse import csr_array
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, scaled_rows, sparse_rows, sum_by
+from raterboard.models.dense import Cholesky
 
 _DENSE_UP_TO = 2_000_000  # cells; a few seeds that everyone marked multiply faster when dense
 _ROUNDS = 2
@@ -14,8 +14,7 @@ _VAGUE = 3  # prior standard deviation of a variance, over its size
 
 def indicators(code: Ints, size: int, values: Floats | float = 1.0) -> csr_array:
     """A row for each rating, with its value in its code's column."""
-    starts = np.arange(len(code) + 1)
-    return csr_array((np.ones(len(code)) * values, code, starts), shape=(len(code), size))
+    return sparse_rows(np.ones(len(code)) * values, code, np.ones_like(code), size)
 
 
 def sharing(essay: Ints, columns: csr_array) -> Mask:
@@ -34,18 +33,20 @@ class Regression:
     def __init__(self, essay: Ints, columns: csr_array, weight: Floats, prior: Floats) -> None:
         self._essay, self._columns, self._weight = essay, columns, weight
         scaled = weight / np.sqrt(sum_by(essay, weight))[essay]
-        matrix = _gram(np.arange(len(essay)), np.sqrt(weight), columns)
-        matrix -= _gram(essay, scaled, columns)
+        matrix = _gram(essay, scaled, columns)
+        matrix *= -1
+        own = (columns.T @ scaled_rows(columns, weight)).tocoo()
+        matrix[own.row, own.col] += own.data
         matrix[np.diag_indices_from(matrix)] += prior
-        self._factor = linalg.cholesky(matrix, lower=True, check_finite=False)
+        self._factor = Cholesky(matrix)
 
     def effects(self, values: Floats) -> Floats:
         pull = self._columns.T @ (self._weight * about_essay(self._essay, self._weight, values))
-        return np.asarray(linalg.cho_solve((self._factor, True), pull, check_finite=False))
+        return self._factor.solve(pull)
 
     def covariance(self, start: int = 0) -> Floats:
         """Of the effects from `start` on, with the earlier ones unknown too."""
-        return _inverse(self._factor[start:, start:])
+        return self._factor.inverse_from(start)
 
 
 def error_variances(
@@ -72,23 +73,18 @@ def error_variances(
         matrix = _gram(essay, w**2 / total, columns)
         matrix[np.diag_indices_from(matrix)] += sum_by(rater, w**2 * (1 - 2 * w / total)) + prior
         squares = sum_by(rater, (w * about_essay(essay, w, values)) ** 2 / (1 - leverage))
-        factor = linalg.cholesky(matrix, lower=True, check_finite=False)
-        estimate = linalg.cho_solve((factor, True), squares + prior * usual, check_finite=False)
-    return estimate, 2 * _inverse(factor), working
+        factor = Cholesky(matrix)
+        estimate = factor.solve(squares + prior * usual)
+    return estimate, 2 * factor.inverse, working
 
 
 def _gram(essay: Ints, values: Floats, columns: csr_array) -> Floats:
     """T′T, where T holds each essay's sums of the columns times `values`."""
     # Ratings are in the order of their essays, so an essay's rows need only be run together.
     starts = columns.indptr[np.append(0, count_by(essay).cumsum())]
-    data = columns.data * np.repeat(values, np.diff(columns.indptr))
+    data = scaled_rows(columns, values).data
     sums = csr_array((data, columns.indices, starts), shape=(len(starts) - 1, columns.shape[1]))
     if sums.shape[0] * sums.shape[1] > _DENSE_UP_TO:
         return np.asarray((sums.T.tocsr() @ sums).toarray())
     dense = sums.toarray()
     return np.asarray(dense.T @ dense)
-
-
-def _inverse(factor: Floats) -> Floats:
-    lower = np.tril(linalg.lapack.dpotri(factor, lower=1)[0])
-    return np.asarray(lower + np.tril(lower, -1).T)

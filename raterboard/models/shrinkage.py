@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, count_by, ratio, sum_by
+from raterboard.arrays import Floats, Ints, count_by, distinct, ratio, sum_by
 from raterboard.models.variances import Variances
 
 _NOTHING = 1e-14  # a variance that is rounding error
@@ -14,7 +14,8 @@ _NOTHING = 1e-14  # a variance that is rounding error
 def intake_spread(essay: Ints, rater: Ints, raters: int) -> Floats:
     """Q = Σᵢ(cᵢ/n − kᵢ/N)², the share of σa² in z − ȳ. With one rating an essay, 1/n − 1/N."""
     N, n, k = len(essay), count_by(rater, raters), count_by(essay)
-    key, c = np.unique(essay * raters + rater, return_counts=True)
+    key, reading = distinct(essay * raters + rater)
+    c = count_by(reading)
     cc, ck = sum_by(key % raters, c * c, raters), sum_by(rater, k[essay], raters)
     return np.maximum(ratio(cc, n * n) - 2 * ratio(ck, n * N) + int(k @ k) / N**2, 0.0)
 

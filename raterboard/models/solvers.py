@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import cg
 
-from raterboard.arrays import Floats, Ints
+from raterboard.arrays import Floats, Ints, scaled_rows
 from raterboard.models.dense import Cholesky
 
 _ROWS = 512  # at a time, which bounds what a product or a look-up holds
@@ -29,7 +29,7 @@ class Exact:
         S = (M[gone:, gone:] if gone else M).toarray()
         if gone:
             C = M[:gone, gone:]
-            self._F = _rows_times(C, 1 / self._D)
+            self._F = scaled_rows(C, 1 / self._D)
             for rows, block in self._through(C):
                 S[rows] -= block
         self._S = Cholesky(S)
@@ -52,7 +52,7 @@ class Exact:
             own = A.diagonal()[:gone]
             total += float(np.sum(own / self._D))
             if A.indptr[gone]:
-                K = csr_array(_rows_times(self._F, own) - 2 * A[:gone, gone:])
+                K = csr_array(scaled_rows(self._F, own) - 2 * A[:gone, gone:])
                 total += sum(np.vdot(inverse[rows], block) for rows, block in self._through(K))
             A = A[gone:, gone:]
         for start in range(0, len(inverse), _ROWS):
@@ -102,8 +102,3 @@ class Quick:
 
     def _blocks(self, A: csr_array) -> tuple[Floats, Floats]:
         return A.diagonal(), A[self._own, self._partner] * self._is_paired
-
-
-def _rows_times(A: csr_array, factors: Floats) -> csr_array:
-    data = A.data * np.repeat(factors, np.diff(A.indptr))
-    return csr_array((data, A.indices, A.indptr), shape=A.shape)

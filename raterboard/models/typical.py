@@ -1,15 +1,19 @@
 """Raters against the median of those who mark with them, which a few faulty raters cannot move."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import stdtr, stdtrit
 
-from raterboard.arrays import Floats, Ints, Mask, ratio
+from raterboard.arrays import Floats, Ints, Mask, count_by, ratio, sparse_rows
+from raterboard.models.same_essays import indicators
 
 LEAST_RATERS = 3  # of two raters who differ, either may be the one at fault
 _CIRCLE = 7  # raters; the median of fewer is too easily a faulty one
+_AT_A_TIME = 500  # raters, which bounds the memory
+_DENSE = 0.05  # the share of its cells from which a matrix multiplies faster when dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +47,11 @@ def circles(links: Mask, among: Mask) -> Mask:
     group would not do: a panel that one shared rater links could be found severe as one.
     """
     reach = links | np.eye(len(links), dtype=bool)
-    steps, growing = csr_array(reach * 1.0), np.flatnonzero(among)
+    growing = np.flatnonzero(among)
+    steps = cache(lambda: csr_array(links) * 1.0)
     while len(growing := growing[(reach[growing] & among).sum(axis=1) < _CIRCLE]):
         before = reach[growing]
-        reach[growing] = before @ steps > 0
+        reach[growing] = before | (before @ steps() > 0)
         growing = growing[(reach[growing] != before).any(axis=1)]
     return np.asarray(reach & among & among[:, None])
 
@@ -54,20 +59,18 @@ def circles(links: Mask, among: Mask) -> Mask:
 def typical(values: Floats, covariance: Floats, circle: Mask) -> tuple[Floats, Floats]:
     """The median of each rater's circle, and the standard error of their gap to it."""
     median, se = np.full((2, len(values)), np.nan)
-    raters = np.flatnonzero(circle.sum(axis=1) >= LEAST_RATERS)
-    order = np.argsort(values)
-    ranks = circle[raters][:, order].cumsum(axis=1, dtype=np.int32)
-    size = ranks[:, -1]
-
-    def ranked(below: Ints) -> Floats:
-        return np.asarray(values[order][np.argmax(ranks > below[:, None], axis=1)])
-
-    median[raters] = (ranked((size - 1) // 2) + ranked(size // 2)) / 2
-    # A median varies about as the mean of the middle half does.
-    others = circle[raters] & (raters[:, None] != np.arange(len(values)))
-    low, high = ranked(size // 4)[:, None], ranked(size - 1 - size // 4)[:, None]
-    middle = others & (values >= low - 1e-9) & (values <= high + 1e-9)
-    contrast = -(middle / middle.sum(axis=1, keepdims=True))
-    contrast[np.arange(len(raters)), raters] = 1
-    se[raters] = np.sqrt(np.maximum(np.einsum("ij,ij->i", contrast @ covariance, contrast), 0))
+    judged, order = np.flatnonzero(circle.sum(axis=1) >= LEAST_RATERS), np.argsort(values)
+    for raters in np.array_split(judged, len(judged) // _AT_A_TIME + 1):
+        row, rank = np.nonzero(circle[raters].take(order, axis=1))
+        member, size = order[rank], count_by(row, len(raters))
+        ranked, first = values[member], size.cumsum() - size
+        median[raters] = (ranked[first + (size - 1) // 2] + ranked[first + size // 2]) / 2
+        # A median varies about as the mean of the middle half does.
+        low, high = ranked[first + size // 4][row], ranked[first + size - 1 - size // 4][row]
+        middle = (member != raters[row]) & (ranked >= low - 1e-9) & (ranked <= high + 1e-9)
+        counts = count_by(row[middle], len(raters))
+        means = sparse_rows(1 / counts[row[middle]], member[middle], counts, len(values))
+        contrast = indicators(raters, len(values)) - means
+        left = contrast.toarray() if means.nnz > _DENSE * np.prod(means.shape) else contrast
+        se[raters] = np.sqrt(np.maximum((contrast * (left @ covariance)).sum(axis=1), 0))
     return median, se

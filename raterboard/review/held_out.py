@@ -1,12 +1,12 @@
 """How well each scheme predicts second marks that it was not shown."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, renumber, starts_run, sum_by
 from raterboard.evidence import Evidence
 from raterboard.grading.results import OPERATIONAL
 from raterboard.schemes import SCHEMES
@@ -48,7 +48,7 @@ def hold_out(evidence: Evidence, outcomes: Mapping[str, Outcome]) -> HeldOut | N
     tables: list[pd.DataFrame] = []
     for fold in range(FOLDS):
         held = {name: fold_of == fold for name, fold_of in folds.items()}
-        tables += _errors(evidence, held, list(outcomes))
+        tables.append(_errors(evidence, held, list(outcomes)))
         if sum(map(len, tables)) >= ENOUGH_MARKS:
             break
     errors = pd.concat(tables)
@@ -65,29 +65,40 @@ def _folds(sitting: Sitting, item: Item, wanted: bool) -> Ints:
     held out together.
     """
     fold = np.full(len(item.score), -1)
-    rows = np.flatnonzero(item.sampled & ~item.pooled[item.rater] & ~item.blank & wanted)
-    draw = pd.util.hash_array(sitting.readings(item)[rows])
-    order = np.lexsort((draw, ~item.operational[rows], item.examinee[rows]))
-    rows, draw = rows[order], draw[order]
-    first = np.searchsorted(item.examinee[rows], item.examinee[rows])
-    second = item.rater[rows] != item.rater[rows[first]]
-    fold[rows[second]] = (draw[second] >> 8) % FOLDS
+    usable = item.sampled & ~item.pooled[item.rater] & ~item.blank & wanted
+    rows = np.flatnonzero(usable & (item.on_same_essay(usable) > 1))
+    if len(rows):
+        draw = pd.util.hash_array(sitting.readings(item)[rows])
+        # An essay keeps the operational mark with the lowest draw.
+        precedence = (draw >> 1) | (~item.operational[rows]).astype(np.uint64) << 63
+        essay = renumber(item.examinee[rows])
+        is_kept = (
+            precedence == np.minimum.reduceat(precedence, starts_run(essay).nonzero()[0])[essay]
+        )
+        keeper = np.empty(essay[-1] + 1, dtype=np.int64)
+        keeper[essay[is_kept]] = item.rater[rows[is_kept]]
+        second = item.rater[rows] != keeper[essay]
+        fold[rows[second]] = (draw[second] >> 8) % FOLDS
     return fold
 
 
-def _errors(
-    whole: Evidence, held: Mapping[str, Mask], schemes: list[str]
-) -> Iterator[pd.DataFrame]:
-    """For each item, the errors under each scheme, indexed by examinee."""
+def _errors(whole: Evidence, held: Mapping[str, Mask], schemes: list[str]) -> pd.DataFrame:
+    """The errors under each scheme, indexed by examinee."""
     sitting = whole.sitting
     rest = replace(sitting, items=tuple(item.only(~held[item.name]) for item in sitting.items))
     evidence = Evidence(rest, whole)
-    outcomes = {name: run_scheme(SCHEMES[name], evidence).adjustments for name in schemes}
-    for item, kept in zip(sitting.items, rest.items, strict=True):
-        hidden = item.only(held[item.name])
-        adjustments = {OPERATIONAL: None} | {s: outcomes[s].get(item.name) for s in schemes}
-        errors = {s: hidden.score - _predict(kept, a, hidden) for s, a in adjustments.items()}
-        yield pd.DataFrame(errors, index=hidden.examinee)
+    hidden = [item.only(held[item.name]) for item in sitting.items]
+
+    def errors(adjustments: Mapping[str, Adjustment]) -> Floats:
+        pairs = zip(rest.items, hidden, strict=True)
+        return np.concatenate(
+            [own.score - _predict(kept, adjustments.get(own.name), own) for kept, own in pairs]
+        )
+
+    table = {OPERATIONAL: errors({})}
+    for name in schemes:  # one at a time, as each is the size of the marks
+        table[name] = errors(run_scheme(SCHEMES[name], evidence).adjustments)
+    return pd.DataFrame(table, index=np.concatenate([item.examinee for item in hidden]))
 
 
 def _predict(kept: Item, adjustment: Adjustment | None, hidden: Item) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from raterboard.evidence import Evidence
 from raterboard.schemes.de_gruijter import overlap_of, shared_ratings, where_linked
-from raterboard.schemes.protocol import Adjustment, Scheme
+from raterboard.schemes.protocol import Adjustment, Scheme, blank
 from raterboard.sitting import Item
 
 
@@ -12,11 +12,12 @@ def adjust(evidence: Evidence, item: Item) -> Adjustment:
     overlap = overlap_of(evidence, item)
     fit = overlap.additive
     leniency = where_linked(overlap, fit.theta)
+    variance = blank(item) if evidence.whole else fit.covariance.diagonal()
     return Adjustment(
         adjusted=item.score - leniency[item.rater],
         n=shared_ratings(overlap),
         leniency=leniency,
-        se=np.sqrt(where_linked(overlap, fit.covariance.diagonal())),
+        se=np.sqrt(where_linked(overlap, variance)),
         df=fit.df,
         within_groups=overlap.teams.split,
     )

@@ -74,8 +74,10 @@ def test_deviance_leniencies_and_their_errors(design):
 def test_the_slopes_are_exact(design):
     at = Equations(design.products(), RATIOS)
     local = at.derivatives(range(4))
-    assert list(map(at.trace, range(4))) - local.pull == pytest.approx(numeric_slopes(design, 0), rel=1e-5)
-    assert local.effects[design.raters].T == pytest.approx(numeric_slopes(design, 1), abs=1e-7)
+    assert list(map(at.trace, range(4))) - local.pull == pytest.approx(
+        numeric_slopes(design, 0), rel=1e-5
+    )
+    assert pytest.approx(numeric_slopes(design, 1), abs=1e-7) == local.effects[design.raters].T
 
 
 @pytest.mark.parametrize("term", [LENIENCY, BATCH])
