@@ -37,6 +37,7 @@ STYLE = """<style>
 .rb-lead, .rb-note, .rb-problem { overflow-wrap: anywhere; }
 </style>"""
 _ROWS_IN_VIEW = 12
+_SENTENCE = 760  # pixels; left to itself, a column stops short of that
 _CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 
@@ -89,7 +90,8 @@ def table(frame: pd.DataFrame) -> None:
     for name in frame.columns:
         spec, places = column(name), decimals(name, frame[name])
         if places is None:
-            config[name] = st.column_config.Column(spec.title, help=spec.help)
+            width = _SENTENCE if name == "text" else None
+            config[name] = st.column_config.Column(spec.title, help=spec.help, width=width)
         else:
             frame[name], digits = as_shown(frame[name], places), f"%,.{places}f"
             config[name] = st.column_config.NumberColumn(spec.title, help=spec.help, format=digits)
@@ -103,9 +105,11 @@ def table(frame: pd.DataFrame) -> None:
     )
 
 
-def section(title: str, key: str, fill: Callable[[], None]) -> None:
-    """A closed section, whose contents are worked out only while it is open."""
-    expander = st.expander(title, key=key, on_change="rerun")
+def section(title: str, key: str, fill: Callable[[], None], opened: bool = False) -> None:
+    """A section whose contents are worked out only while it is open."""
+    expander = st.expander(
+        title, opened, key=f"{key}, opened" if opened else key, on_change="rerun"
+    )
     if expander.open:
         with expander:
             fill()

@@ -47,6 +47,8 @@ def moves_by_scheme(effects: pd.DataFrame, graded: int) -> go.Figure:
 def cross_table(table: pd.DataFrame) -> go.Figure:
     counts = table.to_numpy()
     row, column = np.indices(counts.shape)
+    characters = len(counts) * len(f"{counts.max():,}")  # across the table
+    size = 10 if len(counts) >= 8 else 14 if characters <= 30 else 11
     figure = go.Figure(
         go.Heatmap(
             z=np.sign(column - row) * (counts > 0),
@@ -56,7 +58,7 @@ def cross_table(table: pd.DataFrame) -> go.Figure:
             opacity=0.55,
             text=[[f"{count:,}" if count else "" for count in line] for line in counts],
             texttemplate="%{text}",
-            textfont={"color": "black", "size": 14 if len(counts) < 8 else 10},
+            textfont={"color": "black", "size": size},
             xgap=3,
             ygap=3,
             hoverinfo="skip",
@@ -97,4 +99,6 @@ def distributions(
         for position, cut in enumerate(adjusted_cuts.values()):
             figure.add_vline(cut, line=line, name="Re-set cuts", showlegend=not position)
     figure.update_layout(bargap=0.05)
+    # Room above the bars for the cuts' labels.
+    figure.update_yaxes(range=[0, 1.12 * counts.to_numpy().max(initial=1)])
     return style.finished(figure, 380, x="Composite (points)", y="Examinees")

@@ -23,7 +23,8 @@ def network(linkage: Linkage, leniency: Floats | None) -> go.Figure:
     critical, other = drawn[teams.cut_off[drawn] > 0], drawn[teams.cut_off[drawn] == 0]
 
     figure = go.Figure()
-    heaviest = 5 if len(drawn) < 60 else 2.5
+    crowded = len(drawn) > MOST_TEAMS  # heavy lines would then merge, and hide the raters
+    heaviest = 5 if len(drawn) < 60 else 0.8 if crowded else 2.5
     width = np.ceil(4 * teams.essays / max(teams.essays.max(initial=0), 8)) * heaviest / 4
     for thickness in np.unique(width[other]):
         line = {"color": colours.FAINT, "width": thickness}
@@ -32,7 +33,7 @@ def network(linkage: Linkage, leniency: Floats | None) -> go.Figure:
         line = {"color": style.CRITICAL, "width": 2, "dash": "dot"}
         name = "Critical team: its loss would split the group"
         figure.add_trace(_lines(linkage, xy, critical, line).update(name=name, showlegend=True))
-    figure.add_trace(_team_tips(linkage, xy, drawn))
+    figure.add_trace(_team_tips(linkage, xy, critical if crowded else drawn))
 
     values = np.full(teams.raters, np.nan) if leniency is None else leniency
     known = ~np.isnan(values[shown])
@@ -57,9 +58,8 @@ def network(linkage: Linkage, leniency: Floats | None) -> go.Figure:
 
 
 def _lines(linkage: Linkage, xy: Floats, chosen: Ints, line: dict[str, object]) -> go.Scatter:
-    ends = xy[linkage.teams.first[chosen]], xy[linkage.teams.second[chosen]]
-    x, y = np.stack([*ends, np.full_like(ends[0], np.nan)], axis=1).reshape(-1, 2).T
-    return go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+    first, second = xy[linkage.teams.first[chosen]], xy[linkage.teams.second[chosen]]
+    return style.segments(*first.T, *second.T).update(line=line)
 
 
 def _team_tips(linkage: Linkage, xy: Floats, chosen: Ints) -> go.Scatter:
@@ -94,7 +94,7 @@ def _raters(linkage: Linkage, xy: Floats, chosen: Ints, leniency: Floats) -> go.
         x=xy[chosen, 0],
         y=xy[chosen, 1],
         mode="markers+text" if raters <= _LABELLED_UP_TO else "markers",
-        text=style.labels(names),
+        text=style.labels(names) if raters <= _LABELLED_UP_TO else None,
         textposition="top center",
         textfont={"color": colours.INK},
         cliponaxis=False,

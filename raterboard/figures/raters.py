@@ -28,19 +28,21 @@ def caterpillar(table: pd.DataFrame) -> go.Figure:
         rows = table[table["reading"] == reading]
         if rows.empty:
             continue
-        whiskers = {
-            "array": rows["high"] - rows["leniency"],
+        rank = rows.index.to_numpy() + (0 if named else 1)
+        # One broken line draws far faster than an error bar for each rater.
+        whiskers = style.segments(rows["low"], rank, rows["high"], rank)
+        line = {
             "color": marker["color"] if reading != raters.TOO_FEW else colours.FAINT,
-            "thickness": 1.5 if named else 0.8 if len(table) <= _WHISKERS_UP_TO else 0.15,
-            "width": 0,
+            "width": 1.5 if named else 0.8 if len(table) <= _WHISKERS_UP_TO else 0.15,
         }
+        figure.add_trace(whiskers.update(line=line, legendgroup=reading))
         figure.add_scatter(
             x=rows["leniency"],
-            y=rows.index + (0 if named else 1),
+            y=rank,
             name=reading,
             mode="markers",
             marker=marker | {"size": 9 if named else 5},
-            error_x=whiskers,
+            legendgroup=reading,
             hovertext=style.literal(rows["rater"]),
             customdata=rows["n"],
             hovertemplate="Rater %{hovertext}<br>%{x:+.2f} points, from %{customdata:,} ratings"

@@ -4,7 +4,9 @@ import html
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 from raterboard.report.colours import LENIENT, MUTED, SEVERE
 
@@ -41,6 +43,13 @@ def finished(figure: go.Figure, height: int, x: str = "", y: str = "") -> go.Fig
     if y:
         figure.update_yaxes(title=y)
     return figure
+
+
+def segments(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike) -> go.Scatter:
+    """Many separate lines as one trace."""
+    gaps = np.full(np.shape(x0), np.nan)
+    x, y = (np.array([a, b, gaps], np.float32).T.ravel() for a, b in ((x0, x1), (y0, y1)))
+    return go.Scatter(x=x, y=y, mode="lines", hoverinfo="skip", showlegend=False)
 
 
 def diagonal(low: float, high: float) -> go.Scatter:

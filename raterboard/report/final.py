@@ -187,7 +187,6 @@ def recorded_raters(analysis: Analysis) -> pd.DataFrame:
     """The estimates behind the policy; with no adjustment, those of the best suitable scheme."""
     if analysis.decisions.approval:
         return analysis.decisions.approval.raters
-    suitable = suitable_schemes(analysis)
     scheme = analysis.exam.policy.scheme
-    table = raters.estimates(analysis.fit).reindex(columns=RATER_COLUMNS)
-    return table[table["scheme"].isin(suitable[:1] if scheme == OPERATIONAL else [scheme])]
+    shown = suitable_schemes(analysis)[:1] if scheme == OPERATIONAL else [scheme]
+    return raters.estimates(analysis.fit, shown).reindex(columns=RATER_COLUMNS)

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.arrays import count_by
+from raterboard.arrays import Mask, count_by
 from raterboard.design.teams import Teams
 from raterboard.report.teams import team_names
 from raterboard.sitting import Item
 from raterboard.wording import counted, listed
+
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,16 +40,18 @@ class Linkage:
         teams = self.teams
         raters = count_by(teams.group)
         groups = np.flatnonzero(raters > 1)
-        shared = pd.Series(self.item.examinee[teams.rows])
-        essays = shared.groupby(teams.group[self.item.rater[teams.rows]]).nunique()
-        members = pd.Series(self.item.raters).groupby(teams.group).agg(lambda r: listed(r, 12))
+        # The raters of a shared essay are all of one group, so any of them can place it.
+        group_of_essay = np.full(int(self.item.examinee.max(initial=0)) + 1, -1)
+        group_of_essay[self.item.examinee[teams.rows]] = teams.group[self.item.rater[teams.rows]]
+        essays = count_by(group_of_essay[group_of_essay >= 0], len(raters))
+        members = [listed(self._names(teams.group == group), _MOST_NAMED) for group in groups]
         return pd.DataFrame(
             {
                 "group": groups + 1,
                 "raters": raters[groups],
                 "teams": count_by(teams.group[teams.first], len(raters))[groups],
-                "essays": essays.to_numpy(),
-                "members": members.to_numpy()[groups],
+                "essays": essays[groups],
+                "members": members,
             }
         )
 
@@ -91,7 +95,7 @@ class Linkage:
             return f"{text} The linkage hangs on {counted(self.critical_count, 'critical team')}."
         return f"{text} No single team's loss would split a group."
 
-    def _names(self, chosen: np.typing.NDArray[np.bool_]) -> list[str]:
+    def _names(self, chosen: Mask) -> list[str]:
         return [self.item.raters[rater] for rater in np.flatnonzero(chosen)]
 
 

@@ -101,9 +101,8 @@ def repair_sentence(repair: Repair, inconsistency: float | None) -> str:
 
 
 def allocation_sentence(plan: Allocation) -> str:
-    loads = plan.marks["rater"].value_counts()
     why = ", which is more than was asked for, but the fewest that link everyone" * plan.raised
     return (
-        f"Each rater marks about {loads.mean():,.0f} scripts, dealt at random, and "
+        f"Each rater marks about {plan.workload:,.0f} scripts, dealt at random, and "
         f"{plan.second_marks:,} are marked twice{why}."
     )

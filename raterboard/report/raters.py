@@ -1,10 +1,13 @@
 """Tables and sentences about raters."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.arrays import mean_by
+from raterboard.arrays import count_by, mean_by
+from raterboard.schemes import SCHEMES
 from raterboard.schemes.protocol import Adjustment
 from raterboard.sitting import Item
 from raterboard.wording import counted, quoted
@@ -18,13 +21,13 @@ _COLUMNS = ["item", "scheme", "rater", "n", "leniency", "se", "shrinkage", "seve
 _MOST_BARS = 41
 
 
-def estimates(fit: Fit) -> pd.DataFrame:
+def estimates(fit: Fit, schemes: Collection[str] = SCHEMES) -> pd.DataFrame:
     """`raters.csv`: a row for each item, scheme and rater."""
     tables = [
         _estimates(item, adjustment).assign(item=item.name, scheme=scheme)
         for item in fit.sitting.items
         for scheme, outcome in fit.outcomes.items()
-        if (adjustment := outcome.adjustments.get(item.name))
+        if scheme in schemes and (adjustment := outcome.adjustments.get(item.name))
     ]
     table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
     return table.reindex(columns=list(dict.fromkeys([*_COLUMNS, *table.columns])))
@@ -120,15 +123,22 @@ def one_rater(fit: Fit, item: str, rater: str) -> pd.DataFrame:
 
 def score_shares(item: Item, rater: str | None = None) -> pd.DataFrame:
     """The percent of scores at each mark: everyone's, or one rater's beside all the others'."""
-    scores = item.score
-    if len(np.unique(scores)) > _MOST_BARS:
+    mark, marks = pd.factorize(item.score, sort=True)
+    if len(marks) > _MOST_BARS:
         width = (item.high - item.low) / 20
-        scores = item.low + (np.minimum((scores - item.low) // width, 19) + 0.5) * width
-    whose = np.full(len(scores), "All raters")
+        middles = item.low + (np.minimum((marks - item.low) // width, 19) + 0.5) * width
+        marks, band = np.unique(middles, return_inverse=True)
+        mark = band[mark]
+    groups = {"All raters": mark}
     if rater is not None:
-        whose = np.where(item.rater == item.raters.index(rater), OWN, "All others")
-    shares = pd.Series(scores).groupby(whose).value_counts(normalize=True).unstack(0, fill_value=0)
-    return 100 * shares.sort_index()
+        own = item.rater == item.raters.index(rater)
+        groups = {"All others": mark[~own], OWN: mark[own]}
+    shares = {
+        whose: 100 * count_by(given, len(marks)) / len(given)
+        for whose, given in groups.items()
+        if len(given)
+    }
+    return pd.DataFrame(shares, marks)
 
 
 def two_schemes(fit: Fit, item: str, across: str, up: str) -> pd.DataFrame:

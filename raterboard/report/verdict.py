@@ -176,10 +176,8 @@ def raters_who_matter(analysis: Analysis) -> pd.DataFrame:
     scheme = analysis.verdict.recommended
     if scheme == OPERATIONAL:
         return pd.DataFrame()
-    table = raters.estimates(analysis.fit)
-    table = table[
-        (table["scheme"] == scheme) & table["reading"].isin([raters.LENIENT, raters.SEVERE])
-    ]
+    table = raters.estimates(analysis.fit, [scheme])
+    table = table[table["reading"].isin([raters.LENIENT, raters.SEVERE])]
     weight = dict(zip(analysis.grader.item_names, analysis.grader.item_weights, strict=True))
     moved = table["leniency"].abs() * table["workload"] * table["item"].map(weight).astype(float)
     columns = ["rater", "item", "reading", "leniency", "low", "high", "workload"]

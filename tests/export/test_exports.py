@@ -132,7 +132,7 @@ def test_a_table_too_long_for_a_sheet_is_continued(sample, monkeypatch, most, le
     monkeypatch.setattr(blocks, "ROWS", 300)
     with sheets.new_book(out := io.BytesIO()) as book:
         book.table_sheet("Final", lambda: final.final_blocks(sample.analysis))
-    parts = pd.read_excel(out, sheet_name=None, engine="calamine", dtype={"Grade": "str"})
+    parts = pd.read_excel(out, sheet_name=None, dtype={"Grade": "str"})
     assert list(parts) == ["Final", "Final (2)", "Final (3)"][: len(lengths)]
     whole = pd.concat(parts.values(), ignore_index=True).set_axis(
         sample.final_grades.columns, axis=1
@@ -159,7 +159,11 @@ def test_any_text_comes_back_from_a_long_sheet():
     with sheets.new_book(out := io.BytesIO()) as book:
         book.table_sheet("Text", table)
     out.seek(0)
-    rows = CalamineWorkbook.from_filelike(out).get_sheet_by_index(0).to_python()[1:]
+    rows = (
+        CalamineWorkbook.from_filelike(out)
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()[1:]
+    )
     assert rows == [list(row) for row in table.astype(object).fillna("").itertuples(index=False)]
 
 

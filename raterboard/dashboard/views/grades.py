@@ -33,8 +33,7 @@ def show(analysis: Analysis) -> None:
         effects = summary.scheme_effects(analysis)
         if comparison := analysis.comparisons.get(scheme):
             widgets.chart(figures.moves_by_scheme(effects, comparison.graded), "moves")
-        with st.expander("As a table", expanded=not comparison):
-            widgets.table(effects)
+        widgets.section("As a table", "effects", lambda: widgets.table(effects), not comparison)
     widgets.show_unavailable(analysis)
     _examinees(analysis, scheme)
 
@@ -87,7 +86,7 @@ def _examinees(analysis: Analysis, scheme: str) -> None:
         widgets.table(ungraded)
 
     st.header("One examinee's sum", anchor=False)
-    first = movers["examinee"].iloc[0] if len(movers) else analysis.sitting.examinees[0]
+    first = movers["examinee"].iloc[0] if len(movers) else analysis.sitting.ids[0]
     examinee = st.text_input("Examinee", placeholder=first, width=320).strip() or first
     if (sums := working(analysis, scheme, examinee)) is None:
         widgets.note("No examinee has that id. Type it as it is in the file.")

@@ -42,8 +42,12 @@ def show_profile(analysis: Analysis, item: str) -> None:
     if len(by_item) > 1:
         st.subheader("Item by item", anchor=False)
         widgets.table(profiles.by_item(list(by_item.values())))
-    with st.expander("All this rater's scores, and each scheme's leniency", not own.essays):
-        _all_scores(analysis, item, rater)
+    widgets.section(
+        "All this rater's scores, and each scheme's leniency",
+        "own scores",
+        lambda: _all_scores(analysis, item, rater),
+        opened=not own.essays,
+    )
 
 
 def show_everyone(analysis: Analysis, item: str) -> None:

@@ -10,7 +10,7 @@ from raterboard.report import raters, seeds, variances
 from raterboard.report.summary import scheme_label
 
 _PLAIN = ["rater", "reading", "leniency", "low", "high", "n", "workload", "mean_score"]
-_MOST_COVARIANCES = 200  # raters
+_MOST_COVARIANCES = 100  # raters
 
 
 def show(analysis: Analysis) -> None:
@@ -58,25 +58,32 @@ def show(analysis: Analysis) -> None:
 
 def _statistics(analysis: Analysis, item: str) -> None:
     fit = analysis.fit
-    with st.expander("Variance components, reliability and mean squared errors"):
-        if len(components := variances.variance_table(fit)):
-            widgets.table(components)
-        if len(errors := variances.error_table(fit, item)):
-            st.caption("The error of a score on this item, if scripts were dealt at random:")
-            widgets.table(errors)
-        else:
-            st.caption("Mean squared errors need one operational mark an essay, and a study.")
-
+    widgets.section(
+        "Variance components, reliability and mean squared errors",
+        "variances",
+        lambda: _variances(fit, item),
+    )
     widgets.section("Each scheme's coefficients", "coefficients", lambda: _coefficients(fit, item))
     widgets.section(
         "Covariances of the additive leniencies", "cov", lambda: _covariances(fit, item)
     )
     if "rasch" in fit.outcomes:
         widgets.section("The many-facet Rasch model", "rasch", lambda: rasch.show(analysis))
-    with st.expander("Distribution of all scores"):
-        widgets.chart(
-            figures.score_distribution(raters.score_shares(fit.sitting.item(item))), "all"
-        )
+    widgets.section("Distribution of all scores", "all scores", lambda: _all_scores(fit, item))
+
+
+def _variances(fit: Fit, item: str) -> None:
+    if len(components := variances.variance_table(fit)):
+        widgets.table(components)
+    if len(errors := variances.error_table(fit, item)):
+        st.caption("The error of a score on this item, if scripts were dealt at random:")
+        widgets.table(errors)
+    else:
+        st.caption("Mean squared errors need one operational mark an essay, and a study.")
+
+
+def _all_scores(fit: Fit, item: str) -> None:
+    widgets.chart(figures.score_distribution(raters.score_shares(fit.sitting.item(item))), "all")
 
 
 def _coefficients(fit: Fit, item: str) -> None:

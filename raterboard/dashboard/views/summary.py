@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import streamlit as st
 
 from raterboard.analysis import Analysis
@@ -71,7 +72,10 @@ def _statistics(analysis: Analysis) -> None:
         caption: table for caption, make in tables.items() if len(table := make(analysis.fit))
     }
     if filled:
-        with st.expander("Statistics"):
-            for caption, table in filled.items():
-                st.caption(caption)
-                widgets.table(table)
+        widgets.section("Statistics", "evidence", lambda: _tables(filled))
+
+
+def _tables(by_caption: dict[str, pd.DataFrame]) -> None:
+    for caption, table in by_caption.items():
+        st.caption(caption)
+        widgets.table(table)

@@ -50,7 +50,7 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         examinee = st.text_input("Examinee who appeals", width=280).strip()
         name_raters = st.checkbox("Show the raters' names")
-        if examinee in analysis.sitting.ids:
+        if examinee and analysis.sitting.positions_of([examinee])[0] >= 0:
             widgets.download(
                 "Download the sheet",
                 lambda: appeal_sheet(analysis, examinee, name_raters),
