@@ -73,3 +73,16 @@ def sparse_rows(values: Floats, columns: Ints, lengths: Ints, width: int) -> csr
 def scaled_rows(matrix: csr_array, factors: Floats | Ints) -> csr_array:
     data = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
     return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def gram(matrix: csr_array) -> csr_array:
+    """X′X."""
+    return csr_array(matrix.T.tocsr() @ matrix)
+
+
+def gram_along(matrix: csr_array, directions: Floats) -> Floats:
+    """(XD)′XD, without XD if that would be large."""
+    if directions.shape[1] <= 2:
+        along = matrix @ directions
+        return np.asarray(along.T @ along)
+    return np.asarray(directions.T @ (gram(matrix) @ directions))

@@ -47,6 +47,7 @@ class Item:
 
     `examinee` indexes the sitting's examinees. `rater` indexes this item's `raters`, as `pooled`
     does, and `position` its `positions`. A mark with no rater has the rater "", which is pooled.
+    `role` and `position` are held in small integers.
     """
 
     name: str
@@ -178,13 +179,14 @@ class Sitting:
     def rater_count(self) -> int:
         return len(self._rater_codes.keys() - {""})
 
-    @cached_property
+    @property
     def ids(self) -> pd.Index:
-        return pd.Index(self.examinees, dtype="str")
+        return self.examinees
 
     def positions_of(self, examinees: Sequence[str] | pd.Series) -> Ints:
         """−1 for an id that is not in the sitting."""
-        return self.ids.get_indexer(pd.Index(pd.Series(examinees, dtype="str"))).astype(np.int64)
+        wanted = pd.Index(pd.Series(examinees, dtype="str"))
+        return self.examinees.get_indexer(wanted).astype(np.int64)
 
     def readings(self, item: Item) -> Ints:
         """For each rating, a code for its examinee and rater that is the same on every item."""

@@ -101,7 +101,7 @@ def find_teams(item: Item, among: Mask) -> Teams:
     nothing = np.empty(0, np.int64)
     firsts, seconds, weights = [nothing], [nothing], [np.empty(0)]
     for ratings in 2 + np.flatnonzero(count_by(k)[2:]):
-        first, second = np.triu_indices(ratings, 1)
+        first, second = np.triu_indices(int(ratings), 1)
         starts = start[k == ratings, None]
         firsts.append(rows[starts + first].ravel())
         seconds.append(rows[starts + second].ravel())

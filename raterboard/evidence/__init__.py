@@ -118,12 +118,15 @@ class Evidence:
         covariates = self.covariates.of(item, own_rater_removed=at_random).values()
         if not len(ratings.batch_raters):
             raise Unsupported("no rater gave an operational mark")
+        is_plain = centre is None and not covariates
         if at_random:
             everyone = np.zeros(len(item.raters), np.int64), item.judged
-            model = JointModel(ratings, *design_of(ratings, covariates, centre), *everyone)
+            model = JointModel(
+                ratings, *design_of(ratings, covariates, centre), *everyone, is_plain
+            )
         elif ratings.linked.any():
             design = design_of(ratings, covariates, centre, ratings.panels())
-            model = JointModel(ratings, *design, ratings.group, ratings.linked)
+            model = JointModel(ratings, *design, ratings.group, ratings.linked, is_plain)
         else:
             raise Unsupported(
                 "only second marks, seeds, or scripts dealt at random can tell a lenient rater "
@@ -153,5 +156,4 @@ class Evidence:
             or fit.ratios[EXAMINEE] >= reml.LARGEST  # as it is where raters never disagree
         ):
             return None
-        has_more = self.sitting.centre is not None or self.covariates.of(item, True)
-        return joint.batches_p(fit.ratings, None if fit.has_batches or has_more else fit)
+        return joint.batches_p(fit)

@@ -22,6 +22,9 @@ SMALL_RATIO = SMALL_SHARE / (1 - SMALL_SHARE)
 JUDGED_SHARE = 0.8  # of the scores, by raters with an estimate, for leniency to be called small
 _START = np.array([2.0, 0.1, 0.1, 0.2])
 _FINE, _ROUGH = 1e-6, 1e-2  # tolerances of the deviance: for estimates, and for tests
+# With more columns than this a step takes many seconds, so estimates are rough too. That is still
+# within a tenth of a ratio's standard error.
+_VAST = 5_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class JointFit:
 
     ratings: Ratings
     has_batches: bool
+    is_plain: bool
     ratios: Floats
     deviance: float
     evidence_df: int
@@ -49,6 +53,7 @@ class JointFit:
     error_variance: Floats  # of each leniency, about its linked group's mean
     unseen_variance: float  # in a score, from the levels of groups that nothing links
     p: float  # of the test that the raters do not differ
+    batches_p: float | None  # of the test that batches do not differ, if this model affords it
     is_small: bool  # leniency is shown to be below SMALL_SHARE
     cautious_se: Floats  # of taking every leniency as 0, where they are not shown to differ
     variances: Variances  # `true` takes in batch, centre and covariates; NaN if not separable
@@ -85,6 +90,7 @@ class JointModel:
     positions: Ints  # of the design's rating columns
     group: Ints  # leniencies are centred within these
     judged: Mask  # the raters who get an estimate
+    is_plain: bool  # no covariates and no centres
 
     def leniency_at(self, ratios: Floats) -> Floats:
         return self._leniency(effects_at(self.design.products(), ratios))
@@ -117,6 +123,10 @@ class JointModel:
             known = self._load[self.judged].sum() >= JUDGED_SHARE * self._load.sum()
             is_small = enough and known and reml.boundary_p(at.deviance, deviance) < SIGNIFICANT
 
+        batches_p = None
+        if self._adds_only_batches:
+            batches_p = reml.boundary_p(fit_ratios(products.without(BATCH)).deviance, deviance)
+
         variance = np.where(ratios > reml.NOTHING, ratios, 0.0) * noise
         between = d.predicted(effects)[: len(self.ratings.examinee)]
         bias = np.nan_to_num(leniency)[self.ratings.item.rater] + self._offsets(effects)
@@ -125,6 +135,7 @@ class JointModel:
         return JointFit(
             ratings=self.ratings,
             has_batches=bool(d.batch.shape[1]),
+            is_plain=self.is_plain,
             ratios=ratios,
             deviance=deviance,
             evidence_df=self._evidence_df,
@@ -132,6 +143,7 @@ class JointModel:
             error_variance=own_error + doubt,
             unseen_variance=float(variance[LENIENCY]) * self._unseen,
             p=p,
+            batches_p=batches_p,
             is_small=bool(is_small),
             cautious_se=np.sqrt(cautious_variance),
             variances=Variances(
@@ -144,6 +156,13 @@ class JointModel:
             bias=bias,
             expected=self._expected(effects, bias),
         )
+
+    @property
+    def _adds_only_batches(self) -> bool:
+        """To the model with no covariates or centres. Its one panel then stands for the mean."""
+        d = self.design
+        is_dealt = np.diff(d.batch.indptr)[: len(self.ratings.examinee)].all()
+        return bool(self.is_plain and d.panels.shape[1] == 1 < len(d.panels) and is_dealt)
 
     @property
     def _evidence_df(self) -> int:
@@ -221,16 +240,18 @@ class JointModel:
 def fit_ratios(products: Products) -> Equations:
     start = np.zeros(len(_START))
     start[products.free] = _START[products.free]
-    return reml.maximise(products, start, products.free, _FINE)
+    is_vast = len(products.term) - products.diagonal > _VAST
+    return reml.maximise(products, start, products.free, _ROUGH if is_vast else _FINE)
 
 
-def batches_p(ratings: Ratings, plain: JointFit | None) -> float:
-    """The likelihood-ratio test that raters' batches do not differ in ability.
-
-    `plain` is the fit with no batches, centres or covariates, if there has been one.
-    """
-    products = design_of(ratings, panels=np.zeros((len(ratings.batch_raters), 0)))[0].products()
-    null = plain or fit_ratios(products.without(BATCH))
+def batches_p(fit: JointFit) -> float:
+    """The likelihood-ratio test that raters' batches do not differ in ability, with no covariates
+    or centres. It needs two models, of which the item's own `fit` may be either."""
+    if fit.batches_p is not None:
+        return fit.batches_p
+    no_panels = np.zeros((len(fit.ratings.batch_raters), 0))
+    products = design_of(fit.ratings, panels=no_panels)[0].products()
+    null = fit if fit.is_plain and not fit.has_batches else fit_ratios(products.without(BATCH))
     start, deviance = null.ratios.copy(), null.deviance
     del null
     start[[LENIENCY, BATCH]] = start[LENIENCY] / 2 + 0.01

@@ -10,6 +10,7 @@ from raterboard.arrays import (
     Ints,
     Mask,
     count_by,
+    gram_along,
     mean_by,
     ratio,
     renumber,
@@ -34,7 +35,7 @@ def design_of(
     With `panels` (which may have no columns) it has batch effects.
     """
     essays, score = len(ratings.k), ratings.score
-    batch = csr_array((essays, 0)) if panels is None else ratings.batch
+    batch: csr_array = csr_array((essays, 0)) if panels is None else ratings.batch
     panels = np.zeros((0, 0)) if panels is None else panels
     seeds = essays - len(ratings.examinee)
     columns: list[Floats | Mask] = [np.ones(essays)]
@@ -108,7 +109,7 @@ def _independent(
     size = gram.diagonal().copy()
     if panels.shape[1]:
         cross = panels.T @ (batch.T @ sums)
-        own = panels.T @ (batch.T.tocsr() @ scaled_rows(batch, k[:, 0]) @ panels)
+        own = gram_along(scaled_rows(batch, np.sqrt(k[:, 0])), panels)
         gram -= cross.T @ np.linalg.solve(own, cross)
     kept = np.zeros(len(gram), dtype=bool)
     for column in range(len(gram)):

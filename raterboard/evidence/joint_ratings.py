@@ -6,7 +6,17 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, renumber, sparse_rows, starts_run
+from raterboard.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    count_by,
+    gram,
+    gram_along,
+    renumber,
+    sparse_rows,
+    starts_run,
+)
 from raterboard.design.teams import linked_groups
 from raterboard.models.dense import Cholesky
 from raterboard.models.laplacian import group_means
@@ -94,7 +104,7 @@ class Ratings:
         rater, k = self.rater[(k > 1)[self.essay]], k[k > 1]
         scaled = sparse_rows(np.repeat(k**-0.5, k), rater, k, raters)
         own = diags_array(count_by(rater, raters) * 1.0)
-        return csr_array(2 * (own - scaled.T.tocsr() @ scaled))
+        return csr_array(2 * (own - gram(scaled)))
 
     @cached_property
     def group(self) -> Ints:
@@ -121,9 +131,10 @@ class Ratings:
             )
             patterns = np.hstack([patterns, left[:, sizes > COLLINEAR]])
         # Raters who always mark together have one batch between them.
-        batch = self.batch
-        sizes, turn = np.linalg.eigh(patterns.T @ (batch.T.tocsr() @ batch @ patterns))
-        return patterns if sizes[0] > COLLINEAR else patterns @ turn[:, sizes > COLLINEAR]
+        sizes, turn = np.linalg.eigh(gram_along(self.batch, patterns))
+        return np.asarray(
+            patterns if sizes[0] > COLLINEAR else patterns @ turn[:, sizes > COLLINEAR]
+        )
 
     def _weak_directions(self) -> Floats:
         """The Laplacian's eigenvectors with small eigenvalues, other than the groups' levels."""

@@ -86,7 +86,7 @@ def _item(name: str, rows: pd.DataFrame, code: Ints, rules: ItemRules, pooled: l
     names, rater = _in_use(rows["rater"], rows["role"].to_numpy() != Role.DEFINITIVE)
     positions, position = _in_use(rows["position"], np.ones(len(rows), dtype=bool))
     script, score = _codes(rows["examinee"]), rows["score"].to_numpy(float)
-    role, day = rows["role"].to_numpy(np.int64), rows["day"].to_numpy(float)
+    role, day = rows["role"].to_numpy(), rows["day"].to_numpy(float)
     reading = script * (len(names) + 1) + rater
     order = np.argsort(reading, kind="stable")
     if not starts_run(reading[order]).all():
@@ -117,7 +117,7 @@ def _item(name: str, rows: pd.DataFrame, code: Ints, rules: ItemRules, pooled: l
         rater=rater[live],
         score=score[live],
         role=role[live],
-        position=position[live],
+        position=position[live].astype(np.min_scalar_type(-len(positions) - 1)),
         day=day[live],
         seeds=Seeds(
             renumber(script[seed]), rater[seed], score[seed], definitive[script[seed]], day[seed]

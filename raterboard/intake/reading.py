@@ -1,7 +1,8 @@
 """From laid-out tables to `Marks`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from raterboard.exam import Reading
@@ -26,8 +27,7 @@ def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding])
     parts = [unpivot(layout, reading.fill_down) for layout in found.layouts]
     if not any(len(part.ratings) for part in parts):
         refuse(no_scores)
-    rows = pd.concat([p.ratings.assign(table=n) for n, p in enumerate(parts)], ignore_index=True)
-    people = pd.concat([p.details.assign(table=n) for n, p in enumerate(parts)], ignore_index=True)
+    rows, people = _stacked(p.ratings for p in parts), _stacked(p.details for p in parts)
     limits.hold_to(limits.ROWS, len(rows), "ratings", everywhere, "Split the sitting.")
     if reading.ids_within_centres:
         put_centres_in_ids(rows, people, places)
@@ -76,6 +76,11 @@ def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding])
         problems=(*problems, *faults),
         date_problems=tuple(date_problems),
     )
+
+
+def _stacked(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    numbered_tables = [table.assign(table=np.int32(n)) for n, table in enumerate(tables)]
+    return pd.concat(numbered_tables, ignore_index=True)
 
 
 def _examinees(listed: pd.Series, rated: pd.Series) -> tuple[pd.Categorical, pd.Categorical]:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from raterboard.exam import ColumnRule, Exam, GradeRules, ItemRules
+import pyarrow as pa
+
+from raterboard.exam import ColumnRule, Exam, GradeRules, ItemRules, Reading
 from raterboard.intake.layout.sheets import Layouts, lay_out
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
@@ -32,7 +34,12 @@ class Intake:
         found, reading = self.layouts(exam), exam.reading
         rules = [(layout.table, layout.rules, layout.name_is) for layout in found.layouts]
         key = rules, found.problems, reading.dates, reading.ids_within_centres, reading.fill_down
-        return self._read.get(key, lambda: read_marks(found, reading, self._findings))
+        return self._read.get(key, lambda: self._read_marks(found, reading))
+
+    def _read_marks(self, found: Layouts, reading: Reading) -> Marks:
+        marks = read_marks(found, reading, self._findings)
+        pa.default_memory_pool().release_unused()  # or the fit could not use what reading freed
+        return marks
 
 
 def with_layout(exam: Exam, found: Layouts) -> Exam:

@@ -95,8 +95,8 @@ def _ratings(
         table["item"] = table["item"].mask(table["item"] == "", DEFAULT_ITEM)
     has_roles = bool((table["role"] != "").any()) and bool(sources["role"])
     return pd.DataFrame(table, copy=False).assign(
-        row=body.index[row],
-        column=layout.table.body.columns.get_indexer(pd.Index(scores))[column],
+        row=body.index.to_numpy(np.int32)[row],
+        column=layout.table.body.columns.get_indexer(pd.Index(scores)).astype(np.int16)[column],
         role_given=has_roles | (table["role"] != ""),
     )
 

@@ -1,7 +1,6 @@
 """De Gruijter's additive model: a team's mean difference is its raters' difference of leniency."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import fdtrc
@@ -20,8 +19,8 @@ class AdditiveFit:
     df: int
     teams: Teams
 
-    @cached_property
     def covariance(self) -> Floats:
+        """Not kept, as it can take hundreds of megabytes."""
         covariance = laplacian.pseudo_inverse(self.teams)
         covariance *= self.phi
         return covariance

@@ -65,7 +65,7 @@ def _in_place(routine: str, matrix: Floats) -> None:
 def _lapack(routine: str) -> "ctypes._CFunctionType":
     """SciPy's Python wrappers hold the interpreter's lock, which would stall every other user
     for as long as a large matrix takes. Its Cython ones, called through ctypes, do not."""
-    capsule, api, pointer = cython_lapack.__pyx_capi__[routine], ctypes.pythonapi, ctypes.c_void_p  # type: ignore[attr-defined]
+    capsule, api, pointer = cython_lapack.__pyx_capi__[routine], ctypes.pythonapi, ctypes.c_void_p  # type: ignore[literal-required]
     name = ctypes.PYFUNCTYPE(pointer, ctypes.py_object)(("PyCapsule_GetName", api))(capsule)
     find = ctypes.PYFUNCTYPE(pointer, ctypes.py_object, pointer)(("PyCapsule_GetPointer", api))
     return ctypes.CFUNCTYPE(None, *[pointer] * 5)(find(capsule, name))

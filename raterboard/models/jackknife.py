@@ -37,10 +37,11 @@ def with_thin_links(resampled: Floats, teams: Teams, additive: AdditiveFit) -> F
     A critical team of one essay fits that essay in every replicate, so its error is added. Other
     teams of a few essays can agree by luck, so their error is a floor.
     """
+    covariance = additive.covariance()
 
     def share_of(chosen: Mask) -> Floats:
         part = laplacian(teams, np.where(chosen, teams.size, 0.0))
-        spread = (additive.covariance * (part @ additive.covariance)).sum(axis=0)
+        spread = (covariance * (part @ covariance)).sum(axis=0)
         return ratio(spread, additive.phi, otherwise=0.0)
 
     lone = share_of((teams.essays == 1) & (teams.cut_off > 0))

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array, hstack, vstack
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, sparse_rows, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, gram, sparse_rows, sum_by
 
 EXAMINEE, LENIENCY, BATCH, CENTRE = range(4)  # positions in a vector of ratios
 FIXED = 4  # in place of a ratio's position
@@ -47,6 +47,11 @@ class Products:
 
     def summed(self, weights: Floats) -> csr_array:
         size, parts = len(self.term), np.flatnonzero(weights)
+        if len(parts) == 1:
+            edges = self.matrices.indptr[size * parts[0] :][: size + 1]
+            cells = slice(edges[0], edges[-1])
+            data = weights[parts[0]] * self.matrices.data[cells]
+            return csr_array((data, self.matrices.indices[cells], edges - edges[0]), (size, size))
         rows = (np.arange(size)[:, None] + size * parts).ravel()
         lengths, width = np.full(size, len(parts)), self.matrices.shape[0]
         picker = sparse_rows(np.tile(weights[parts], size), rows, lengths, width)
@@ -161,15 +166,13 @@ class Design:
         fixed = np.column_stack([*of_rating, self.of_essay, y])
 
         # The panels' columns are sums of the batches', so their products follow from those.
-        along = csr_array(self.panels)
-        along.resize(means.shape[1] - centres, along.shape[1])
-        along = vstack([csr_array((centres, along.shape[1])), along], "csr")
+        along = csr_array(np.pad(self.panels, [(centres, len(self.apart)), (0, 0)]))
         kept = np.r_[: self.batches.stop, centres + self.batch.shape[1] : means.shape[1]]
         parts = []
         for each in distinct:
             rows = np.flatnonzero(k == each)
             Z, X = (means, fixed) if len(distinct) == 1 else (means[rows], fixed[rows])
-            ZZ, ZX = csr_array(Z.T.tocsr() @ Z), Z.T @ X
+            ZZ, ZX = gram(Z), Z.T @ X
             ZP, PX = (ZZ @ along).toarray(), along.T @ ZX
             if len(kept) < len(ZX):  # the panels span every batch
                 ZZ = ZZ[kept][:, kept]
@@ -184,7 +187,7 @@ class Design:
         essay, column = np.repeat(np.arange(len(k)), k), start + self.rater[rows]
         scaled = sparse_rows(np.repeat(k**-0.5, k), column, k, size)
         own = count_by(column, size) + np.append(np.zeros(start), self.apart / APART)
-        ZZ = csr_array(diags_array(own) - scaled.T.tocsr() @ scaled)
+        ZZ = csr_array(diags_array(own) - gram(scaled))
 
         X = np.array([x[rows] for x in (*self.of_rating.T, self.y)])
         X -= np.array([np.repeat(sum_by(essay, x) / k, k) for x in X])

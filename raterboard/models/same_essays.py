@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, scaled_rows, sparse_rows, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, gram, scaled_rows, sparse_rows, sum_by
 from raterboard.models.dense import Cholesky
 
 _DENSE_UP_TO = 2_000_000  # cells; a few seeds that everyone marked multiply faster when dense
@@ -85,6 +85,6 @@ def _gram(essay: Ints, values: Floats, columns: csr_array) -> Floats:
     data = scaled_rows(columns, values).data
     sums = csr_array((data, columns.indices, starts), shape=(len(starts) - 1, columns.shape[1]))
     if sums.shape[0] * sums.shape[1] > _DENSE_UP_TO:
-        return np.asarray((sums.T.tocsr() @ sums).toarray())
+        return gram(sums).toarray()
     dense = sums.toarray()
     return np.asarray(dense.T @ dense)

@@ -85,12 +85,14 @@ class Quick:
         self._inverse = own[partner] / determinant, -shared / determinant
 
     def solve(self, right: Floats) -> Floats:
+        """Several columns at once are for a step's curvature, which need not be as close."""
+        rtol = 1e-10 if right.ndim == 1 else 1e-5
         cells = np.tile(self._own, 2), np.concatenate([self._own, self._partner])
         blocks = csr_array((np.concatenate(self._inverse), cells))
         solutions = []
         for column in np.atleast_2d(right.T):
             solution, unfinished = cg(
-                self._M, column, rtol=1e-10, maxiter=_MOST_ITERATIONS, M=blocks
+                self._M, column, rtol=rtol, maxiter=_MOST_ITERATIONS, M=blocks
             )
             if unfinished:
                 raise np.linalg.LinAlgError("conjugate gradients did not converge")

@@ -155,4 +155,4 @@ def covariance(fit: Fit, item: str) -> pd.DataFrame:
         return pd.DataFrame()
     linked = np.flatnonzero(overlap.teams.linked)
     names = pd.Index(overlap.item.raters).take(linked)
-    return pd.DataFrame(overlap.additive.covariance[np.ix_(linked, linked)], names, names)
+    return pd.DataFrame(overlap.additive.covariance()[np.ix_(linked, linked)], names, names)

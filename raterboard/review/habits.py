@@ -20,7 +20,7 @@ from raterboard.models.same_essays import (
 from raterboard.models.typical import LEAST_RATERS, Measure, circles, typical
 from raterboard.review import thresholds
 
-MOST_RATERS = 3_000
+MOST_RATERS = 6_000
 _OWN_EFFECTS_FROM = 5  # shared essays; a group's raters with fewer are fitted as one
 _VAGUE = 3.0  # prior standard deviation of an effect, in standard deviations of the marks
 _LEAST_ERROR = 0.05  # in the same unit, so that raters who never disagree have finite weights

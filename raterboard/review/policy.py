@@ -57,7 +57,7 @@ def final_grades(
         adjusted = frozen.adjusted_ratings(sitting, approval)
     else:
         adjusted = {
-            name: shifted(item, limited(adjustment.shift, item.rater, adjustment, policy))
+            name: shifted(item, limited(adjustment.shift(item), item.rater, adjustment, policy))
             for name, adjustment in adjustments_of(policy, outcomes).items()
             for item in [sitting.item(name)]
         }

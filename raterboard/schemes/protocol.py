@@ -25,7 +25,14 @@ class Adjustment:
     columns: Mapping[str, Floats] = field(default_factory=dict)  # more for raters.csv
     # The adjusted score for any raters and scores, where it is not the score less the leniency.
     curve: Callable[[Ints, Floats], Floats] | None = None
-    shift: Floats = field(default_factory=lambda: np.empty(0))  # before the guards; set on running
+    # Set on running: the ratings that a guard held back, and the shifts that they would have had.
+    guarded: tuple[Ints, Floats] = (np.empty(0, np.int64), np.empty(0))
+
+    def shift(self, item: Item) -> Floats:
+        """Of each rating, before the guards."""
+        shift = self.adjusted - item.score
+        np.put(shift, *self.guarded)
+        return shift
 
     @property
     def margin(self) -> Floats:

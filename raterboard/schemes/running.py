@@ -42,8 +42,11 @@ def run_scheme(scheme: Scheme, evidence: Evidence) -> Outcome:
 
 
 def _guarded(item: Item, adjustment: Adjustment) -> Adjustment:
-    shift = np.nan_to_num(adjustment.adjusted - item.score)
-    return replace(adjustment, adjusted=shifted(item, shift), shift=shift)
+    shift = adjustment.adjusted - item.score
+    shift[np.isnan(shift)] = 0
+    adjusted = shifted(item, shift)
+    rows = np.flatnonzero(adjusted != item.score + shift)
+    return replace(adjustment, adjusted=adjusted, guarded=(rows, shift[rows]))
 
 
 def shifted(item: Item, shift: Floats) -> Floats:
