@@ -1,10 +1,9 @@
 """The one path from marks to results: fit (slow), compare (quick), then apply the decisions."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-
-from threadpoolctl import threadpool_limits
 
 from raterboard.decisions import NO_DECISIONS, Checksum, Decisions
 from raterboard.evidence import Evidence
@@ -17,6 +16,7 @@ from raterboard.intake.opening import Opened
 from raterboard.intake.settings import Settled, for_fitting, settle
 from raterboard.intake.steps import Intake
 from raterboard.latest import Latest
+from raterboard.models.dense import on_one_thread
 from raterboard.review import cautions
 from raterboard.review.awarded import about_awarded
 from raterboard.review.errors import ScoreErrors, score_errors
@@ -82,9 +82,9 @@ class Analysis(Compared):
 
 
 def fit(sitting: Sitting, schemes: Sequence[str], progress: Progress = silently) -> Fit:
-    # On small matrices, waking the linear algebra's threads costs more than they save.
-    few_raters = max(len(item.raters) for item in sitting.items) < 500
-    with threadpool_limits(1 if few_raters else None, "blas"):
+    with (
+        on_one_thread() if max(len(item.raters) for item in sitting.items) < 500 else nullcontext()
+    ):
         return _fit(sitting, schemes, progress)
 
 

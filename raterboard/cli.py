@@ -1,6 +1,7 @@
 """The `raterboard` command."""
 
 import argparse
+import gc
 import io
 import os
 import shutil
@@ -118,6 +119,7 @@ def _dashboard(options: argparse.Namespace) -> None:
 
 
 def _analyse(options: argparse.Namespace) -> None:
+    gc.freeze()  # or the collector walks every imported module again, and once more at exit
     report = analyse(options.files, options.exam, options.scheme, _progress)
     analysis = report.analysis
     files = report_files(analysis, options.format or ["csv"], options.remarks)

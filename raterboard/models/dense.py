@@ -1,15 +1,20 @@
 """Dense positive definite systems, factorised and inverted in the matrix's own memory."""
 
 import ctypes
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
 from scipy import linalg
 from scipy.linalg import cython_lapack
+from threadpoolctl import threadpool_limits
 
 from raterboard.arrays import Floats
 
 _BLOCK = 256  # rows mirrored at a time
+_LIMITING = threading.Lock()
 
 
 class Cholesky:
@@ -40,6 +45,22 @@ class Cholesky:
         corner = self._matrix[start:, start:].copy()
         _invert(corner)
         return corner
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """On small matrices, waking the linear algebra's threads costs more than they save.
+
+    The limit is the whole process's, so only one caller at a time sets it and puts it back.
+    """
+    if not _LIMITING.acquire(blocking=False):
+        yield
+        return
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        _LIMITING.release()
 
 
 def _invert(factor: Floats) -> None:
