@@ -1,0 +1,101 @@
+"""Several users on one server: python -m benchmarks.office DIR
+
+DIR holds the files of `python -m benchmarks.sittings DIR national`. Memory is read from Linux.
+"""
+
+import itertools
+import os
+import re
+import socket
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from benchmarks.office_user import User
+
+SAMPLES = Path(__file__).resolve().parent.parent / "sample_data"
+SMALL = SAMPLES / "psychology.csv", SAMPLES / "psychology.toml"
+PAGES = ("summary", "raters", "grades", "decide", "")
+
+
+@contextmanager
+def server(**environment: str) -> Iterator[tuple[Callable[[], User], Callable[[], str]]]:
+    """A way to get a new user, and one to describe the server's memory."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "raterboard", "--no-browser", "--port", str(port)]
+    process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
+
+    def memory() -> str:
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        peak, now = (int(kb) * 1024 / 1e9 for kb in re.findall(r"Vm(?:HWM|RSS):\s+(\d+)", status))
+        return f"{now:.2f} GB now, {peak:.2f} GB at the peak"
+
+    with ExitStack() as stack:
+        stack.callback(process.kill)
+        while process.poll() is None:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.2)
+        yield lambda: User(port, stack), memory
+
+
+def say(what: str, result: str | Sequence[float]) -> None:
+    if not isinstance(result, str):
+        result = f"median {statistics.median(result):.2f} s, worst {max(result):.2f} s"
+    print(f"| {what} | {result} |", flush=True)
+
+
+def analysed(user: User, *files: Path) -> float:
+    seconds = user.upload(*files)
+    if "rb-verdict" not in user.text:
+        sys.exit(f"No verdict: {user.text}")
+    return seconds
+
+
+def beside_a_large_fit(large: Sequence[Path]) -> None:
+    with server() as (new_user, memory), ThreadPoolExecutor() as pool:
+        small, other, big = new_user(), new_user(), new_user()
+        say("A small sitting, from upload to verdict, alone", f"{analysed(small, *SMALL):.1f} s")
+        say("Its pages, alone", [small.open(page) for page in PAGES * 5][len(PAGES) :])
+        say("Memory", memory())
+        fitting = pool.submit(analysed, big, *large)
+        pages = itertools.takewhile(lambda _: not fitting.done(), itertools.cycle(PAGES))
+        say("Its pages, while a large sitting is fitted", [small.open(page) for page in pages])
+        say("The large sitting, from upload to verdict", f"{fitting.result():.1f} s")
+        say("Memory", memory())
+        big.click("Clear it now")
+        say("Memory, once the large sitting is cleared", memory())
+        fitting = pool.submit(analysed, big, *large)
+        time.sleep(3)
+        say("A small sitting, while a large one is fitted", f"{analysed(other, *SMALL):.1f} s")
+        fitting.result()
+
+
+def ten_at_once(large: Sequence[Path]) -> None:
+    with server() as (new_user, memory), ThreadPoolExecutor(10) as pool:
+        jobs = [(new_user(), *files) for files in [large] * 3 + [SMALL] * 7]
+        seconds = list(pool.map(lambda job: analysed(*job), jobs))
+        say("Ten uploads at once: the seven small", seconds[3:])
+        say("Ten uploads at once: the three large", seconds[:3])
+        say("Memory", memory())
+
+
+def within_a_budget(large: Sequence[Path]) -> None:
+    with server(RATERBOARD_MEMORY_GB="1.6") as (new_user, memory):
+        seconds = [analysed(new_user(), *large) for _ in range(3)]
+        say("Three large sittings in turn, on a budget of 1.6 GB", seconds)
+        say("Memory", memory())
+
+
+if __name__ == "__main__":
+    national = [Path(sys.argv[1], name) for name in ("national.csv", "national-random.toml")]
+    print("| Measure | Result |\n|---|---|")
+    for measure in (beside_a_large_fit, ten_at_once, within_a_budget):
+        measure(national)
