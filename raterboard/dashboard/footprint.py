@@ -8,7 +8,7 @@ from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
 
 _PLAIN_TEXT = (".csv", ".tsv", ".txt", ".toml")
-_EXPORT_BYTES_PER_RATING = {".toml": 0, ".pdf": 100, ".xlsx": 2000}
+_EXPORT_BYTES_PER_RATING = {".toml": 0, ".pdf": 100, ".xlsx": 400}
 
 
 def to_open(uploads: Iterable[File]) -> float:

@@ -23,7 +23,9 @@ def test_work_outlives_a_refresh_in_this_browser_alone_until_it_is_cleared(visit
 
     user.page.reload()
     user.tab("Downloads")
-    grades = pd.read_csv(io.BytesIO(user.download("The final grades")))
+    with user.page.expect_response(lambda each: each.request.resource_type == "fetch") as check:
+        grades = pd.read_csv(io.BytesIO(user.download("The final grades")))
+    assert check.value.status == 204  # a body, left unread, would tie a connection up
     assert grades["basis"].tolist().count("override") == 1
     stranger = visit()
     stranger.page.goto(user.page.url)

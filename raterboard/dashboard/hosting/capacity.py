@@ -1,6 +1,8 @@
 """Shares the machine: large jobs take turns, and all of them stay within the memory budget."""
 
+import ctypes
 import gc
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -132,3 +134,5 @@ class Capacity:
 def release_memory() -> None:
     gc.collect()
     pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc would keep what has been freed

@@ -9,6 +9,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from raterboard.dashboard.hosting.downloads import Built
 from raterboard.dashboard.hosting.office import Office
 from raterboard.dashboard.hosting.settings import is_loopback
 from raterboard.dashboard.hosting.visitors import BROWSER_COOKIE, Visitor, browser_of, new_browser
@@ -84,11 +85,7 @@ class Gate:
                     return PlainTextResponse("The server has no room for this file.", 413)
                 return self._app
             case ["media", address] if desk and (file := desk.downloads.built(address)):
-                headers = {
-                    "Content-Disposition": f"attachment; filename*=utf-8''{quote(file.name, '')}",
-                    "Cache-Control": "no-store",
-                }
-                return Response(file.data, media_type=file.media_type, headers=headers)
+                return _download(request, file)
             case [first, *_] if first in ("_stcore", "media", *_UNUSED):
                 return _refusal(request.scope, "This address is not yours, or it has expired.")
         return self._app  # Streamlit's empty page, its scripts, and the steps of signing in
@@ -104,6 +101,16 @@ class Gate:
             del headers["set-cookie"]
             for cookie in cookies:
                 headers.append("Set-Cookie", f"{cookie}; Secure")
+
+
+def _download(request: HTTPConnection, file: Built) -> Response:
+    headers = {"Cache-Control": "no-store"}
+    if request.headers.get("sec-fetch-mode") == "cors":
+        # The page first checks the address with a fetch that it never reads. Given a body, each
+        # would hold one of the browser's six connections for good.
+        return Response(status_code=204, headers=headers)
+    headers["Content-Disposition"] = f"attachment; filename*=utf-8''{quote(file.name, '')}"
+    return Response(file.data, media_type=file.media_type, headers=headers)
 
 
 def _host_name(host: str) -> str | None:
