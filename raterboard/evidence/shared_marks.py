@@ -5,7 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, distinct, mean_by, renumber, sum_by
+from raterboard.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    count_by,
+    distinct,
+    mean_by,
+    renumber,
+    starts_run,
+    sum_by,
+)
 from raterboard.design.teams import linked_groups
 from raterboard.sitting import Item
 
@@ -65,7 +75,8 @@ class SharedMarks:
         kept = ~np.append(raters, False)[self.rater]
         kept &= sum_by(self.essay, kept)[self.essay] > 1
         if kept.all():
-            return replace(self, essay=renumber(self.essay))
+            is_numbered = len(kept) == 0 or self.essay[-1] + 1 == starts_run(self.essay).sum()
+            return self if is_numbered else replace(self, essay=renumber(self.essay))
         return replace(
             self,
             essay=renumber(self.essay[kept]),

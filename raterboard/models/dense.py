@@ -24,6 +24,8 @@ class Cholesky:
         self._matrix = np.ascontiguousarray(matrix, dtype=np.float64)
         _in_place("dpotrf", self._matrix)
         self.log_det = 2 * float(np.log(self._matrix.diagonal()).sum())
+        if not np.isfinite(self.log_det):
+            raise np.linalg.LinAlgError("the matrix is not finite")
         self._is_inverted = False
 
     def solve(self, right: Floats) -> Floats:

@@ -10,13 +10,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import block_array, csr_array, diags_array, hstack, vstack
+from scipy.sparse import csr_array, diags_array, hstack, vstack
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, gram, sparse_rows, sum_by
 
 EXAMINEE, LENIENCY, BATCH, CENTRE = range(4)  # positions in a vector of ratios
 FIXED = 4  # in place of a ratio's position
 APART = 4.0
+
+_Part = tuple[list[csr_array], Floats]  # X′X in bands of rows, and X′y with y′y after it
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,8 @@ class Design:
     def products(self) -> Products:
         essays = count_by(self.k)
         distinct = np.flatnonzero(essays)
-        parts = [*self._between(distinct), self._within()]
+        within = self._within()
+        parts = [*self._between(distinct), within]
         term = np.full(self.rating_columns.stop + self.of_essay.shape[1], FIXED)
         term[: self.batches.start], term[self.batches] = CENTRE, BATCH
         term[self.raters] = np.where(self.apart, FIXED, LENIENCY)
@@ -142,7 +145,7 @@ class Design:
         partner[batches], partner[raters] = raters, batches
         marked_once = np.diff(self.batch.indptr).max() <= 1
         return Products(
-            matrices=vstack([*(matrix for matrix, _ in parts), *identities], "csr"),
+            matrices=vstack([*(band for bands, _ in parts for band in bands), *identities], "csr"),
             right=np.array([*(y[:-1] for _, y in parts), *np.zeros((3, len(term)))]),
             squares=np.array([*(y[-1] for _, y in parts), 0, 0, 0]),
             ratio=np.array([EXAMINEE] * len(distinct) + [FIXED, *random]),
@@ -155,13 +158,17 @@ class Design:
             df=self.df,
         )
 
-    def _between(self, distinct: Ints) -> list[tuple[csr_array, Floats]]:
+    def _means(self) -> csr_array:
+        """Each essay's mean of the centres', the batches' and the raters' columns."""
         k, centres = self.k, self.batches.start
         raters = sparse_rows(np.repeat(1 / k, k), self.rater, k, len(self.apart))
         blocks = [self.batch, raters] if self.batch.shape[1] else [raters]
         if self.centre is not None:
             blocks.insert(0, sparse_rows(np.ones(len(k)), self.centre, np.ones_like(k), centres))
-        means = hstack(blocks, "csr") if len(blocks) > 1 else raters
+        return hstack(blocks, "csr") if len(blocks) > 1 else raters
+
+    def _between(self, distinct: Ints) -> list[_Part]:
+        k, centres, means = self.k, self.batches.start, self._means()
         *of_rating, y = (sum_by(self.essay, x) / k for x in (*self.of_rating.T, self.y))
         fixed = np.column_stack([*of_rating, self.of_essay, y])
 
@@ -174,13 +181,14 @@ class Design:
             Z, X = (means, fixed) if len(distinct) == 1 else (means[rows], fixed[rows])
             ZZ, ZX = gram(Z), Z.T @ X
             ZP, PX = (ZZ @ along).toarray(), along.T @ ZX
+            del Z  # it can be as large as the products
             if len(kept) < len(ZX):  # the panels span every batch
                 ZZ = ZZ[kept][:, kept]
             corner = np.block([[along.T @ ZP, PX], [PX.T, X.T @ X]])
             parts.append(_bordered(ZZ, np.hstack([ZP, ZX])[kept], corner))
         return parts
 
-    def _within(self) -> tuple[csr_array, Floats]:
+    def _within(self) -> _Part:
         """With the fixed ridge of the raters who are apart."""
         k, size, start = self.k[self.k > 1], self.raters.stop, self.raters.start
         rows = np.flatnonzero((self.k > 1)[self.essay])
@@ -199,8 +207,7 @@ class Design:
         return _bordered(ZZ, edge, corner)
 
 
-def _bordered(ZZ: csr_array, edge: Floats, corner: Floats) -> tuple[csr_array, Floats]:
-    """X′X from its blocks, less the last column, y's, which comes beside it."""
+def _bordered(ZZ: csr_array, edge: Floats, corner: Floats) -> _Part:
     side = csr_array(edge[:, :-1])
-    matrix = block_array([[ZZ, side], [side.T.tocsr(), csr_array(corner[:-1, :-1])]], format="csr")
-    return matrix, np.concatenate([edge[:, -1], corner[:, -1]])
+    lower = hstack([side.T.tocsr(), csr_array(corner[:-1, :-1])], "csr")
+    return [hstack([ZZ, side], "csr"), lower], np.concatenate([edge[:, -1], corner[:, -1]])

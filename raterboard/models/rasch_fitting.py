@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 
 from raterboard.arrays import Floats, Mask, ratio, sum_by
+from raterboard.models.dense import Cholesky
 from raterboard.models.rasch import REACH, Facets, Model
 
 LEAST_REPEATS = 10  # ratings beyond each examinee's first, for σ to be estimated
@@ -31,7 +31,7 @@ class Solution:
         """Of all the parameters; 0 for those held fixed."""
         covariance = np.zeros((len(self.free),) * 2)
         try:
-            inverse = cho_solve(cho_factor(self.information), np.eye(len(self.information)))
+            inverse = Cholesky(self.information.copy()).inverse
         except np.linalg.LinAlgError:
             raise ArithmeticError(_UNDETERMINED) from None
         covariance[np.ix_(self.free, self.free)] = inverse
@@ -124,7 +124,7 @@ def _newton_step(gradient: Floats, complete: Floats, missing: Floats) -> Floats:
     """Where the likelihood is not concave, the step leans towards that of the EM algorithm."""
     for share in (1, 0.999, 0.99, 0.9, 0.5, 0):
         try:
-            return np.asarray(cho_solve(cho_factor(complete - share * missing), gradient))
+            return Cholesky(complete - share * missing).solve(gradient)
         except np.linalg.LinAlgError:
             continue
     raise ArithmeticError(_UNDETERMINED)

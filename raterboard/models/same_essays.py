@@ -57,11 +57,12 @@ def error_variances(
     `values` are marks less each rater's fitted `effects` (a count). Returns the estimates, their
     covariance, and the working variances at which that holds, which are never below the median.
     """
-    n, k = count_by(rater), count_by(essay)[essay]
-    own = (effects / n)[rater] * (1 - 1 / len(n))  # the raters' common level costs nothing
-    leverage = np.minimum(own + (sum_by(essay, own)[essay] - own) / (k - 1) ** 2, 0.5)
-    columns, residual = indicators(rater, len(n)), about_essay(essay, np.ones(len(k)), values)
-    pooled = max(float(np.sum(residual**2 / (1 - leverage)) / np.sum(1 - 1 / k)), least)
+    n, columns = count_by(rater), indicators(rater, int(rater.max()) + 1)
+    kept = 1 - _leverage(essay, rater, effects)
+    df = len(essay) - int(essay[-1]) - 1
+    pooled = max(
+        float(np.sum(about_essay(essay, np.ones(len(essay)), values) ** 2 / kept)) / df, least
+    )
     estimate = np.full(len(n), pooled)
     for _ in range(_ROUNDS):
         mixed = (n * estimate + _PRIOR_ESSAYS * pooled) / (n + _PRIOR_ESSAYS)
@@ -72,10 +73,19 @@ def error_variances(
         prior = 2 / (_VAGUE * working) ** 2
         matrix = _gram(essay, w**2 / total, columns)
         matrix[np.diag_indices_from(matrix)] += sum_by(rater, w**2 * (1 - 2 * w / total)) + prior
-        squares = sum_by(rater, (w * about_essay(essay, w, values)) ** 2 / (1 - leverage))
+        squares = sum_by(rater, (w * about_essay(essay, w, values)) ** 2 / kept)
         factor = Cholesky(matrix)
         estimate = factor.solve(squares + prior * usual)
-    return estimate, 2 * factor.inverse, working
+    covariance = factor.inverse
+    covariance *= 2
+    return estimate, covariance, working
+
+
+def _leverage(essay: Ints, rater: Ints, effects: Ints) -> Floats:
+    """The share of each residual's variance that fitting the raters' effects took away."""
+    n, k = count_by(rater), count_by(essay)[essay]
+    own = (effects / n)[rater] * (1 - 1 / len(n))  # the raters' common level costs nothing
+    return np.asarray(np.minimum(own + (sum_by(essay, own)[essay] - own) / (k - 1) ** 2, 0.5))
 
 
 def _gram(essay: Ints, values: Floats, columns: csr_array) -> Floats:

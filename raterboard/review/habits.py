@@ -98,29 +98,33 @@ class _Model:
         since_middle = (marks.day - days.mean().to_numpy()[self.rater]) * self.dated[self.rater]
         self.day = np.nan_to_num(since_middle)
 
-        self.score = marks.score - self._position_effects()
+        self.score = self._without_positions()
         least = (_LEAST_ERROR * mark_sd) ** 2
-        regression, columns = self._with_drift(np.full(len(self.essay), 1 / least))
-        self.errors = self.score - columns @ regression.effects(self.score)
+        self.errors = self._residuals(np.full(len(self.essay), 1 / least))
         self.variance, self.variance_covariance, self.working = error_variances(
             self.essay, self.rater, self.errors, 1 + self.dated.astype(np.int64), least
         )
         self.weight = 1 / self.working[self.rater]
 
-    def _position_effects(self) -> Floats:
+    def _residuals(self, weight: Floats) -> Floats:
+        regression, columns = self._with_drift(weight)
+        return np.asarray(self.score - columns @ regression.effects(self.score))
+
+    def _without_positions(self) -> Floats:
         """Where the marks cannot tell a position from its raters, the position takes the effect."""
         position = renumber(self.marks.position)
-        if len(np.unique(position[self.marks.examinee >= 0])) < 2:
-            return np.zeros(len(position))
+        if np.count_nonzero(count_by(position[self.marks.examinee >= 0])) < 2:
+            return self.marks.score
         positions = indicators(position, int(position.max()) + 1)
         columns = csr_array(hstack([self.columns, positions]))
         prior = np.append(np.full(len(self.n), 1.0), np.full(positions.shape[1], 1e-6))
         regression = Regression(self.essay, columns, np.ones(len(position)), prior)
-        return np.asarray(positions @ regression.effects(self.marks.score)[len(self.n) :])
+        effects = regression.effects(self.marks.score)[len(self.n) :]
+        return np.asarray(self.marks.score - effects[position])
 
     def _with_drift(self, weight: Floats) -> tuple[Regression, csr_array]:
         slopes = indicators(self.rater, len(self.n), self.day)[:, np.flatnonzero(self.dated)]
-        columns = csr_array(hstack([self.columns, slopes]))
+        columns = hstack([self.columns, slopes], "csr") if self.dated.any() else self.columns
         prior = np.append(self.prior, (self.prior * self.days**2)[self.dated])
         return Regression(self.essay, columns, weight, prior), columns
 

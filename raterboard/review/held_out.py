@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, renumber, starts_run, sum_by
 from raterboard.evidence import Evidence
@@ -58,13 +59,13 @@ def hold_out(evidence: Evidence, outcomes: Mapping[str, Outcome]) -> HeldOut | N
     return HeldOut(len(errors), misses)
 
 
-def _folds(sitting: Sitting, item: Item, wanted: bool) -> Ints:
+def _folds(sitting: Sitting, item: Item, wanted: bool) -> NDArray[np.int8]:
     """Each second mark's fold; −1 for the one mark that each essay keeps, and for the unusable.
 
     The draw goes by examinee and rater, so a rater's marks of one script on several criteria are
     held out together.
     """
-    fold = np.full(len(item.score), -1)
+    fold = np.full(len(item.score), -1, dtype=np.int8)
     usable = item.sampled & ~item.pooled[item.rater] & ~item.blank & wanted
     rows = np.flatnonzero(usable & (item.on_same_essay(usable) > 1))
     if len(rows):
@@ -96,9 +97,10 @@ def _errors(whole: Evidence, held: Mapping[str, Mask], schemes: list[str]) -> pd
         )
 
     table = {OPERATIONAL: errors({})}
-    for name in schemes:  # one at a time, as each is the size of the marks
+    for name in reversed(schemes):  # the later ones need most memory, and the least is taken yet
         table[name] = errors(run_scheme(SCHEMES[name], evidence).adjustments)
-    return pd.DataFrame(table, index=np.concatenate([item.examinee for item in hidden]))
+    examinees = np.concatenate([item.examinee for item in hidden])
+    return pd.DataFrame(table, examinees, columns=[OPERATIONAL, *schemes])
 
 
 def _predict(kept: Item, adjustment: Adjustment | None, hidden: Item) -> Floats:

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from raterboard.arrays import Ints, count_by
+from raterboard.arrays import Floats, Ints, count_by
 from raterboard.evidence import Evidence
 from raterboard.evidence.joint import JointFit
 from raterboard.evidence.shared_marks import SharedMarks, comparable
@@ -55,8 +55,7 @@ def _tested(habits: Habits) -> int:
 
 def _measured(evidence: Evidence, item: Item) -> Profiles:
     marks, usable = SharedMarks.of(item), comparable(item)
-    scores = np.append(item.score[usable], item.seeds.score)
-    mark_sd = float(scores.std()) if len(scores) and np.ptp(scores) else 0.0
+    mark_sd = _spread(np.append(item.score[usable], item.seeds.score))
     habits = measure_habits(marks, mark_sd)
     # Beside a narrow partner, anyone with able examinees would seem lenient.
     narrow = judge_habits(habits, mark_sd, _tested(habits))[NARROW].flagged
@@ -68,6 +67,10 @@ def _measured(evidence: Evidence, item: Item) -> Profiles:
     if dealt is not None:
         habits = replace(habits, leniency=dealt)
     return Profiles(item, marks, mark_sd, habits, dealt is not None, {})
+
+
+def _spread(scores: Floats) -> float:
+    return float(scores.std()) if len(scores) and np.ptp(scores) else 0.0
 
 
 def _dealt_leniency(evidence: Evidence, item: Item) -> Measure | None:
