@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -61,28 +60,3 @@ def starts_run(*columns: Ints) -> Mask:
     for column in columns:
         is_new[1:] |= column[1:] != column[:-1]
     return is_new
-
-
-def sparse_rows(values: Floats, columns: Ints, lengths: Ints, width: int) -> csr_array:
-    """A matrix from its entries in the order of their rows, and each row's count of them."""
-    starts = np.zeros(len(lengths) + 1, dtype=np.int32)
-    np.cumsum(lengths, out=starts[1:])
-    return csr_array((values, columns.astype(np.int32), starts), shape=(len(lengths), width))
-
-
-def scaled_rows(matrix: csr_array, factors: Floats | Ints) -> csr_array:
-    data = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
-    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def gram(matrix: csr_array) -> csr_array:
-    """X′X."""
-    return csr_array(matrix.T.tocsr() @ matrix)
-
-
-def gram_along(matrix: csr_array, directions: Floats) -> Floats:
-    """(XD)′XD, without XD if that would be large."""
-    if directions.shape[1] <= 2:
-        along = matrix @ directions
-        return np.asarray(along.T @ along)
-    return np.asarray(directions.T @ (gram(matrix) @ directions))

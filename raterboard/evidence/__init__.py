@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from raterboard.evidence import joint
 from raterboard.evidence.bundles import totals
 from raterboard.evidence.components import Components, estimate_components
 from raterboard.evidence.covariates import Covariates
 from raterboard.evidence.dealing import CENTRES, OVERLAP, Dealing, DealingTest, centres_p, intake_p
-from raterboard.evidence.joint import JointFit, JointModel
+from raterboard.evidence.joint import LEAST_DF, JointFit
 from raterboard.evidence.joint_design import design_of
+from raterboard.evidence.joint_model import MOST_RATERS, JointModel, batches_p
 from raterboard.evidence.joint_ratings import Ratings
 from raterboard.evidence.overlap import Overlap
 from raterboard.models import reml
-from raterboard.models.mixed_design import EXAMINEE
+from raterboard.models.mixed_products import EXAMINEE
 from raterboard.sitting import Item, Sitting
 
 
@@ -112,8 +112,8 @@ class Evidence:
 
     def joint_model(self, item: Item, at_random: bool) -> JointModel:
         check_adjustable(item)
-        if len(item.raters) > joint.MOST_RATERS:
-            raise Unsupported(f"there are more than {joint.MOST_RATERS:,} raters")
+        if item.judged.sum() > MOST_RATERS:
+            raise Unsupported(f"there are more than {MOST_RATERS:,} raters")
         ratings, centre = Ratings(item), self.sitting.centre
         covariates = self.covariates.of(item, own_rater_removed=at_random).values()
         if not len(ratings.batch_raters):
@@ -152,8 +152,8 @@ class Evidence:
         fit = self.joint(item)
         if (
             isinstance(fit, str)
-            or fit.ratings.second_marks < joint.LEAST_DF
+            or fit.ratings.second_marks < LEAST_DF
             or fit.ratios[EXAMINEE] >= reml.LARGEST  # as it is where raters never disagree
         ):
             return None
-        return joint.batches_p(fit)
+        return batches_p(fit)

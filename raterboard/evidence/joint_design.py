@@ -5,20 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.sparse import csr_array
 
-from raterboard.arrays import (
-    Floats,
-    Ints,
-    Mask,
-    count_by,
-    gram_along,
-    mean_by,
-    ratio,
-    renumber,
-    scaled_rows,
-    sum_by,
-)
+from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, renumber, sum_by
 from raterboard.evidence.joint_ratings import COLLINEAR, Ratings
 from raterboard.models.mixed_design import Design
+from raterboard.models.sparse import gram_along, scaled_rows
 
 LEAST_FOR_POSITION = 20  # second marks
 MOST_POSITIONS = 12

@@ -6,20 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from raterboard.arrays import (
-    Floats,
-    Ints,
-    Mask,
-    count_by,
-    gram,
-    gram_along,
-    renumber,
-    sparse_rows,
-    starts_run,
-)
+from raterboard.arrays import Floats, Ints, Mask, count_by, renumber, starts_run
 from raterboard.design.teams import linked_groups
 from raterboard.models.dense import Cholesky
 from raterboard.models.laplacian import group_means
+from raterboard.models.sparse import gram, gram_along, sparse_rows
 from raterboard.sitting import Item, Role
 
 WEAK_LINK = 0.1  # of the Laplacian's median eigenvalue

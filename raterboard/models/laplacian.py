@@ -4,9 +4,10 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, cg
 
-from raterboard.arrays import Floats, Ints, count_by, mean_by, ratio, sparse_rows, sum_by
+from raterboard.arrays import Floats, Ints, count_by, mean_by, ratio, sum_by
 from raterboard.design.teams import Teams
 from raterboard.models.dense import Cholesky
+from raterboard.models.sparse import sparse_rows
 
 _DIRECT_UP_TO = 500  # raters; beyond, conjugate gradients beat a factorisation that fills in
 

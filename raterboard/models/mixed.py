@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.arrays import Floats
-from raterboard.models.mixed_design import Products
+from raterboard.models.mixed_products import Products
 from raterboard.models.solvers import Exact, Quick
 
 _LARGE = 600  # columns; with fewer, a factorisation is as quick as conjugate gradients

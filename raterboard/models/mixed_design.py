@@ -1,4 +1,4 @@
-"""The mixed model's columns, and their cross-products: all that a fit needs of the ratings.
+"""The mixed model's columns, and the summing of their cross-products.
 
 score = fixed + batch + centre + examinee + leniency + inconsistency
 
@@ -6,72 +6,19 @@ Variances are held as ratios λ to σe². Examinees are absorbed, which leaves a
 centre, batch, rater and fixed effect, in that order.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack, vstack
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, gram, sparse_rows, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, sum_by
+from raterboard.models.mixed_products import BATCH, CENTRE, EXAMINEE, FIXED, LENIENCY, Products
+from raterboard.models.sparse import gram, indicators, sparse_rows
 
-EXAMINEE, LENIENCY, BATCH, CENTRE = range(4)  # positions in a vector of ratios
-FIXED = 4  # in place of a ratio's position
 APART = 4.0
 
 _Part = tuple[list[csr_array], Floats]  # X′X in bands of rows, and X′y with y′y after it
-
-
-@dataclass(frozen=True, eq=False)
-class Products:
-    """The equations Mθ = c, as sums over parts that each have the weight 1/(λ + offset).
-
-    The parts are: the means of the essays with k ratings, for each k (offset 1/k); the ratings
-    about those means (no λ); and the identity on each random term's columns (no offset).
-    """
-
-    matrices: csr_array  # each part's X′X, one above another
-    right: Floats  # parts × columns: X′y
-    squares: Floats  # y′y
-    ratio: Ints  # each part's λ
-    offset: Floats
-    count: Floats  # of the effects that have the part's variance
-    constant: float  # in the log determinant
-    term: Ints  # for each column
-    partner: Ints  # a rater's batch and a batch's rater; for any other column, itself
-    diagonal: int  # this many of the first columns have no essay in common
-    df: int
-
-    @property
-    def free(self) -> list[int]:
-        """The ratios that the ratings bear on."""
-        examinee = [EXAMINEE] * bool(np.any(self.offset[self.ratio == EXAMINEE] < 1))
-        return examinee + [term for term in (LENIENCY, BATCH, CENTRE) if term in self.term]
-
-    def summed(self, weights: Floats) -> csr_array:
-        size, parts = len(self.term), np.flatnonzero(weights)
-        if len(parts) == 1:
-            edges = self.matrices.indptr[size * parts[0] :][: size + 1]
-            cells = slice(edges[0], edges[-1])
-            data = weights[parts[0]] * self.matrices.data[cells]
-            return csr_array((data, self.matrices.indices[cells], edges - edges[0]), (size, size))
-        rows = (np.arange(size)[:, None] + size * parts).ravel()
-        lengths, width = np.full(size, len(parts)), self.matrices.shape[0]
-        picker = sparse_rows(np.tile(weights[parts], size), rows, lengths, width)
-        return csr_array(picker @ self.matrices)
-
-    def without(self, term: int) -> "Products":
-        """The model in which a random term's variance is 0."""
-        kept = self.term != term
-        position = np.cumsum(kept) - 1
-        return replace(
-            self,
-            matrices=self.matrices[np.tile(kept, len(self.ratio))][:, kept],
-            right=self.right[:, kept],
-            count=self.count * (self.ratio != term),
-            term=self.term[kept],
-            partner=np.where(kept[self.partner], position[self.partner], position)[kept],
-            diagonal=int(kept[: self.diagonal].sum()),
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +111,7 @@ class Design:
         raters = sparse_rows(np.repeat(1 / k, k), self.rater, k, len(self.apart))
         blocks = [self.batch, raters] if self.batch.shape[1] else [raters]
         if self.centre is not None:
-            blocks.insert(0, sparse_rows(np.ones(len(k)), self.centre, np.ones_like(k), centres))
+            blocks.insert(0, indicators(self.centre, centres))
         return hstack(blocks, "csr") if len(blocks) > 1 else raters
 
     def _between(self, distinct: Ints) -> list[_Part]:

@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from raterboard.arrays import Floats
 from raterboard.models.mixed import Equations, is_large
-from raterboard.models.mixed_design import Products
+from raterboard.models.mixed_products import Products
 
 NOTHING, LARGEST = 1e-6, 1e6  # the range of a ratio; the lower end stands for 0
 _MOST_STEPS = 200

@@ -3,18 +3,14 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, gram, scaled_rows, sparse_rows, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, sum_by
 from raterboard.models.dense import Cholesky
+from raterboard.models.sparse import gram, indicators, scaled_rows
 
 _DENSE_UP_TO = 2_000_000  # cells; a few seeds that everyone marked multiply faster when dense
 _ROUNDS = 2
 _PRIOR_ESSAYS = 5  # of the pooled variance, mixed into a rater's own before it weights their marks
 _VAGUE = 3  # prior standard deviation of a variance, over its size
-
-
-def indicators(code: Ints, size: int, values: Floats | float = 1.0) -> csr_array:
-    """A row for each rating, with its value in its code's column."""
-    return sparse_rows(np.ones(len(code)) * values, code, np.ones_like(code), size)
 
 
 def sharing(essay: Ints, columns: csr_array) -> Mask:

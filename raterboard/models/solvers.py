@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import cg
 
-from raterboard.arrays import Floats, Ints, scaled_rows
+from raterboard.arrays import Floats, Ints
 from raterboard.models.dense import Cholesky
+from raterboard.models.sparse import scaled_rows
 
 _ROWS = 512  # at a time, which bounds what a product or a look-up holds
 _SPARSE_COST = 300  # dense operations that take as long as a sparse one

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import stdtr, stdtrit
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, ratio, sparse_rows
-from raterboard.models.same_essays import indicators
+from raterboard.arrays import Floats, Ints, Mask, count_by, ratio
+from raterboard.models.sparse import indicators, sparse_rows
 
 LEAST_RATERS = 3  # of two raters who differ, either may be the one at fault
 _CIRCLE = 7  # raters; the median of fewer is too easily a faulty one

@@ -10,13 +10,8 @@ from scipy.special import chdtrc, chdtri
 
 from raterboard.arrays import Floats, Mask, count_by, mean_by, ratio, renumber, sum_by
 from raterboard.evidence.shared_marks import SharedMarks
-from raterboard.models.same_essays import (
-    Regression,
-    about_essay,
-    error_variances,
-    indicators,
-    sharing,
-)
+from raterboard.models.same_essays import Regression, about_essay, error_variances, sharing
+from raterboard.models.sparse import indicators
 from raterboard.models.typical import LEAST_RATERS, Measure, circles, typical
 from raterboard.review import thresholds
 

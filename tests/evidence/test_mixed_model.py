@@ -6,10 +6,11 @@ from scipy import linalg
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from raterboard.evidence.joint import fit_ratios
+from raterboard.evidence.joint_model import fit_ratios
 from raterboard.models import mixed, solvers
 from raterboard.models.mixed import Equations
-from raterboard.models.mixed_design import BATCH, LENIENCY, Design
+from raterboard.models.mixed_design import Design
+from raterboard.models.mixed_products import BATCH, LENIENCY
 
 
 @pytest.fixture(autouse=True, params=["whole", "eliminated"])
