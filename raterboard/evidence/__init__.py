@@ -1,8 +1,9 @@
 """What the schemes and the verdict need to know of a sitting, each part worked out once."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from raterboard.models import reml
 from raterboard.models.mixed_products import EXAMINEE
 from raterboard.sitting import Item, Sitting
 
+T = TypeVar("T")
+
 
 class Unsupported(Exception):
     """The data cannot support a method on an item. The message is a clause that says why."""
@@ -34,12 +37,28 @@ def check_adjustable(item: Item) -> None:
         raise Unsupported("there are not two raters to compare")
 
 
+def is_adjustable(item: Item) -> bool:
+    try:
+        check_adjustable(item)
+    except Unsupported:
+        return False
+    return True
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     sitting: Sitting
     # Set when some marks are held out of `whole`'s sitting. Standard errors are then not needed.
     whole: "Evidence | None" = None
     _fits: dict[tuple[str, bool], JointFit | str] = field(default_factory=dict)
+    _made: dict[object, Any] = field(default_factory=dict)
+
+    def once(self, make: Callable[["Evidence"], T]) -> T:
+        """For what a module that imports this one works out, and several callers need."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        made: T = self._made[make]
+        return made
 
     @cached_property
     def overlap(self) -> Mapping[str, Overlap]:

@@ -1,7 +1,6 @@
 """The Rasch model of a whole sitting, fitted once and told in points and by name."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -35,18 +34,17 @@ class RaschFit:
         return pd.Series(self.parameters[facets.raters : facets.sigma_at], self.ratings.items)
 
 
-_FITS: WeakKeyDictionary[Evidence, RaschFit | str] = WeakKeyDictionary()
-
-
 def rasch_fit(evidence: Evidence) -> RaschFit:
-    if evidence not in _FITS:
-        try:
-            _FITS[evidence] = _fit(evidence)
-        except (Unsupported, ArithmeticError) as reason:
-            _FITS[evidence] = str(reason)  # the exception would keep the evidence alive
-    if isinstance(fit := _FITS[evidence], str):
+    if isinstance(fit := evidence.once(_fit_or_why_not), str):
         raise Unsupported(fit)
     return fit
+
+
+def _fit_or_why_not(evidence: Evidence) -> RaschFit | str:
+    try:
+        return _fit(evidence)
+    except (Unsupported, ArithmeticError) as reason:
+        return str(reason)
 
 
 def _fit(evidence: Evidence) -> RaschFit:

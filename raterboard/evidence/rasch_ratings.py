@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.arrays import Floats, Ints, Mask, renumber
-from raterboard.evidence import Unsupported, check_adjustable
+from raterboard.evidence import Unsupported, is_adjustable
 from raterboard.models.rasch import Facets
 from raterboard.sitting import Item, Sitting
 
@@ -44,7 +44,7 @@ class RaschRatings:
 
 
 def coding_of(sitting: Sitting) -> Coding:
-    items = [item for item in sitting.items if _adjustable(item)]
+    items = [item for item in sitting.items if is_adjustable(item)]
     scales: dict[tuple[float, float], list[Item]] = {}
     for item in items:
         scales.setdefault((item.low, item.high), []).append(item)
@@ -99,14 +99,6 @@ def ratings_of(sitting: Sitting, coding: Coding) -> RaschRatings:
         carried=table["carried"].to_numpy(),
         lowest=lowest[first],
     )
-
-
-def _adjustable(item: Item) -> bool:
-    try:
-        check_adjustable(item)
-    except Unsupported:
-        return False
-    return True
 
 
 def _mark_step(items: Sequence[Item]) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -33,20 +32,17 @@ class Profiles:
         return self.marks.count[:-1]
 
 
-_DONE: WeakKeyDictionary[Evidence, Mapping[str, Profiles]] = WeakKeyDictionary()
-
-
 def profiles(evidence: Evidence) -> Mapping[str, Profiles]:
-    if evidence not in _DONE:
-        measured = [_measured(evidence, item) for item in evidence.sitting.items]
-        tested = sum(_tested(each.habits) for each in measured)
-        _DONE[evidence] = {
-            each.item.name: replace(
-                each, judgements=judge_habits(each.habits, each.mark_sd, tested)
-            )
-            for each in measured
-        }
-    return _DONE[evidence]
+    return evidence.once(_judged)
+
+
+def _judged(evidence: Evidence) -> Mapping[str, Profiles]:
+    measured = [_measured(evidence, item) for item in evidence.sitting.items]
+    tested = sum(_tested(each.habits) for each in measured)
+    return {
+        each.item.name: replace(each, judgements=judge_habits(each.habits, each.mark_sd, tested))
+        for each in measured
+    }
 
 
 def _tested(habits: Habits) -> int:

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from raterboard.arrays import count_by
-from raterboard.evidence import Evidence, Unsupported, check_adjustable
+from raterboard.evidence import Evidence, is_adjustable
 from raterboard.evidence.dealing import OVERLAP
 from raterboard.evidence.joint import SIGNIFICANT, SMALL_SHARE, JointFit
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader
@@ -130,11 +130,7 @@ def judge(case: Case) -> Verdict:
 
 
 def _adjustable(item: Item) -> bool:
-    try:
-        check_adjustable(item)
-    except Unsupported:
-        return False
-    return bool(np.count_nonzero(count_by(item.rater[item.carried])) > 1)
+    return is_adjustable(item) and bool(np.count_nonzero(count_by(item.rater[item.carried])) > 1)
 
 
 def _objection(case: Case, name: str) -> str | None:
