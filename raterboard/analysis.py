@@ -119,6 +119,8 @@ def _fit(sitting: Sitting, schemes: Sequence[str], progress: Progress) -> Fit:
 
 def compare(fitted: Fit, settled: Settled) -> Compared:
     grader = Grader(fitted.sitting, settled.exam)
+    # First, so that its working arrays are gone before every scheme's results are held.
+    truth = true_composites(fitted.evidence, grader, fitted.errors)
     results = {OPERATIONAL: grader.operational}
     comparisons = {}
     for name, outcome in fitted.outcomes.items():
@@ -126,7 +128,6 @@ def compare(fitted: Fit, settled: Settled) -> Compared:
         if settled.exam.grades:
             comparisons[name] = Comparison.of(grader.operational, results[name].grade)
     case = Case(fitted.evidence, grader, fitted.errors, fitted.held_out, comparisons)
-    truth = true_composites(fitted.evidence, grader, fitted.errors)
     findings = (
         *about_awarded(grader),
         *fitted.findings,

@@ -26,6 +26,8 @@ from raterboard.report.summary import objections, scheme_effects, size_sentence
 from raterboard.schemes import SCHEMES
 from raterboard.wording import listed
 
+_TWO_FILES_AT_ONCE_UP_TO = 4_000_000  # ratings; beyond, memory is scarcer than time
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
@@ -124,8 +126,9 @@ def _analyse(options: argparse.Namespace) -> None:
     analysis = report.analysis
     files = report_files(analysis, options.format or ["csv"], options.remarks)
     files |= sheet_files(analysis, options.appeal or (), options.feedback, _progress)
+    threads = 2 if analysis.sitting.rating_count <= _TWO_FILES_AT_ONCE_UP_TO else 1
     with _tidying_if_terminated():
-        earlier = write_results(files, options.out, _inputs(options), _progress)
+        earlier = write_results(files, options.out, _inputs(options), _progress, threads)
     _progress(1, "")
     print(_account(report))
     if options.remarks is not None and (why := why_no_risk(analysis)):

@@ -17,6 +17,7 @@ from raterboard.report import agreement, examinees, final, flags, raters, seeds,
 from raterboard.report.blocks import Blocks
 
 TABLES: dict[str, Callable[[Analysis], Blocks]] = {
+    "flags.csv": lambda analysis: [flags.flag_table(analysis.fit)],  # the slowest, so begun first
     "raters.csv": lambda analysis: [raters.estimates(analysis.fit)],
     "scores.csv": examinees.scores,
     "grades.csv": examinees.grades,
@@ -24,7 +25,6 @@ TABLES: dict[str, Callable[[Analysis], Blocks]] = {
     "true_scores.csv": examinees.true_scores,
     "seeds.csv": lambda analysis: [seeds.all_against_standard(analysis.fit)],
     "final_grades.csv": final.final_blocks,
-    "flags.csv": lambda analysis: [flags.flag_table(analysis.fit)],
     "agreement.csv": agreement.agreement_blocks,
 }
 
@@ -70,7 +70,7 @@ def _cells(column: pd.Series, quoted: bool) -> pa.Array:
     if is_numeric_dtype(column):
         return pa.array(column)
     if isinstance(column.dtype, pd.CategoricalDtype):
-        coded = pa.array(column)
+        coded = pa.array(column.array)
         return _inert(coded.dictionary).take(coded.indices)
     return _inert(pa.array(column.astype("str")))
 

@@ -1,26 +1,46 @@
 """How well pairs of marks agree. Distances are in points, so unused marks count as gaps."""
 
-import numpy as np
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
-from raterboard.arrays import Floats, Ints, ratio, sum_by
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raterboard.arrays import Floats, Ints, count_by, ratio, sum_by
 
 _SLACK = 1e-9  # 0.3 − 0.1 is within 0.2
 
 
+class Marks(NamedTuple):
+    """Pairs of marks (x, y), each in a group."""
+
+    group: Ints
+    x: Floats
+    y: Floats
+    weight: Floats | float = 1.0
+
+
 def agreement(
-    group: Ints, x: Floats, y: Floats, weight: Floats, step: float, tolerance: float | None
-) -> dict[str, Floats]:
-    """The figures of docs/raters.md for each group of pairs (x, y)."""
-    total = sum_by(group, weight)
+    blocks: Callable[[], Iterable[Marks]], groups: int, step: float, tolerance: float | None
+) -> dict[str, Floats | Ints]:
+    """The figures of docs/raters.md for each group. The pairs come in one block or more."""
 
-    def mean(values: Floats) -> Floats:
-        return ratio(sum_by(group, weight * values), total)
+    def about_zero(marks: Marks) -> Iterator[ArrayLike]:
+        gap = np.abs(marks.x - marks.y)
+        yield from (np.ones(len(gap)), marks.x, marks.y, gap**2)
+        yield from (gap <= points + _SLACK for points in (0, step, tolerance or 0))
 
-    def within(points: float) -> Floats:
-        return 100 * mean((np.abs(x - y) <= points + _SLACK).astype(np.float64))
-
-    mean_x, mean_y, disagreement = mean(x), mean(y), mean((x - y) ** 2)
-    variances = mean((x - mean_x[group]) ** 2 + (y - mean_y[group]) ** 2)
+    pairs, sums, squares = np.zeros(groups, np.int64), np.zeros((7, groups)), np.zeros(groups)
+    for marks in blocks():
+        pairs += count_by(marks.group, groups)
+        for row, values in zip(sums, about_zero(marks), strict=True):
+            row += sum_by(marks.group, np.multiply(marks.weight, values), groups)
+    total = sums[0]
+    mean_x, mean_y, disagreement, exact, adjacent, tolerated = ratio(sums[1:], total)
+    for group, x, y, weight in blocks():
+        spread = (x - mean_x[group]) ** 2 + (y - mean_y[group]) ** 2
+        squares += sum_by(group, weight * spread, groups)
+    variances = ratio(squares, total)
     shift = (mean_x - mean_y) ** 2
 
     def explained(by_chance: Floats) -> Floats:
@@ -28,9 +48,10 @@ def agreement(
 
     one_mark = np.maximum(explained(variances + shift / 2), 0)
     return {
-        "exact": within(0),
-        "adjacent": within(step),
-        "within_tolerance": np.full(len(total), np.nan) if tolerance is None else within(tolerance),
+        "pairs": pairs,
+        "exact": 100 * exact,
+        "adjacent": 100 * adjacent,
+        "within_tolerance": np.full(groups, np.nan) if tolerance is None else 100 * tolerated,
         "kappa": explained(variances + shift),
         "reliability_one": one_mark,
         "reliability_two": 2 * one_mark / (1 + one_mark),

@@ -1,19 +1,20 @@
 """How often two marks of one essay agree: for each item, team and rater."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis, Fit
-from raterboard.arrays import Floats, Ints, count_by
+from raterboard.arrays import count_by
 from raterboard.design.teams import Teams, find_teams, linking
 from raterboard.evidence.overlap import Overlap
 from raterboard.evidence.shared_marks import comparable
 from raterboard.grading.parts import TICKS, mark_step, ticks
-from raterboard.models.agreement import agreement
+from raterboard.models.agreement import Marks, agreement
 from raterboard.report.blocks import Blocks, coded, joined, kinds, repeated, slices
 from raterboard.report.teams import LARGE_ENOUGH
 from raterboard.wording import counted, number
@@ -35,9 +36,10 @@ class Agreement:
 
     @cached_property
     def whole(self) -> pd.DataFrame:
-        own, other, weight = self._both_ways
-        score = self.overlap.item.score
-        table = self._table(np.zeros_like(own), score[own], score[other], weight)
+        def together() -> Iterator[Marks]:
+            return (marks._replace(group=0 * marks.group) for marks in self._both_ways())
+
+        table = self._table(together, 1)
         return table.assign(pairs=table["pairs"] // 2)
 
     def by_team(self) -> Blocks:
@@ -49,22 +51,22 @@ class Agreement:
         for rows in slices(len(teams)):
             own = order[starts[rows.start] : starts[min(rows.stop, len(teams))]]
             x, y = item.score[pairs.first_row[own]], item.score[pairs.second_row[own]]
-            table = self._table(pairs.team[own] - rows.start, x, y, np.ones(len(x)))
+            marks = Marks(pairs.team[own] - rows.start, x, y)
+            table = self._table(partial(list, [marks]), len(teams.first[rows]))
             names = {"rater": teams.first[rows], "partner": teams.second[rows]}
             named = pd.DataFrame({key: coded(raters, who) for key, who in names.items()})
             yield pd.concat([named, table], axis="columns")
 
     @cached_property
     def by_rater(self) -> pd.DataFrame:
-        (own, other, weight), item = self._both_ways, self.overlap.item
-        return self._named(self._table(item.rater[own], item.score[own], item.score[other], weight))
+        return self._by_rater(self._both_ways)
 
     @cached_property
     def with_standard(self) -> pd.DataFrame:
         seeds = self.overlap.item.seeds
         rows = ~np.isnan(seeds.definitive) & ~self.overlap.item.pooled[seeds.rater]
-        x, y = seeds.score[rows], seeds.definitive[rows]
-        table = self._named(self._table(seeds.rater[rows], x, y, np.ones(len(x))))
+        marks = Marks(seeds.rater[rows], seeds.score[rows], seeds.definitive[rows])
+        table = self._by_rater(lambda: [marks])
         # A definitive mark is not another mark of the same kind.
         return table.assign(reliability_one=np.nan, reliability_two=np.nan)
 
@@ -98,24 +100,24 @@ class Agreement:
         usable = comparable(item)
         return self.overlap.teams if (usable == linking(item)).all() else find_teams(item, usable)
 
-    @property
-    def _both_ways(self) -> tuple[Ints, Ints, Floats]:
-        """Weighted so that a mark counts once, however many others its essay has."""
-        pairs = self._teams.pairs
-        own = np.append(pairs.first_row, pairs.second_row)
-        return own, np.append(pairs.second_row, pairs.first_row), 1 / count_by(own)[own]
+    def _both_ways(self) -> Iterator[Marks]:
+        """By rater, and weighted so that a mark counts once, however many others its essay has."""
+        pairs, item = self._teams.pairs, self.overlap.item
+        others = count_by(pairs.first_row, len(item.score))
+        others += count_by(pairs.second_row, len(item.score))
+        for rows in slices(len(pairs.team)):
+            first, second = pairs.first_row[rows], pairs.second_row[rows]
+            own, other = np.append(first, second), np.append(second, first)
+            yield Marks(item.rater[own], item.score[own], item.score[other], 1 / others[own])
 
-    @property
-    def _names(self) -> pd.Index:
-        return pd.Index(self.overlap.item.raters, dtype="str")
-
-    def _table(self, group: Ints, x: Floats, y: Floats, weight: Floats) -> pd.DataFrame:
-        figures = agreement(group, x, y, weight, self.step, self.tolerance)
-        table = pd.DataFrame({"pairs": count_by(group), **figures})
+    def _table(self, blocks: Callable[[], Iterable[Marks]], groups: int) -> pd.DataFrame:
+        table = pd.DataFrame(agreement(blocks, groups, self.step, self.tolerance), copy=False)
         return table[table["pairs"] > 0]
 
-    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.set_axis(self._names.take(table.index.to_numpy())).reset_index(names="rater")
+    def _by_rater(self, blocks: Callable[[], Iterable[Marks]]) -> pd.DataFrame:
+        names = pd.Index(self.overlap.item.raters, dtype="str")
+        table = self._table(blocks, len(names))
+        return table.set_axis(names.take(table.index.to_numpy())).reset_index(names="rater")
 
 
 _DONE: WeakKeyDictionary[Fit, dict[str, Agreement]] = WeakKeyDictionary()

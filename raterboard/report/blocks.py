@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-ROWS = 65_536
+ROWS = 131_072
 
 # At least one frame, each with the same columns. Text that repeats is categorical.
 Blocks = Iterable[pd.DataFrame]

@@ -8,7 +8,7 @@ from raterboard.arrays import Ints
 from raterboard.evidence.joint import JointFit
 from raterboard.grading.results import OPERATIONAL
 from raterboard.plans.remarking import risk
-from raterboard.report.blocks import Blocks, as_text, coded, slices
+from raterboard.report.blocks import Blocks, as_text, coded, kinds, slices
 from raterboard.report.final import labelled
 from raterboard.review.awarded import disagreeing
 
@@ -16,10 +16,11 @@ from raterboard.review.awarded import disagreeing
 def scores(analysis: Analysis) -> Blocks:
     """`scores.csv`: a row for each examinee and item."""
     ids, items = analysis.sitting.ids, analysis.grader.item_names
+    names = kinds(items)
     for rows in slices(len(ids), len(items)):
         table = {
             "examinee": ids[rows].repeat(len(items)) if len(items) > 1 else ids[rows],
-            "item": coded(items, np.tile(np.arange(len(items)), len(ids[rows]))),
+            "item": coded(names, np.tile(np.arange(len(items)), len(ids[rows]))),
         }
         by_scheme = {
             name: np.column_stack([results.scores[item][rows] for item in items]).ravel()
@@ -60,11 +61,12 @@ def true_scores(analysis: Analysis) -> Blocks:
 def grades(analysis: Analysis) -> Blocks:
     """`grades.csv`: a row for each examinee."""
     sitting, chance = analysis.sitting, risk(analysis)
+    labels = {name: labelled(analysis, each.grade) for name, each in analysis.results.items()}
     for rows in slices(len(sitting.ids)):
         table: dict[str, object] = {"examinee": sitting.ids[rows]}
         for name, results in analysis.results.items():
             table[f"{name}_composite"] = results.composites[rows].values
-            table[f"{name}_grade"] = labelled(analysis, results.grade[rows])
+            table[f"{name}_grade"] = labels[name][rows]
         if sitting.awarded is not None:
             table["awarded"] = pd.array(sitting.awarded[rows], dtype="str")
         yield pd.DataFrame(table | {"risk": chance[rows]}, copy=False)

@@ -132,7 +132,7 @@ def test_a_table_too_long_for_a_sheet_is_continued(sample, monkeypatch, most, le
     monkeypatch.setattr(blocks, "ROWS", 300)
     with sheets.new_book(out := io.BytesIO()) as book:
         book.table_sheet("Final", lambda: final.final_blocks(sample.analysis))
-    parts = pd.read_excel(out, sheet_name=None, dtype={"Grade": "str"})
+    parts = pd.read_excel(out, sheet_name=None, engine="openpyxl", dtype={"Grade": "str"})
     assert list(parts) == ["Final", "Final (2)", "Final (3)"][: len(lengths)]
     whole = pd.concat(parts.values(), ignore_index=True).set_axis(
         sample.final_grades.columns, axis=1

@@ -29,10 +29,11 @@ def write_results(
     folder: Path,
     inputs: Collection[Path] = (),
     progress: Progress = silently,
+    threads: int = 2,
 ) -> Earlier:
     """These files take the place of the last run's."""
     with _swapping(files, folder, inputs) as swap:
-        written = stage(files, swap.new, progress)
+        written = stage(files, swap.new, progress, threads)
         present = {path.name for path in folder.iterdir()}
         was = {n: mark for n, mark in ledger.read(folder / ledger.NAME).items() if n in present}
         spare = {

@@ -12,7 +12,6 @@ from raterboard.analysis import Progress, silently
 from raterboard.export.contents import Contents, write
 from raterboard.export.folder import ledger
 
-_THREADS = 2  # NumPy and Arrow let go of the interpreter. More would cost memory for little.
 _TICK = 0.25  # seconds between reports of progress
 
 
@@ -30,11 +29,11 @@ class _Stoppable(io.BufferedWriter):
 
 
 def stage(
-    files: Mapping[str, Contents], folder: Path, progress: Progress = silently
+    files: Mapping[str, Contents], folder: Path, progress: Progress = silently, threads: int = 1
 ) -> dict[str, str]:
     """Each file's mark, once all are safely on the disk."""
     folder.mkdir(parents=True)
-    stop, pool = Event(), ThreadPoolExecutor(_THREADS)
+    stop, pool = Event(), ThreadPoolExecutor(threads)
 
     def written(name: str) -> str:
         with _Stoppable(folder / name, stop) as out:
