@@ -23,6 +23,7 @@ from raterboard.review.errors import ScoreErrors, score_errors
 from raterboard.review.frozen import without_changes_to_released
 from raterboard.review.held_out import HeldOut, hold_out
 from raterboard.review.policy import Final, final_grades
+from raterboard.review.profiles import profiles
 from raterboard.review.risk import TrueComposites, true_composites
 from raterboard.review.verdict import Case, Verdict, judge
 from raterboard.schemes import SCHEMES
@@ -140,8 +141,9 @@ def compare(fitted: Fit, settled: Settled) -> Compared:
 class Analyser:
     """Analyses one set of files. Each step runs again only if something that it needs changes."""
 
-    def __init__(self, files: Sequence[Opened]) -> None:
-        self.intake = Intake(files)
+    def __init__(self, files: Sequence[Opened], with_profiles: bool = False) -> None:
+        """The raters' profiles are worked out with the fit, or else when they are first read."""
+        self.intake, self._with_profiles = Intake(files), with_profiles
         self._inputs = tuple(dict.fromkeys(each for file in files for each in file.checksums))
         self._marks: Latest[Marks] = Latest()
         self._settled: Latest[Settled] = Latest()
@@ -176,6 +178,9 @@ class Analyser:
                 raise InputError(*error.problems, *settled.problems) from None
             refuse(settled.problems)
             found = fit(sitting, names, progress)
+            if self._with_profiles:
+                progress(0.95, "Profiling the raters")
+                profiles(found.evidence)
             unasked = {name: UNASKED for name in SCHEMES if not schemes and name not in names}
             return replace(found, unavailable={**found.unavailable, **unasked})
 

@@ -183,7 +183,7 @@ class Workspace:
             if self._analyser is None:
                 opened = [each for _, each in self.files]
                 require(footprint.to_read(opened))
-                self._analyser = Analyser(opened)
+                self._analyser = Analyser(opened, with_profiles=True)
             analyser, revision, exam = self._analyser, self.revision, self.exam
             decisions, also = self.decisions, self.asked_for
             self.layouts, self.marks, self.analysis, self.problems = None, None, None, ()
