@@ -7,22 +7,19 @@ import os
 import shutil
 import signal
 import sys
-import textwrap
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from raterboard.api import Report, analyse
+from raterboard.api import analyse
 from raterboard.export.bundle import FORMATS, report_files, sheet_files
 from raterboard.export.folder import Earlier, add_files, write_over, write_results
 from raterboard.export.text_files import csv_bytes
 from raterboard.findings import InputError, problem_table
 from raterboard.intake.exam_file import exam_toml
 from raterboard.plans.remarking import why_no_risk
-from raterboard.report.columns import column
-from raterboard.report.final import approval_sentences, policy_sentence
-from raterboard.report.summary import objections, scheme_effects, size_sentence
+from raterboard.report.account import account
 from raterboard.schemes import SCHEMES
 from raterboard.wording import listed
 
@@ -122,15 +119,14 @@ def _dashboard(options: argparse.Namespace) -> None:
 
 def _analyse(options: argparse.Namespace) -> None:
     gc.freeze()  # or the collector walks every imported module again, and once more at exit
-    report = analyse(options.files, options.exam, options.scheme, _progress)
-    analysis = report.analysis
+    analysis = analyse(options.files, options.exam, options.scheme, _progress).analysis
     files = report_files(analysis, options.format or ["csv"], options.remarks)
     files |= sheet_files(analysis, options.appeal or (), options.feedback, _progress)
     threads = 2 if analysis.sitting.rating_count <= _TWO_FILES_AT_ONCE_UP_TO else 1
     with _tidying_if_terminated():
         earlier = write_results(files, options.out, _inputs(options), _progress, threads)
     _progress(1, "")
-    print(_account(report))
+    print(account(analysis, width=min(shutil.get_terminal_size().columns, 100)))
     if options.remarks is not None and (why := why_no_risk(analysis)):
         print(f"\nThe list of re-marks is empty. {why}")
     print(f"\n{_receipt(files, options.out, earlier)}")
@@ -168,29 +164,6 @@ def _receipt(names: Collection[str], folder: Path, earlier: Earlier) -> str:
     if earlier.kept:
         lines.append(f"Moved aside, not written over: {listed(earlier.kept, 12)}")
     return "\n".join(lines)
-
-
-def _account(report: Report) -> str:
-    analysis = report.analysis
-    width = min(shutil.get_terminal_size().columns, 100)
-    grave = [finding.text for finding in analysis.findings if finding.is_grave]
-    sentences = size_sentence(analysis), *grave, analysis.verdict.reason
-    if analysis.exam.grades:
-        sentences += (
-            " ".join(["Final grades:", policy_sentence(analysis), *approval_sentences(analysis)]),
-        )
-    blocks = [textwrap.fill(sentence, width) for sentence in sentences]
-    if analysis.fit.outcomes:
-        spare = ["title", "up", "down", *(["mean_change"] if analysis.exam.grades else [])]
-        table = scheme_effects(analysis).drop(columns=spare, errors="ignore")
-        titled = table.rename(columns=lambda name: column(name).title)
-        blocks.append(titled.to_string(index=False, float_format="{:.2f}".format, na_rep=""))
-    notes = objections(analysis)
-    notes += [finding.text for finding in analysis.findings if not finding.is_grave]
-    if notes:
-        bullets = (textwrap.fill(f"- {note}", width, subsequent_indent="  ") for note in notes)
-        blocks.append("\n".join(bullets))
-    return "\n\n".join(blocks)
 
 
 def _progress(share: float, doing: str) -> None:

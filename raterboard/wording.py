@@ -17,6 +17,11 @@ def quoted(text: object) -> str:
     return f'"{shown}"' if len(shown) <= _LONGEST_QUOTE else f'"{shown[:_LONGEST_QUOTE]}…"'
 
 
+def shortened(text: str, longest: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= longest else f"{line[: longest - 1]}…"
+
+
 def listed(
     parts: Iterable[Any], most: int = 5, last: str = "and", show: Callable[[Any], str] = str
 ) -> str:

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from raterboard.report.colours import LENIENT, MUTED, SEVERE
+from raterboard.wording import shortened
 
 CRITICAL = "#111111"
 LENIENCY_SCALE = [[0, SEVERE], [0.5, "#F2F2F2"], [1, LENIENT]]
@@ -22,7 +23,7 @@ def literal(texts: Iterable[object]) -> list[str]:
 
 def labels(texts: Iterable[str]) -> list[str]:
     """Users' text, short enough for an axis."""
-    return literal(t if len(t) <= _LONGEST_LABEL else f"{t[: _LONGEST_LABEL - 1]}…" for t in texts)
+    return literal(shortened(text, _LONGEST_LABEL) for text in texts)
 
 
 def ticks(texts: Iterable[str]) -> dict[str, Any]:

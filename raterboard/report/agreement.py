@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from raterboard.analysis import Analysis, Fit
+from raterboard.analysis import Analysis
 from raterboard.arrays import count_by
 from raterboard.design.teams import Teams, find_teams, linking
+from raterboard.evidence import Evidence
 from raterboard.evidence.overlap import Overlap
 from raterboard.evidence.shared_marks import comparable
 from raterboard.grading.parts import TICKS, mark_step, ticks
+from raterboard.latest import Latest
 from raterboard.models.agreement import Marks, agreement
 from raterboard.report.blocks import Blocks, coded, joined, kinds, repeated, slices
 from raterboard.report.teams import LARGE_ENOUGH
@@ -120,16 +121,16 @@ class Agreement:
         return table.set_axis(names.take(table.index.to_numpy())).reset_index(names="rater")
 
 
-_DONE: WeakKeyDictionary[Fit, dict[str, Agreement]] = WeakKeyDictionary()
-
-
 def agreement_on(analysis: Analysis, item: str) -> Agreement:
+    evidence = analysis.fit.evidence
     stated = analysis.exam.rules(item).step, analysis.exam.tolerance
     step, tolerance = (None if points is None else float(points) for points in stated)
-    done = _DONE.setdefault(analysis.fit, {})
-    if item not in done or (done[item].stated_step, done[item].tolerance) != (step, tolerance):
-        done[item] = Agreement(analysis.fit.evidence.overlap[item], step, tolerance)
-    return done[item]
+    kept = evidence.once(_kept_by_item)[item]
+    return kept.get(stated, lambda: Agreement(evidence.overlap[item], step, tolerance))
+
+
+def _kept_by_item(evidence: Evidence) -> dict[str, Latest[Agreement]]:
+    return {item.name: Latest() for item in evidence.sitting.items}
 
 
 def agreement_blocks(analysis: Analysis) -> Blocks:

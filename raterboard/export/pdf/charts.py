@@ -1,5 +1,6 @@
 """Charts for a PDF, as boxes and dots in shares of the plot's width and height."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from raterboard.export.pdf.document import Document
 from raterboard.report import colours
-from raterboard.wording import number
+from raterboard.wording import number, shortened
 
 _NAMED_UP_TO = 45
 _LONGEST_LABEL = 34
@@ -25,9 +26,7 @@ def _axis(low: float, high: float) -> tuple[float, float, list[tuple[float, str]
 
 
 def _labels(names: Sequence[str], y: Sequence[float]) -> tuple[list[tuple[float, str]], float]:
-    short = [
-        name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…" for name in names
-    ]
+    short = [shortened(name, _LONGEST_LABEL) for name in names]
     return list(zip(y, short, strict=True)), 5 + 1.6 * max(map(len, short), default=0)
 
 
@@ -45,6 +44,31 @@ def bars(document: Document, table: pd.DataFrame, fills: Mapping[str, str], axis
     legend = list(fills.items()) if len(fills) > 1 else []
     layout = {"height": min(6 * rows, 90), "margin": margin, "axis": axis, "legend": legend}
     document.add("chart", boxes=boxes, dots=[], ticks=ticks, labels=labels, **layout)
+
+
+def paired_bars(
+    document: Document, table: pd.DataFrame, fills: Mapping[str, str], axis: str
+) -> None:
+    """Percentages, each row's side by side. Rows are labelled by the index, the last on top."""
+    values, rows = table[list(fills)].to_numpy(float)[::-1], len(table)
+    reach, thick = 10 * max(math.ceil(values.max() / 10), 1), 0.8 / len(fills)
+    boxes = [
+        (0.0, (row + 0.1 + n * thick) / rows, values[row, n] / reach, thick / rows, fill)
+        for row in range(rows)
+        for n, fill in enumerate(fills.values())
+    ]
+    labels = [((row + 0.5) / rows, label) for row, label in enumerate(table.index[::-1])]
+    document.add(
+        "chart",
+        boxes=boxes,
+        dots=[],
+        ticks=[(percent / reach, str(percent)) for percent in range(0, reach + 1, 10)],
+        labels=labels,
+        height=4.2 * rows,
+        margin=5 + 1.6 * max(len(label) for _, label in labels),
+        axis=axis,
+        legend=list(fills.items()),
+    )
 
 
 def intervals(document: Document, table: pd.DataFrame, axis: str) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from raterboard.analysis import Analysis, Progress, silently
 from raterboard.export.names import file_name
+from raterboard.export.pdf.charts import paired_bars
 from raterboard.export.pdf.document import Document
-from raterboard.export.pdf.paired_bars import paired_bars
 from raterboard.report import colours, habits
 from raterboard.report.profiles import OTHERS, Profile, by_item, profiles_of
 from raterboard.report.raters import OWN
 from raterboard.review import flags
 from raterboard.review.thresholds import LEAST_ESSAYS
-from raterboard.wording import counted, listed, quoted
+from raterboard.wording import counted, listed, quoted, shortened
 
 _MOST_ITEMS, _MOST_BANDS = 5, 10
 _LONGEST_ITEM, _LONGEST_ID = 24, 30
@@ -66,14 +66,14 @@ def feedback_sheet(analysis: Analysis, rater: str) -> bytes:
         key=lambda profile: (-len(profile.flags), -profile.essays),
     )
     own = [profile for profile in own if profile.found.item.judged[profile.rater]] or own
-    main, exam = own[0], _short(analysis.exam.name, 80)
+    main, exam = own[0], shortened(analysis.exam.name, 80)
     document = Document("Feedback on your marking", exam, numbered=False)
     document.title("Feedback on your marking")
     document.paragraph(f"For rater {quoted(rater)}. Thank you for your work on this exam.")
     document.callout(*_message(own))
 
     named = len(analysis.sitting.items) > 1
-    document.heading(f"Item {_short(main.item, _LONGEST_ITEM)}" if named else "In figures")
+    document.heading(f"Item {shortened(main.item, _LONGEST_ITEM)}" if named else "In figures")
     facts = {}
     for remark in main.remarks:
         reading = _READINGS.get(remark.reading, "Worth a look")
@@ -92,9 +92,11 @@ def feedback_sheet(analysis: Analysis, rater: str) -> bytes:
         fills = {"You": colours.INK, OTHERS: colours.FAINT}
         paired_bars(document, shares, fills, "Share of the marks at each score (%)")
     if len(widest := main.disagreements()):
-        item = f" on item {_short(main.item, _LONGEST_ITEM)}" if named else ""
+        item = f" on item {shortened(main.item, _LONGEST_ITEM)}" if named else ""
         document.heading(f"Where you differed most{item}")
-        document.table(widest.assign(examinee=[_short(e, _LONGEST_ID) for e in widest["examinee"]]))
+        document.table(
+            widest.assign(examinee=[shortened(e, _LONGEST_ID) for e in widest["examinee"]])
+        )
         document.small("All raters differ at times, and a difference does not show who was right.")
     return document.pdf()
 
@@ -126,7 +128,7 @@ def _items(document: Document, own: Sequence[Profile]) -> None:
     table = by_item(shown).drop(columns="margin", errors="ignore")
     document.table(
         table.assign(
-            item=[_short(profile.item, _LONGEST_ITEM) for profile in shown],
+            item=[shortened(profile.item, _LONGEST_ITEM) for profile in shown],
             reading=[_READINGS.get(profile.reading, profile.reading) for profile in shown],
         )
     )
@@ -134,8 +136,3 @@ def _items(document: Document, own: Sequence[Profile]) -> None:
         raised = [flag for flag in _POINTS if any(flag in profile.flags for profile in rest)]
         points = f"The points there: {listed(raised)}." if raised else "Nothing stands out there."
         document.small(f"You marked {counted(len(rest), 'more item')}. {points}")
-
-
-def _short(text: str, longest: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= longest else f"{text[: longest - 1]}…"
