@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-ROWS = 131_072
+ROWS = 65_536
 
 # At least one frame, each with the same columns. Text that repeats is categorical.
 Blocks = Iterable[pd.DataFrame]
