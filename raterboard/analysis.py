@@ -32,6 +32,7 @@ from raterboard.sitting import Sitting
 from raterboard.wording import listed, quoted, suggestion
 
 UNASKED = "On a sitting of this size it runs only when asked for, by name or by its button."
+HUGE = 4_000_000  # ratings; beyond, memory is scarcer than time
 
 # Told the share of the work that is done, and what is being done now.
 Progress = Callable[[float, str], None]
@@ -178,7 +179,8 @@ class Analyser:
                 raise InputError(*error.problems, *settled.problems) from None
             refuse(settled.problems)
             found = fit(sitting, names, progress)
-            if self._with_profiles:
+            # Later, the profiles' working arrays would come on top of every scheme's results.
+            if self._with_profiles or sitting.rating_count > HUGE:
                 progress(0.95, "Profiling the raters")
                 profiles(found.evidence)
             unasked = {name: UNASKED for name in SCHEMES if not schemes and name not in names}

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
+from raterboard.analysis import HUGE
 from raterboard.api import analyse
 from raterboard.export.bundle import FORMATS, report_files, sheet_files
 from raterboard.export.folder import Earlier, add_files, write_over, write_results
@@ -22,8 +23,6 @@ from raterboard.plans.remarking import why_no_risk
 from raterboard.report.account import account
 from raterboard.schemes import SCHEMES
 from raterboard.wording import listed
-
-_TWO_FILES_AT_ONCE_UP_TO = 4_000_000  # ratings; beyond, memory is scarcer than time
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -122,7 +121,7 @@ def _analyse(options: argparse.Namespace) -> None:
     analysis = analyse(options.files, options.exam, options.scheme, _progress).analysis
     files = report_files(analysis, options.format or ["csv"], options.remarks)
     files |= sheet_files(analysis, options.appeal or (), options.feedback, _progress)
-    threads = 2 if analysis.sitting.rating_count <= _TWO_FILES_AT_ONCE_UP_TO else 1
+    threads = 1 if analysis.sitting.rating_count > HUGE else 2
     with _tidying_if_terminated():
         earlier = write_results(files, options.out, _inputs(options), _progress, threads)
     _progress(1, "")
