@@ -1,6 +1,7 @@
-"""Several users on one server: python -m benchmarks.office DIR
+"""Several users on one server: python -m benchmarks.office DIR [NAME]
 
-DIR holds the files of `python -m benchmarks.sittings DIR national`. Memory is read from Linux.
+DIR holds the files of `python -m benchmarks.sittings DIR national`. With the NAME of another of
+its sittings, only the first measure runs, on that one. Memory is read from Linux.
 """
 
 import itertools
@@ -66,16 +67,14 @@ def beside_a_large_fit(large: Sequence[Path]) -> None:
         say("Its pages, alone", [small.open(page) for page in PAGES * 5][len(PAGES) :])
         say("Memory", memory())
         fitting = pool.submit(analysed, big, *large)
+        time.sleep(1)
+        say("A small sitting, while a large one is fitted", f"{analysed(other, *SMALL):.1f} s")
         pages = itertools.takewhile(lambda _: not fitting.done(), itertools.cycle(PAGES))
         say("Its pages, while a large sitting is fitted", [small.open(page) for page in pages])
         say("The large sitting, from upload to verdict", f"{fitting.result():.1f} s")
         say("Memory", memory())
         big.click("Clear it now")
         say("Memory, once the large sitting is cleared", memory())
-        fitting = pool.submit(analysed, big, *large)
-        time.sleep(3)
-        say("A small sitting, while a large one is fitted", f"{analysed(other, *SMALL):.1f} s")
-        fitting.result()
 
 
 def ten_at_once(large: Sequence[Path]) -> None:
@@ -88,14 +87,16 @@ def ten_at_once(large: Sequence[Path]) -> None:
 
 
 def within_a_budget(large: Sequence[Path]) -> None:
-    with server(RATERBOARD_MEMORY_GB="1.6") as (new_user, memory):
+    with server(RATERBOARD_MEMORY_GB="1") as (new_user, memory):
         seconds = [analysed(new_user(), *large) for _ in range(3)]
-        say("Three large sittings in turn, on a budget of 1.6 GB", seconds)
+        say("Three large sittings in turn, on a budget of 1 GB", seconds)
         say("Memory", memory())
 
 
 if __name__ == "__main__":
-    national = [Path(sys.argv[1], name) for name in ("national.csv", "national-random.toml")]
+    folder, *named = sys.argv[1:]
+    name = named[0] if named else "national"
+    measures = [beside_a_large_fit, *([] if named else [ten_at_once, within_a_budget])]
     print("| Measure | Result |\n|---|---|")
-    for measure in (beside_a_large_fit, ten_at_once, within_a_budget):
-        measure(national)
+    for measure in measures:
+        measure([Path(folder, f"{name}.csv"), Path(folder, f"{name}-random.toml")])

@@ -1,36 +1,41 @@
-"""How many bytes a step is likely to need. docs/hosting.md compares these with measurements."""
+"""How many bytes a step is likely to need. The factors come from simulated sittings."""
 
+import io
+import zipfile
 from collections.abc import Iterable
 from pathlib import PurePath
+from typing import IO
+
+from pyarrow import parquet
 
 from raterboard.intake.files import File
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
+from raterboard.storage.review_file import SUFFIX
 
 _PLAIN_TEXT = (".csv", ".tsv", ".txt", ".toml")
 _EXPORT_BYTES_PER_RATING = {".toml": 0, ".pdf": 100, ".xlsx": 400}
 
 
 def to_open(uploads: Iterable[File]) -> float:
-    """Anything but plain text is compressed."""
-    return sum(len(f.data) * (12 if _suffix(f.name) in _PLAIN_TEXT else 60) for f in uploads)
+    return sum(map(_to_open, uploads))
 
 
 def of_files(files: Iterable[Opened]) -> float:
-    return 30 * sum(table.body.size for file in files for table in file.tables)
+    return 25 * sum(table.body.size for file in files for table in file.tables)
 
 
 def to_read(files: Iterable[Opened]) -> float:
-    return 3 * of_files(files)
+    return 2.5 * of_files(files)
 
 
 def of_marks(marks: Marks) -> float:
-    return 150 * len(marks.ratings)
+    return 100 * len(marks.ratings)
 
 
 def to_fit(marks: Marks) -> float:
     raters = marks.ratings["rater"].nunique()
-    return 350 * len(marks.ratings) + 100_000 * raters + 20 * raters**2
+    return 400 * len(marks.ratings) + 100_000 * raters + 20 * raters**2
 
 
 def of_results(marks: Marks) -> float:
@@ -39,6 +44,25 @@ def of_results(marks: Marks) -> float:
 
 def to_export(marks: Marks, name: str) -> float:
     return len(marks.ratings) * _EXPORT_BYTES_PER_RATING.get(_suffix(name), 300)
+
+
+def _to_open(file: File) -> float:
+    suffix = _suffix(file.name)
+    if suffix not in (".parquet", SUFFIX):
+        return len(file.data) * (12 if suffix in _PLAIN_TEXT else 40)
+    try:
+        if suffix == ".parquet":
+            return _to_open_parquet(io.BytesIO(file.data))
+        with zipfile.ZipFile(io.BytesIO(file.data)) as review:
+            return _to_open_parquet(review.open("ratings.parquet"))
+    except Exception:  # the reader will say what is wrong with it
+        return 0
+
+
+def _to_open_parquet(source: IO[bytes]) -> float:
+    """It packs marks so well that its size says little."""
+    about = parquet.read_metadata(source)
+    return float(70 * about.num_rows * about.num_columns)
 
 
 def _suffix(name: str) -> str:

@@ -1,10 +1,13 @@
 from dataclasses import replace
 from decimal import Decimal
 
+import pytest
+
 from raterboard.analysis import silently
-from raterboard.dashboard.workspace import Workspace
+from raterboard.dashboard.workspace import NeedsRoom, Workspace
 from raterboard.exam import Exam
 from raterboard.intake.files import File
+from tests.helpers import ROOT
 
 
 def fit_after(workspace, **changes):
@@ -40,6 +43,16 @@ def test_batches_that_join_a_sitting_never_replace_each_other():
         )
         workspace.refresh(silently)
     assert workspace.analysis.sitting.rating_count == 2
+
+
+def test_a_saved_review_asks_for_room_by_its_rows_rather_than_its_bytes():
+    workspace, saved = Workspace(), File.at(ROOT / "tests/storage/fixtures/format-1.raterboard")
+    workspace.add([saved, File("damaged.raterboard", b"PK")])
+    with pytest.raises(NeedsRoom):
+        workspace.refresh(silently, room=12 * len(saved.data))
+    workspace.refresh(silently)
+    assert workspace.analysis.decisions.approval
+    assert "damaged" in workspace.refusals[0].cause
 
 
 def test_a_refused_file_changes_nothing():
