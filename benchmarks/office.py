@@ -74,6 +74,7 @@ def beside_a_large_fit(large: Sequence[Path]) -> None:
         say("The large sitting, from upload to verdict", f"{fitting.result():.1f} s")
         say("Memory", memory())
         big.click("Clear it now")
+        time.sleep(5)
         say("Memory, once the large sitting is cleared", memory())
 
 

@@ -18,6 +18,7 @@ from raterboard.findings import InputError, Problem
 LARGE = 0.25 * GB  # a job that needs more than this has the processor for many seconds
 IDLE_SECONDS = 120
 _SHARE_FOR_LARGE = 0.9  # of the budget, so that small sittings need not wait for them
+_HEAD_START_SECONDS = 3
 _UPLOAD_COPIES = 3  # that are held while a file is received
 
 
@@ -38,6 +39,7 @@ class _Job:
     tenant: Tenant
     need: float
     uses_results: bool
+    started: float = 0
 
 
 class Capacity:
@@ -77,6 +79,7 @@ class Capacity:
                     self._changed.wait(0.5)
             finally:
                 self._waiting.remove(job)
+            job.started = time.monotonic()
             self._running.append(job)
         try:
             yield
@@ -99,6 +102,11 @@ class Capacity:
             ahead = [*self._running, *(each for each in earlier if self._room(each) is not None)]
             if count := sum(each.need > LARGE for each in ahead):
                 return f"Waiting for other large sittings: {count} ahead of yours"
+        else:
+            # Threads that fight for the interpreter all end late, so a rush is let in by pairs.
+            lately = time.monotonic() - _HEAD_START_SECONDS
+            if sum(0 < each.need <= LARGE and each.started > lately for each in self._running) > 1:
+                return "Starting"
         if (to_put_away := self._room(job)) is None:
             return "Waiting for memory that other people's work is using"
         for tenant in to_put_away:

@@ -1,5 +1,6 @@
 """Every user's desk: finding it again, and clearing it in time."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -11,6 +12,7 @@ from raterboard.dashboard.hosting.visitors import Door, Visitor
 
 # Less than server.disconnectedSessionTTL, after which Streamlit can no longer close a session.
 _RECONNECT_SECONDS = 90
+_LETTING_GO_SECONDS = 2  # for a closed desk's pages to be drawn again without it
 
 
 class Office:
@@ -18,6 +20,7 @@ class Office:
 
     def __init__(self) -> None:
         self._desks: dict[tuple[str, ...], Desk] = {}
+        self._release_at = math.inf
         self.open(Hosting(), Door(), redraw=lambda session: None)
 
     def open(self, hosting: Hosting, door: Door, redraw: Callable[[str], None]) -> None:
@@ -44,6 +47,9 @@ class Office:
     def tidy(self) -> None:
         now = time.monotonic()
         self.door.forget_the_expired()
+        if now > self._release_at:
+            self._release_at = math.inf
+            release_memory()
         for owner, desk in list(self._desks.items()):
             desk.downloads.expire(now)
             for tab in list(desk.tabs.values()):
@@ -59,7 +65,7 @@ class Office:
     def _close(self, owner: tuple[str, ...]) -> None:
         if desk := self._desks.pop(owner, None):
             desk.close()
-            release_memory()
+            self._release_at = time.monotonic() + _LETTING_GO_SECONDS
 
 
 OFFICE = Office()
