@@ -51,6 +51,7 @@ class User:
     def choose(self, title: str, label: str, option: str) -> None:
         box = self.page.get_by_role("combobox", name=label).first
         box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(500)  # the list closes if the page is still moving
         box.fill(option)
         choice = self.page.get_by_role("option", name=option).first
         choice.hover()

@@ -26,8 +26,10 @@ def show(analysis: Analysis) -> None:
         widgets.describe_scheme(analysis, scheme)
     else:
         widgets.lead("No scheme can adjust these marks, so the operational results stand.")
-    _charts(analysis, scheme)
-    _cuts(analysis)
+    charts = st.container()
+    _cuts(analysis)  # first, as new cuts start the page again
+    with charts:
+        _charts(analysis, scheme)
     if schemes:
         st.header("Every scheme", anchor=False)
         effects = summary.scheme_effects(analysis)
