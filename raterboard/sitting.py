@@ -179,10 +179,6 @@ class Sitting:
     def rater_count(self) -> int:
         return len(self._rater_codes.keys() - {""})
 
-    @property
-    def ids(self) -> pd.Index:
-        return self.examinees
-
     def positions_of(self, examinees: Sequence[str] | pd.Series) -> Ints:
         """−1 for an id that is not in the sitting."""
         wanted = pd.Index(pd.Series(examinees, dtype="str"))

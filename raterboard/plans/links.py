@@ -68,7 +68,7 @@ def repair(evidence: Evidence, item: Item) -> Repair | None:
 
     examinee, rater = np.array(planned, dtype=np.int64).reshape(-1, 2).T
     table = {
-        "examinee": evidence.sitting.ids.take(examinee),
+        "examinee": evidence.sitting.examinees.take(examinee),
         "rater": pd.Index(item.raters).take(rater),
     }
     # Whoever reads a script scores all its criteria.

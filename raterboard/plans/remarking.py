@@ -64,7 +64,7 @@ def remark_list(analysis: Analysis, budget: int) -> pd.DataFrame:
         raters[column == n] = _remarkers(analysis, sitting.items[n], who[column == n])
     labels = analysis.exam.grades.labels if analysis.exam.grades else ()
     table = {
-        "examinee": sitting.ids.take(who),
+        "examinee": sitting.examinees.take(who),
         "item": pd.Index(analysis.grader.item_names, dtype="str").take(column),
         "risk": chance,
         "rater": pd.Index(raters, dtype="str"),

@@ -15,7 +15,7 @@ from raterboard.review.awarded import disagreeing
 
 def scores(analysis: Analysis) -> Blocks:
     """`scores.csv`: a row for each examinee and item."""
-    ids, items = analysis.sitting.ids, analysis.grader.item_names
+    ids, items = analysis.sitting.examinees, analysis.grader.item_names
     names = kinds(items)
     for rows in slices(len(ids), len(items)):
         table = {
@@ -31,7 +31,7 @@ def scores(analysis: Analysis) -> Blocks:
 
 def true_scores(analysis: Analysis) -> Blocks:
     """`true_scores.csv`: each essay's true score as a normal distribution, from joint."""
-    evidence, ids = analysis.fit.evidence, analysis.sitting.ids
+    evidence, ids = analysis.fit.evidence, analysis.sitting.examinees
     known = {
         item.name: (fit.ratings.examinee, *fit.true_scores(inconsistency))
         for item in analysis.sitting.items
@@ -62,8 +62,8 @@ def grades(analysis: Analysis) -> Blocks:
     """`grades.csv`: a row for each examinee."""
     sitting, chance = analysis.sitting, risk(analysis)
     labels = {name: labelled(analysis, each.grade) for name, each in analysis.results.items()}
-    for rows in slices(len(sitting.ids)):
-        table: dict[str, object] = {"examinee": sitting.ids[rows]}
+    for rows in slices(len(sitting.examinees)):
+        table: dict[str, object] = {"examinee": sitting.examinees[rows]}
         for name, results in analysis.results.items():
             table[f"{name}_composite"] = results.composites[rows].values
             table[f"{name}_grade"] = labels[name][rows]
@@ -77,7 +77,7 @@ def awarded_otherwise(analysis: Analysis) -> pd.DataFrame:
     before, awarded = analysis.results[OPERATIONAL], analysis.sitting.awarded
     who = np.flatnonzero(disagreeing(analysis.grader))
     table = {
-        "examinee": analysis.sitting.ids.take(who),
+        "examinee": analysis.sitting.examinees.take(who),
         "awarded_grade": "" if awarded is None else awarded[who],
         "operational_grade": labelled(analysis, before.grade[who]),
         "operational_composite": before.composites[who].values,
@@ -100,7 +100,7 @@ def moving(analysis: Analysis, scheme: str) -> Ints:
 def moves(analysis: Analysis, scheme: str, who: Ints) -> pd.DataFrame:
     """What a scheme does to these examinees."""
     before, after = analysis.results[OPERATIONAL], analysis.results[scheme]
-    table: dict[str, object] = {"examinee": analysis.sitting.ids.take(who)}
+    table: dict[str, object] = {"examinee": analysis.sitting.examinees.take(who)}
     if analysis.exam.grades:
         table |= {
             "operational_grade": labelled(analysis, before.grade[who]),
@@ -125,5 +125,8 @@ def ungraded(analysis: Analysis) -> pd.DataFrame:
         words = pd.Series(np.where(absent, " (absent)", " (no mark)"), lacking.index, dtype="str")
         lacking = lacking.mask(lacks[rows], lacking + f", {part.name}" + words)
     return pd.DataFrame(
-        {"examinee": analysis.sitting.ids[rows], "no_score_for": lacking.str.removeprefix(", ")}
+        {
+            "examinee": analysis.sitting.examinees[rows],
+            "no_score_for": lacking.str.removeprefix(", "),
+        }
     )

@@ -25,7 +25,7 @@ def labelled(analysis: Analysis, grade: Grades) -> pd.Categorical:
 
 def final_blocks(analysis: Analysis, with_overrides: bool = True) -> Blocks:
     """`final_grades.csv`: the plain table for a results system."""
-    for rows in slices(len(analysis.sitting.ids)):
+    for rows in slices(len(analysis.sitting.examinees)):
         yield _final_rows(analysis, rows, with_overrides)
 
 
@@ -44,7 +44,7 @@ def _final_rows(analysis: Analysis, rows: Rows, with_overrides: bool = True) -> 
     }
     basis = np.select(list(bases.values()), range(len(bases)), len(bases))
     table = {
-        "examinee": analysis.sitting.ids[rows],
+        "examinee": analysis.sitting.examinees[rows],
         "grade": labelled(analysis, (final.grade if with_overrides else final.by_rule)[rows]),
         "composite": composite,
         "basis": coded([*bases, policies.AS_MARKED], basis),

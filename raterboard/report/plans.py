@@ -50,7 +50,7 @@ def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
     tables = [
         pd.DataFrame(
             {
-                "examinee": sitting.ids.take(who),
+                "examinee": sitting.examinees.take(who),
                 "item": item.name,
                 "score_before": grader.operational.scores[item.name][who],
                 "remark": item.score[remarked[item.name]],

@@ -51,7 +51,7 @@ def ratings_table(sitting: Sitting, item: Item) -> pd.DataFrame:
     """What identifies each rating, however the sitting is numbered."""
     return pd.DataFrame(
         {
-            "examinee": sitting.ids.take(item.examinee),
+            "examinee": sitting.examinees.take(item.examinee),
             "rater": pd.Index(list(map(squeezed, item.raters)), dtype="str").take(item.rater),
             "role": pd.Index(ROLE_NAMES).take(item.role),
             "score": item.score,

@@ -31,7 +31,7 @@ def with_override(
     labels = analysis.exam.grades.labels if analysis.exam.grades else ()
     checks = (
         (
-            examinee in analysis.sitting.ids,
+            examinee in analysis.sitting.examinees,
             f"No examinee has the id {quoted(examinee)}.",
             "Type it as it is in the file.",
         ),

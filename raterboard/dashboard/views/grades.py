@@ -88,7 +88,7 @@ def _examinees(analysis: Analysis, scheme: str) -> None:
         widgets.table(ungraded)
 
     st.header("One examinee's sum", anchor=False)
-    first = movers["examinee"].iloc[0] if len(movers) else analysis.sitting.ids[0]
+    first = movers["examinee"].iloc[0] if len(movers) else analysis.sitting.examinees[0]
     examinee = st.text_input("Examinee", placeholder=first, width=320).strip() or first
     if (sums := working(analysis, scheme, examinee)) is None:
         widgets.note("No examinee has that id. Type it as it is in the file.")
