@@ -84,9 +84,8 @@ class Analysis(Compared):
 
 
 def fit(sitting: Sitting, schemes: Sequence[str], progress: Progress = silently) -> Fit:
-    with (
-        on_one_thread() if max(len(item.raters) for item in sitting.items) < 500 else nullcontext()
-    ):
+    few_raters = max(len(item.raters) for item in sitting.items) < 500
+    with on_one_thread() if few_raters else nullcontext():
         return _fit(sitting, schemes, progress)
 
 

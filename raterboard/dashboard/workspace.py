@@ -5,17 +5,17 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
-from pathlib import PurePath
 from typing import Any, Concatenate, ParamSpec
 
 import streamlit as st
 
 from raterboard.analysis import Analyser, Analysis, Progress
 from raterboard.dashboard import footprint
+from raterboard.dashboard.uploads import open_upload
 from raterboard.decisions import NO_DECISIONS, Decisions
 from raterboard.exam import Exam
 from raterboard.findings import InputError, Problem
-from raterboard.intake.exam_file import exam_toml, read_exam, with_settings
+from raterboard.intake.exam_file import exam_toml, with_settings
 from raterboard.intake.files import File
 from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Marks
@@ -24,7 +24,6 @@ from raterboard.intake.settings import under_item_names
 from raterboard.intake.steps import with_layout
 from raterboard.simulate.samples import SAMPLES, sample_files
 from raterboard.storage.review import Review, only_review, settings_beside
-from raterboard.storage.review_file import is_review, read_review
 
 P = ParamSpec("P")
 
@@ -214,31 +213,21 @@ class Workspace:
     def _take(self, upload: tuple[tuple[File, ...], bool], progress: Progress) -> None:
         """A file replaces an earlier one of the same name. One that is refused changes nothing."""
         uploads, joining = upload
-        opened, exams, reviews, refusals = [], {}, {}, list[Problem]()
-        for file in uploads:
-            progress(0.0, "Reading the files")
-            try:
-                if PurePath(file.name).suffix.lower() == ".toml":
-                    exams[file.name] = read_exam(file)
-                elif is_review(file.name):
-                    reviews[file.name] = read_review(file)
-                else:
-                    opened.append((file.name, open_input(file)))
-            except InputError as error:
-                refusals += error.problems
+        progress(0.0, "Reading the files")
+        found = open_upload(uploads)
         with self._lock:
             if not self._arriving or self._arriving[0] is not upload:
                 raise Superseded
             replaced: tuple[str, ...] = ()
-            if (opened or reviews) and self.is_sample and not joining:
+            if (found.marks or found.reviews) and self.is_sample and not joining:
                 self._start_again()
             try:
-                self._take_review(reviews)
-                replaced = self._take_marks(opened, joining)
-                self._take_exam(exams)
+                self._take_review(found.reviews)
+                replaced = self._take_marks(found.marks, joining)
+                self._take_exam(found.exams)
             except InputError as error:
-                refusals += error.problems
-            self.refusals, self.replaced = tuple(refusals), replaced
+                found.refusals += error.problems
+            self.refusals, self.replaced = tuple(found.refusals), replaced
             self._refreshed, self._arriving = None, self._arriving[1:]
 
     def _take_review(self, reviews: Mapping[str, Review]) -> None:
