@@ -1,10 +1,11 @@
 """The one path from marks to results: fit (slow), compare (quick), then apply the decisions."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
+from raterboard.caches import Latest
 from raterboard.decisions import NO_DECISIONS, Checksum, Decisions
 from raterboard.evidence import Evidence
 from raterboard.exam import Exam, Policy
@@ -15,8 +16,7 @@ from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
 from raterboard.intake.settings import Settled, for_fitting, settle
 from raterboard.intake.steps import Intake
-from raterboard.latest import Latest
-from raterboard.models.dense import on_one_thread
+from raterboard.models.dense import threads_for
 from raterboard.review import cautions
 from raterboard.review.awarded import about_awarded
 from raterboard.review.errors import ScoreErrors, score_errors
@@ -84,8 +84,7 @@ class Analysis(Compared):
 
 
 def fit(sitting: Sitting, schemes: Sequence[str], progress: Progress = silently) -> Fit:
-    few_raters = max(len(item.raters) for item in sitting.items) < 500
-    with on_one_thread() if few_raters else nullcontext():
+    with threads_for(sitting.most_raters):
         return _fit(sitting, schemes, progress)
 
 
@@ -96,26 +95,25 @@ def _fit(sitting: Sitting, schemes: Sequence[str], progress: Progress) -> Fit:
         progress(done / steps, f"Fitting {name}")
         outcomes[name] = run_scheme(SCHEMES[name], evidence)
     available = {name: outcome for name, outcome in outcomes.items() if outcome.adjustments}
-    progress((steps - 2) / steps, "Testing how scripts were dealt")
-    findings = (
-        *cautions.about_dealing(evidence),
-        *sitting.findings,
-        *cautions.about_design(evidence),
-        *cautions.about_positions(evidence),
-        *cautions.about_variances(evidence),
-        *cautions.about_schemes(outcomes, evidence),
-    )
-    _ = evidence.bundles  # fitted now, so that comparing is quick
-    progress((steps - 1) / steps, "Predicting held-out second marks")
-    return Fit(
-        sitting=sitting,
-        evidence=evidence,
-        outcomes=available,
-        unavailable={name: o.why_skipped for name, o in outcomes.items() if not o.adjustments},
-        errors=score_errors(evidence, available),
-        held_out=hold_out(evidence, available),
-        findings=findings,
-    )
+    with ThreadPoolExecutor(1) as beside:
+        holding_out: Callable[[], HeldOut | None] = partial(hold_out, evidence, available)
+        if sitting.rating_count <= HUGE:
+            holding_out = beside.submit(holding_out).result
+        progress((steps - 2) / steps, "Testing how scripts were dealt")
+        findings = (
+            *cautions.about_dealing(evidence),
+            *sitting.findings,
+            *cautions.about_design(evidence),
+            *cautions.about_positions(evidence),
+            *cautions.about_variances(evidence),
+            *cautions.about_schemes(outcomes, evidence),
+        )
+        _ = evidence.bundles  # fitted now, so that comparing is quick
+        errors = score_errors(evidence, available)
+        progress((steps - 1) / steps, "Predicting held-out second marks")
+        held_out = holding_out()
+    unavailable = {name: o.why_skipped for name, o in outcomes.items() if not o.adjustments}
+    return Fit(sitting, evidence, available, unavailable, errors, held_out, findings)
 
 
 def compare(fitted: Fit, settled: Settled) -> Compared:

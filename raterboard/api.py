@@ -3,13 +3,13 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from raterboard.analysis import Analyser, Analysis, Progress, check_schemes, silently
+from raterboard.caches import cached_property
 from raterboard.exam import Exam
 from raterboard.intake.exam_file import exam_settings, parse_exam, read_exam
 from raterboard.intake.files import File

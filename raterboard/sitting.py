@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, ratio
+from raterboard.caches import cached_property
 from raterboard.findings import Finding
 
 
@@ -178,6 +178,11 @@ class Sitting:
     @property
     def rater_count(self) -> int:
         return len(self._rater_codes.keys() - {""})
+
+    @property
+    def most_raters(self) -> int:
+        """On any one item."""
+        return max(len(item.raters) for item in self.items)
 
     def positions_of(self, examinees: Sequence[str] | pd.Series) -> Ints:
         """−1 for an id that is not in the sitting."""

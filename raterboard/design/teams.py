@@ -1,13 +1,13 @@
 """Teams: the pairs of raters who rated the same essays."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, distinct, renumber, starts_run, sum_by
+from raterboard.caches import cached_property
 from raterboard.design.bridges import raters_cut_off
 from raterboard.sitting import Item
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
+from raterboard.caches import cached_property
 from raterboard.evidence.bundles import totals
 from raterboard.evidence.components import Components, estimate_components
 from raterboard.evidence.covariates import Covariates

@@ -1,12 +1,12 @@
 """Scores of the same examinees that an item's raters had no hand in."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from raterboard.arrays import Floats, Ints, mean_by, ratio
+from raterboard.caches import cached_property
 from raterboard.sitting import Item, Sitting
 
 OBJECTIVE, OTHER_ITEMS = "objective", "other items"

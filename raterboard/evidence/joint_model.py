@@ -1,12 +1,12 @@
 """Fitting the joint model: leniency told apart from the ability of the scripts dealt."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, sum_by
+from raterboard.caches import cached_property
 from raterboard.evidence.joint import (
     JUDGED_SHARE,
     LEAST_DF,

@@ -1,12 +1,12 @@
 """The ratings of an item that the joint model learns from, and how they link the raters."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, renumber, starts_run
+from raterboard.caches import cached_property
 from raterboard.design.teams import linked_groups
 from raterboard.models.dense import Cholesky
 from raterboard.models.laplacian import group_means

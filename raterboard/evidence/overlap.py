@@ -1,8 +1,8 @@
 """What the essays that raters share say about one item."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
+from raterboard.caches import cached_property
 from raterboard.design.teams import Teams, find_teams, linking
 from raterboard.models.additive import AdditiveFit, FitTest, fit_additive, lack_of_fit
 from raterboard.sitting import Item

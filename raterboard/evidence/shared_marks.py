@@ -1,7 +1,6 @@
 """The marks of one item that can be set beside another mark of the same essay or seed."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from raterboard.arrays import (
     starts_run,
     sum_by,
 )
+from raterboard.caches import cached_property
 from raterboard.design.teams import linked_groups
 from raterboard.sitting import Item
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
+from raterboard.caches import cached_property
 from raterboard.exam import Combine, Exam
 from raterboard.grading.combining import averaged
 from raterboard.sitting import Item, Sitting

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from raterboard.arrays import Floats, Ints, Mask, Rows, count_by
+from raterboard.caches import cached_property
 from raterboard.exam import Exam, GradeRules
 from raterboard.grading import choices
 from raterboard.grading.composites import Composites, Room, compose

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import pandas as pd
 
+from raterboard.caches import cached_property
 from raterboard.findings import Answer, Finding, Problem
 from raterboard.intake.layout.sheets import Layout
 from raterboard.intake.values import squeezed

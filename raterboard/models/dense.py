@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from raterboard.arrays import Floats
 
 _BLOCK = 256  # rows mirrored at a time
+_THREADS_FROM = 2_000  # raters
 _LIMITING = threading.Lock()
 
 
@@ -50,12 +51,13 @@ class Cholesky:
 
 
 @contextmanager
-def on_one_thread() -> Iterator[None]:
-    """On small matrices, waking the linear algebra's threads costs more than they save.
+def threads_for(raters: int) -> Iterator[None]:
+    """One thread unless the raters are very many. On smaller matrices more threads save little,
+    and on a busy machine their waiting for each other can double the time.
 
     The limit is the whole process's, so only one caller at a time sets it and puts it back.
     """
-    if not _LIMITING.acquire(blocking=False):
+    if raters >= _THREADS_FROM or not _LIMITING.acquire(blocking=False):
         yield
         return
     try:

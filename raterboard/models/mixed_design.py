@@ -7,12 +7,12 @@ centre, batch, rater and fixed effect, in that order.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack, vstack
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, sum_by
+from raterboard.caches import cached_property
 from raterboard.models.mixed_products import BATCH, CENTRE, EXAMINEE, FIXED, LENIENCY, Products
 from raterboard.models.sparse import gram, indicators, sparse_rows
 

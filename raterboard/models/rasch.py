@@ -7,13 +7,13 @@ A cell is an item and a rater. Its ratings share their curves, which are worked 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from raterboard.arrays import Floats, Ints, Mask, count_by, sum_by
+from raterboard.caches import cached_property
 
 REACH = 6.0  # of the grid, in standard deviations of ability
 _BLOCK = 1_000_000  # numbers gathered at once

@@ -1,11 +1,11 @@
 """Longford's coefficients and mean squared errors (his Equations 6 to 9), one for each rater."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from raterboard.arrays import Floats, Ints, count_by, distinct, ratio, sum_by
+from raterboard.caches import cached_property
 from raterboard.models.variances import Variances
 
 _NOTHING = 1e-14  # a variance that is rounding error

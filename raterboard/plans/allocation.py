@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from raterboard.caches import cached_property
 from raterboard.findings import InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.values import squeezed

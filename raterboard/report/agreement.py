@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.arrays import count_by
+from raterboard.caches import Latest, cached_property
 from raterboard.design.teams import Teams, find_teams, linking
 from raterboard.evidence import Evidence
 from raterboard.evidence.overlap import Overlap
 from raterboard.evidence.shared_marks import comparable
 from raterboard.grading.parts import TICKS, mark_step, ticks
-from raterboard.latest import Latest
 from raterboard.models.agreement import Marks, agreement
 from raterboard.report.blocks import Blocks, coded, joined, kinds, repeated, slices
 from raterboard.report.teams import LARGE_ENOUGH

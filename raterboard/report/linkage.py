@@ -1,13 +1,13 @@
 """How one item's raters are linked."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
 from raterboard.arrays import Mask, count_by
+from raterboard.caches import cached_property
 from raterboard.design.teams import Teams
 from raterboard.report.teams import team_names
 from raterboard.sitting import Item

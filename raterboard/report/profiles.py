@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
 from raterboard.arrays import Floats, Ints, count_by, mean_by, renumber, sum_by
+from raterboard.caches import cached_property
 from raterboard.evidence.shared_marks import SEED
 from raterboard.grading.parts import TICKS, mark_step, ticks
 from raterboard.report import habits

@@ -1,7 +1,6 @@
 """Each rater's leniency, drift, inconsistency and spread, against others on the same essays."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ from scipy.sparse import csr_array, hstack
 from scipy.special import chdtrc, chdtri
 
 from raterboard.arrays import Floats, Mask, count_by, mean_by, ratio, renumber, sum_by
+from raterboard.caches import cached_property
 from raterboard.evidence.shared_marks import SharedMarks
 from raterboard.models.same_essays import Regression, about_essay, error_variances, sharing
 from raterboard.models.sparse import indicators

@@ -9,6 +9,7 @@ from raterboard.arrays import Floats, Ints, count_by
 from raterboard.evidence import Evidence
 from raterboard.evidence.joint import JointFit
 from raterboard.evidence.shared_marks import SharedMarks, comparable
+from raterboard.models.dense import threads_for
 from raterboard.models.typical import LEAST_RATERS, Measure
 from raterboard.review import thresholds
 from raterboard.review.flags import NARROW, Judgement, judge_habits
@@ -37,7 +38,8 @@ def profiles(evidence: Evidence) -> Mapping[str, Profiles]:
 
 
 def _judged(evidence: Evidence) -> Mapping[str, Profiles]:
-    measured = [_measured(evidence, item) for item in evidence.sitting.items]
+    with threads_for(evidence.sitting.most_raters):
+        measured = [_measured(evidence, item) for item in evidence.sitting.items]
     tested = sum(_tested(each.habits) for each in measured)
     return {
         each.item.name: replace(each, judgements=judge_habits(each.habits, each.mark_sd, tested))

@@ -1,12 +1,12 @@
 """Each examinee's true composite as a distribution, and the chance that a grade is wrong."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr
 
 from raterboard.arrays import Floats, Ints, Mask, Rows, count_by, ratio, sum_by
+from raterboard.caches import cached_property
 from raterboard.evidence import Evidence
 from raterboard.evidence.joint import JointFit
 from raterboard.grading.cuts import Grades

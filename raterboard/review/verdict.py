@@ -3,12 +3,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from raterboard.arrays import count_by
+from raterboard.caches import cached_property
 from raterboard.evidence import Evidence, is_adjustable
 from raterboard.evidence.dealing import OVERLAP
 from raterboard.evidence.joint import SIGNIFICANT, SMALL_SHARE, JointFit

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
+from raterboard.caches import cached_property
 from raterboard.findings import Problem
 from raterboard.intake.files.grid import TOP_ROWS, Grid
 from raterboard.intake.layout.words import LEVELS, Heading, parse
