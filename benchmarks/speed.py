@@ -71,7 +71,7 @@ def peer(folder: Path) -> Targets:
     gap = max(abs(ours[rater] - leniency) for rater, leniency in lme4.items())
     command = analysis(folder, "national", "unknown")
     every = timed("The same file, allocation unknown: eight schemes", *command)
-    yield f"Leniencies are within {gap:.5f} of lme4's", gap < AGREEMENT
+    yield f"Leniencies are within {gap:.6f} of lme4's", gap < AGREEMENT
     for what, cost, least in (("`joint` is", joint, 10), ("Eight schemes are", every, 2)):
         times = theirs.seconds / cost.seconds
         yield f"{what} {times:.1f} times as fast as R (at least {least})", times >= least

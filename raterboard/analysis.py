@@ -25,7 +25,7 @@ from raterboard.review.held_out import HeldOut, hold_out
 from raterboard.review.policy import Final, final_grades
 from raterboard.review.profiles import profiles
 from raterboard.review.risk import TrueComposites, true_composites
-from raterboard.review.verdict import Case, Verdict, judge
+from raterboard.review.verdict import Case, Verdict, judge, since_approval
 from raterboard.schemes import SCHEMES
 from raterboard.schemes.running import Outcome, run_scheme
 from raterboard.sitting import Sitting
@@ -189,8 +189,9 @@ class Analyser:
         final = final_grades(compared.grader, found.outcomes, policy, decisions)
         about = cautions.about_decisions(final, policy, compared.verdict, decisions, found.sitting)
         findings = sorted((*compared.findings, *about), key=lambda finding: not finding.is_grave)
+        verdict = since_approval(compared.verdict, approval)
         return Analysis(
-            **vars(replace(compared, findings=tuple(findings))),
+            **vars(replace(compared, findings=tuple(findings), verdict=verdict)),
             marks=marks,
             inputs=self._inputs,
             stated=exam,

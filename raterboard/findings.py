@@ -12,6 +12,7 @@ _GRAVE = (
     "awarded-differ",
     "allocation-not-random",
     "scale-unused",
+    "few-composites",
     "policy-unsuitable",
     "override-idle",
 )

@@ -91,7 +91,8 @@ def main() -> None:
             return
 
         def progress(share: float, doing: str) -> None:
-            bar.progress(share, doing)
+            is_approved = bool(desk.workspace.decisions.approval)
+            bar.progress(share, doing + ". The approved grades stay as they are." * is_approved)
 
         desk.bring_up_to_date(progress)
         with bar.container():

@@ -138,7 +138,10 @@ def _grade_problems(exam: Exam) -> list[Problem]:
     ]
     if not cuts or len(labels) != len(cuts) + 1:
         cause = f"{counted(len(labels), 'label')} and {counted(len(cuts), 'cut')} do not match."
-        remedy = "Give two or more labels, lowest first, and a cut for each label after the first."
+        remedy = (
+            "Give two or more labels, lowest first and parted by commas, and a cut for each label "
+            "after the first."
+        )
         problems.append(Problem(place, cause, remedy))
     if len(set(labels)) < len(labels) or "" in labels:
         cause = "A label is empty or appears twice."

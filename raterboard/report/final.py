@@ -16,6 +16,7 @@ from raterboard.report.summary import scheme_label, suitable_schemes
 from raterboard.review import policy as policies
 from raterboard.wording import counted, number
 
+NO_CENTRE = "(none given)"
 RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "n"]
 
 
@@ -135,7 +136,7 @@ def by_centre(analysis: Analysis) -> pd.DataFrame:
     if sitting.centre is None:
         return pd.DataFrame()
     table = _moves_by(analysis, sitting.centre, len(sitting.centres))
-    table.insert(0, "centre", [name or "(none given)" for name in sitting.centres])
+    table.insert(0, "centre", [name or NO_CENTRE for name in sitting.centres])
     table = table[table["examinees"] > 0]
     table = table.assign(net_percent=100 * (table["up"] - table["down"]) / table["examinees"])
     net = (table["up"] - table["down"]).abs().to_numpy()

@@ -53,7 +53,7 @@ def flag_sentence(fit: Fit, item: str) -> str:
     if sound := readings[NO_CONCERN]:
         parts.append(f"There is no concern about {counted(sound, 'rater')}.")
     if unsure := readings[NOT_ENOUGH]:
-        parts.append(f"For {counted(unsure, 'rater')} there is not enough evidence either way.")
+        parts.append(f"For {counted(unsure, 'rater')} the evidence is too thin to flag or clear.")
     if unsure > sound + raised:
         parts.append("More second marks or seeds would tell.")
     if (sound or raised) and np.isnan(found.habits.drift.value).all():

@@ -30,6 +30,13 @@ def remark_sentence(analysis: Analysis, listing: pd.DataFrame) -> str:
         f"The {counted(len(listing), 'script')} listed should hold about "
         f"{listing['risk'].sum():,.0f} of the {everyone:,.0f} grades that are likely to be wrong."
     )
+    who = analysis.sitting.positions_of(listing["examinee"])
+    if protected := int(analysis.final.protected[who].sum()):
+        text += (
+            f" For {protected:,} of them the policy has kept a grade that adjusting would lower, "
+            "which is why it is in doubt. To re-mark others, take the list before you choose never "
+            "to lower a grade."
+        )
     if any((item.role == Role.AGREED).any() for item in analysis.sitting.items):
         text += " An agreed mark still stands after a re-mark: agree it again, or make an override."
     return text

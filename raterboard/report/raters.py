@@ -93,6 +93,8 @@ def leniency_sentence(fit: Fit, item: str, scheme: str) -> str:
         f"rater, and rater {quoted(bottom['rater'])} the most severe, "
         f"{_points(bottom['leniency'])}."
     )
+    if table["leniency"].max() > top["leniency"] or table["leniency"].min() < bottom["leniency"]:
+        text += " That leaves out raters with too few ratings to judge."
     if fit.outcomes[scheme].adjustments[item].within_groups:
         text += " Each is compared only with the raters of their own linked group."
     if "se" not in table:

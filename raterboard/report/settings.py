@@ -40,11 +40,12 @@ def rule_table(analysis: Analysis) -> pd.DataFrame:
 
 
 def part_table(analysis: Analysis) -> pd.DataFrame:
+    top = analysis.exam.objective.max
     return pd.DataFrame(
         {
             "part": part.name if part.item else "Objective score",
             "lowest_mark": part.item.low if part.item else None,
-            "highest_mark": part.item.high if part.item else None,
+            "highest_mark": part.item.high if part.item else None if top is None else float(top),
             "mark_step": part.step / TICKS,
             "weight": float(part.weight),
             "may_be_adjusted": "Yes" if part.item and part.item.adjust else "No",

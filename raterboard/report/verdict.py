@@ -106,7 +106,7 @@ def error_sentence(sources: ErrorSources | None) -> str:
             "marking would give"
         )
         after = sources.wrong_grades_after
-        text += "." if after is None else f"; after adjusting, {after:.1f}% would."
+        text += "." if after is None else f"; under the recommended scheme, {after:.1f}% would."
     if sources.unmeasured:
         text += f" Leniency on {named('item', sources.unmeasured)} is unmeasured, and left out."
     return text

@@ -29,7 +29,11 @@ def working(analysis: Analysis, scheme: str | None, examinee: str) -> Working | 
     if scheme is not None:
         outcome, results = analysis.fit.outcomes.get(scheme), analysis.results[scheme]
         adjusted = {name: a.adjusted for name, a in outcome.adjustments.items()} if outcome else {}
-    return Working(who, _ratings(analysis, adjusted, who), _lines(analysis, results, who))
+    lines, final, rules = _lines(analysis, results, who), analysis.final, analysis.exam.grades
+    if scheme is None and rules and (final.overridden[who] or final.protected[who]):
+        why = "by an override" if final.overridden[who] else "as no grade is lowered"
+        lines.loc[len(lines)] = [f"Grade awarded, {why}", *[rules.labels[final.grade[who]]] * 2]
+    return Working(who, _ratings(analysis, adjusted, who), lines)
 
 
 def _ratings(analysis: Analysis, by_item: Mapping[str, Floats], who: int) -> pd.DataFrame:
@@ -37,7 +41,8 @@ def _ratings(analysis: Analysis, by_item: Mapping[str, Floats], who: int) -> pd.
     for item in analysis.sitting.items:
         rows = slice(*np.searchsorted(item.examinee, [who, who + 1]))
         score, counted = item.score[rows], item.counted[rows]
-        adjusted = np.where(counted, by_item.get(item.name, item.score)[rows], np.nan)
+        shown = counted | item.carried[rows]  # an agreed mark moves by the mean of those behind it
+        adjusted = np.where(shown, by_item.get(item.name, item.score)[rows], np.nan)
         table = {
             "item": item.name,
             "rater": pd.Index(item.raters, dtype="str").take(item.rater[rows]),

@@ -139,6 +139,12 @@ def about_examinees(grader: Grader) -> Iterator[Finding]:
             f"A part is missing for {counted(int((~complete).sum()), 'examinee')}, so there is no "
             f"composite or grade for {named('examinee', examinees[~complete])}.",
         )
+    if complete.mean() < 0.5:
+        yield Finding(
+            "few-composites",
+            "Most examinees lack a part, and so have no composite or grade. If some items are "
+            'optional, say so under "Optional items" in the settings ([[choices]]).',
+        )
     if (zeroed := np.any(grader.lacking, axis=0) & complete).any():
         yield Finding(
             "missing-as-zero",

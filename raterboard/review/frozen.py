@@ -36,7 +36,7 @@ def without_changes_to_released(marks: Marks, approval: Approval) -> Marks:
     )
     if len(new):
         text += (
-            f", of which {len(new):,} are new or changed: see "
+            f", of which {len(new):,} {'is' if len(new) == 1 else 'are'} new or changed: see "
             f"{named('examinee', new['examinee'].unique())}. To act on those, make an override"
         )
     return replace(

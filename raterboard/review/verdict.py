@@ -2,13 +2,14 @@
 `evidence.joint`, and docs/verdict.md states them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from raterboard.arrays import count_by
 from raterboard.caches import cached_property
+from raterboard.decisions import Approval
 from raterboard.evidence import Evidence, is_adjustable
 from raterboard.evidence.dealing import OVERLAP
 from raterboard.evidence.joint import SIGNIFICANT, SMALL_SHARE, JointFit
@@ -129,6 +130,17 @@ def judge(case: Case) -> Verdict:
     return Verdict("cannot tell", OPERATIONAL, opening + reason, unsuitable, needed)
 
 
+def since_approval(verdict: Verdict, approval: Approval | None) -> Verdict:
+    """Late scripts change the estimates, and so the verdict's figures, but not the record's."""
+    if approval is None or approval.verdict[1] == verdict.reason:
+        return verdict
+    afresh = (
+        "This, like each scheme's figures, is worked out afresh from all the marks now here. "
+        f"The grades awarded keep the adjustments that were approved on {approval.day}."
+    )
+    return replace(verdict, reason=f"{verdict.reason} {afresh}")
+
+
 def _adjustable(item: Item) -> bool:
     return is_adjustable(item) and bool(np.count_nonzero(count_by(item.rater[item.carried])) > 1)
 
@@ -154,7 +166,7 @@ def _objection(case: Case, name: str) -> str | None:
     if case.fits and case.left(name) - case.left(OPERATIONAL) > HARMFUL * case.error:
         return "It adds more rater effect than it removes, as far as these data show."
     if case.held_out and case.held_out.misses[name].low > 0:
-        return "It predicts second marks that it was not shown worse than no adjustment does."
+        return "It is worse than no adjustment at predicting second marks that were kept from it."
     return None
 
 

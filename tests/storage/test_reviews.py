@@ -11,6 +11,8 @@ import pytest
 
 import raterboard
 from raterboard.intake.exam_file import exam_settings
+from raterboard.report.plans import remark_sentence
+from raterboard.report.working import working
 from raterboard.simulate.samples import SAMPLES, SEED
 from raterboard.storage.approving import (
     approved,
@@ -126,6 +128,40 @@ def test_marks_held_back_by_an_approval_are_saved_and_count_once_it_is_withdrawn
     free = raterboard.analyse(saved(replace(review, decisions=withdrawn(review.decisions, DAY))))
     assert free.final_grades["composite"][0] == pytest.approx(
         again.final_grades["composite"][0] * 2 / 3
+    )
+
+
+def test_a_verdict_that_late_scripts_have_moved_says_so(saved):
+    before = under(scheme="additive")
+    path = saved(approved(before.analysis, "The chair", DAY))
+    assert (
+        raterboard.analyse(path, schemes="additive").summary["reason"] == before.summary["reason"]
+    )
+    late = raterboard.analyse([path, frame("L1 1 7; L1 5 7")], schemes="additive")
+    assert "worked out afresh" in late.summary["reason"]
+
+
+def test_the_sum_of_a_protected_grade_ends_on_the_grade_awarded():
+    report = under(scheme="additive", never_lower=True)
+    protected = report.final_grades.query("basis == 'not lowered'").iloc[0]
+    last = working(report.analysis, None, protected["examinee"]).lines.iloc[-1]
+    assert last["line"] == "Grade awarded, as no grade is lowered"
+    assert last["as_adjusted"] == protected["grade"]
+    assert "kept a grade" in remark_sentence(report.analysis, report.remarks(200))
+
+
+def test_an_agreed_marks_adjustment_can_be_checked_from_its_raters():
+    marks = pd.concat([TEAMS.assign(role="operational"), TEAMS[:1].assign(role="agreed", rater="")])
+    report = raterboard.analyse(marks, EXAM | {"policy": {"scheme": "additive"}}, "additive")
+    ratings = working(report.analysis, None, TEAMS["examinee"].iloc[0]).ratings
+    by_role = ratings.groupby("role")["adjustment"].mean()
+    assert by_role["agreed"] == pytest.approx(by_role["operational"]) != 0
+
+
+def test_unstated_optional_items_are_the_first_finding():
+    marks = TEAMS.assign(item=np.where(TEAMS["examinee"] < "E400", "Q2", "Q3"))
+    assert (
+        raterboard.analyse(marks, None, "sadj").summary["findings"][0]["code"] == "few-composites"
     )
 
 

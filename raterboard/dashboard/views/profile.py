@@ -38,6 +38,10 @@ def show_profile(analysis: Analysis, item: str) -> None:
     widgets.lead(own.sentence)
     widgets.note(*(f"{each.habit}: {each.reading.lower()}. {each.text}" for each in own.remarks))
     if own.essays:
+        st.caption(
+            "A profile compares a rater with their own partners, so its figure can differ from "
+            "the scheme's above. The scheme's is the one that adjusts marks."
+        )
         _shared_essays(own)
     if len(by_item) > 1:
         st.subheader("Item by item", anchor=False)

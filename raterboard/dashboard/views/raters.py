@@ -38,7 +38,8 @@ def show(analysis: Analysis) -> None:
     widgets.chart(figures.caterpillar(table), "caterpillar")
     st.caption(
         "Lines are 95% intervals, where the scheme has them. By chance alone, about one fair rater "
-        f"in twenty looks lenient or severe. Judging takes {raters.ENOUGH_TO_JUDGE} ratings."
+        f"in twenty looks lenient or severe. Judging takes {raters.ENOUGH_TO_JUDGE} ratings, "
+        "but a scheme also adjusts the marks of raters who have fewer."
     )
     widgets.table(table.filter(_PLAIN))
     widgets.show_unavailable(analysis, item)

@@ -41,6 +41,8 @@ def appeal_sheet(analysis: Analysis, examinee: str, name_raters: bool = False) -
     document.table(ratings)
     rule = COMBINE_RULES[exam.combine or "mean"].lower()
     document.small(f"Where several marks count for one item: {rule}.")
+    if exam.policy.scheme != OPERATIONAL and (ratings["role"] == "agreed").any():
+        document.small("An agreed mark moves by the mean of its raters' adjustments.")
     document.heading("The sum: each score times its weight")
     document.table(lines)
     if exam.policy.scheme != OPERATIONAL:

@@ -25,10 +25,11 @@ _METHOD = (
     "if scripts were dealt at random, since a rater with abler examinees has a higher average "
     "without being lenient. Adjusting is recommended only where the raters are shown to differ by "
     "enough to matter, and by a scheme whose assumptions these marks do not contradict.",
-    "Each mark is adjusted on its own, and stays within the scale. Final marks and blank answers "
-    "are never adjusted. The composite is the sum of each part's score times its weight, and earns "
-    "a grade if it reaches that grade's cut. A change in the composite is rounded to the step in "
-    "which that examinee's composite can move, so an adjustment too small to see moves no grade.",
+    "Each mark is adjusted on its own, and stays within the scale. An agreed mark moves by the "
+    "mean of its raters' adjustments. An adjudicator's final mark and a blank answer are never "
+    "adjusted. The composite is the sum of each part's score times its weight, and earns a grade "
+    "if it reaches that grade's cut. A change in the composite is rounded to the step in which "
+    "that examinee's composite can move, so an adjustment too small to see moves no grade.",
 )
 
 
@@ -46,16 +47,17 @@ def _verdict(document: Document, analysis: Analysis) -> None:
     for finding in analysis.findings:
         if finding.is_grave:
             document.callout("Check this first", finding.text)
-    approval = analysis.decisions.approval
-    document.callout(
-        *(approval.verdict if approval else (verdict.headline(analysis), analysis.verdict.reason))
-    )
+    if approval := analysis.decisions.approval:
+        headline, reason = approval.verdict
+        document.callout(f"The advice when approved: {headline}", reason)
+    else:
+        document.callout(f"The advice: {verdict.headline(analysis)}", analysis.verdict.reason)
     document.paragraph(verdict.error_sentence(verdict.error_sources(analysis)))
 
 
 def _policy(document: Document, analysis: Analysis) -> None:
     document.heading("The policy")
-    document.paragraph(final.policy_sentence(analysis))
+    document.callout("The grades to be awarded", final.policy_sentence(analysis))
     chosen, recommended = analysis.exam.policy.scheme, analysis.verdict.recommended
     if chosen != recommended and not analysis.decisions.approval:
         document.paragraph(
@@ -84,6 +86,7 @@ def _moves(document: Document, analysis: Analysis) -> None:
     fills = {"Go down": colours.DOWN, "Go up": colours.UP}
     charts.bars(document, moves, fills, "Examinees who move, by their grade as marked")
     if len(centres := final.by_centre(analysis)):
+        centres = centres[centres["centre"] != final.NO_CENTRE]
         _first_of(document, centres, _MOST_CENTRES, "centres with the largest net move")
     _first_of(
         document, movers, _MOST_MOVERS if len(movers) <= _MOST_MOVERS else 30, "examinees who move"
@@ -119,6 +122,8 @@ def _raters(document: Document, analysis: Analysis) -> None:
     document.caption(
         f"Leniency under {summary.scheme_label(table['scheme'].iloc[0])}, with 95% intervals where "
         "the scheme has them. Above 0, a rater marks higher than the average rater."
+        + " These are the estimates as approved."
+        * bool(analysis.decisions.approval)
     )
     table = table.sort_values("leniency", ascending=False, kind="stable")
     items = list(analysis.exam.items)
