@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from raterboard.analysis import HUGE
+from raterboard.analysis import HUGE, Progress
 from raterboard.api import analyse
 from raterboard.export.bundle import FORMATS, report_files, sheet_files
 from raterboard.export.folder import Earlier, add_files, write_over, write_results
@@ -118,12 +118,12 @@ def _dashboard(options: argparse.Namespace) -> None:
 
 def _analyse(options: argparse.Namespace) -> None:
     gc.freeze()  # or the collector walks every imported module again, and once more at exit
-    analysis = analyse(options.files, options.exam, options.scheme, _progress).analysis
+    analysis = analyse(options.files, options.exam, options.scheme, _stage(0, 0.8)).analysis
     files = report_files(analysis, options.format or ["csv"], options.remarks)
-    files |= sheet_files(analysis, options.appeal or (), options.feedback, _progress)
+    files |= sheet_files(analysis, options.appeal or (), options.feedback, _stage(0.8, 0.85))
     threads = 1 if analysis.sitting.rating_count > HUGE else 2
     with _tidying_if_terminated():
-        earlier = write_results(files, options.out, _inputs(options), _progress, threads)
+        earlier = write_results(files, options.out, _inputs(options), _stage(0.85, 1), threads)
     _progress(1, "")
     print(account(analysis, width=min(shutil.get_terminal_size().columns, 100)))
     if options.remarks is not None and (why := why_no_risk(analysis)):
@@ -163,6 +163,11 @@ def _receipt(names: Collection[str], folder: Path, earlier: Earlier) -> str:
     if earlier.kept:
         lines.append(f"Moved aside, not written over: {listed(earlier.kept, 12)}")
     return "\n".join(lines)
+
+
+def _stage(start: float, end: float) -> Progress:
+    """Shows one stage's progress as a part of the whole command's."""
+    return lambda share, doing: _progress(start + share * (end - start), doing)
 
 
 def _progress(share: float, doing: str) -> None:

@@ -1,7 +1,9 @@
 import json
+import re
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -101,3 +103,14 @@ def test_a_reader_that_stops_early_gets_the_files_and_no_traceback(marks, tmp_pa
         process.stdout.close()
         assert process.stderr.read() == b""
     assert (tmp_path / "out/scores.csv").exists()
+
+
+def test_progress_on_a_terminal_only_rises(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    marks = Path(__file__).parent.parent / "sample_data" / "de-gruijter.csv"
+    assert main(["analyse", str(marks), "--out", str(tmp_path), "--scheme", "joint"]) == 0
+    shown = capsys.readouterr().err
+    shares = [int(share) for share in re.findall(r"(\d+)% ", shown)]
+    assert shares == sorted(shares)
+    assert "Fitting joint" in shown
+    assert "Writing" in shown
