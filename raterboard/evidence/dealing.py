@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import chdtrc
 
-from raterboard.arrays import Floats, Ints, count_by, renumber, sum_by
+from raterboard.arrays import Floats, Ints, count_by, renumber, starts_run, sum_by
 from raterboard.sitting import Item
 
 SIGNIFICANT = 0.01  # over all of a sitting's tests
@@ -60,7 +60,7 @@ def intake_p(item: Item, covariate: Floats) -> float | None:
 def centres_p(item: Item, centre: Ints) -> float | None:
     """Do two scripts from one centre go to the same rater more often than chance would have it?"""
     rows = np.flatnonzero(item.operational & ~item.pooled[item.rater] & (centre[item.examinee] > 0))
-    rows = rows[np.diff(item.examinee[rows], prepend=-1) > 0]
+    rows = rows[starts_run(item.examinee[rows])]
     if len(rows) < _LEAST_ESSAYS:
         return None
     own, rater = renumber(centre[item.examinee[rows]]), renumber(item.rater[rows])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, count_by
+from raterboard.arrays import Floats, Ints, count_by, starts_run
 from raterboard.exam import Combine
 from raterboard.sitting import Item
 
@@ -28,5 +28,5 @@ def averaged(item: Item, scores: Floats, rule: Combine | None, step: float) -> I
         gap = np.floor(gap / step + 0.5)
     marked_gap = np.round(np.abs(item.score[high] - item.score[low]), 9)
     best_first = np.lexsort((-rank[lower], marked_gap, gap, essay[lower]))
-    best = best_first[np.diff(essay[lower][best_first], prepend=-1) != 0]
+    best = best_first[starts_run(essay[lower][best_first])]
     return np.concatenate([rows[k == 1], low[best], high[best]])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, sum_by
+from raterboard.arrays import Floats, Ints, Mask, count_by, mean_by, starts_run, sum_by
 from raterboard.models.rasch import Model, normalise
 
 _LEAST_VARIANCE = 1e-12  # of a rating, against rounding
@@ -94,5 +94,5 @@ def _population(model: Model) -> Floats:
 def _by_item(model: Model, values: Floats) -> Floats:
     """For each cell, the sum over its item's cells."""
     item = model.facets.cell_item
-    sums: Floats = np.add.reduceat(values, np.flatnonzero(np.diff(item, prepend=-1)))
+    sums: Floats = np.add.reduceat(values, np.flatnonzero(starts_run(item)))
     return sums[item]

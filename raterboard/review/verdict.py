@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from raterboard.arrays import count_by
+from raterboard.arrays import count_by, starts_run
 from raterboard.caches import cached_property
 from raterboard.decisions import Approval
 from raterboard.evidence import Evidence, is_adjustable
@@ -215,7 +215,7 @@ def _second_marks(case: Case, items: list[Item]) -> int:
     if len(items) == 1:
         return roughly(needed[0])
     readings = np.sort(np.concatenate([sitting.readings(item) for item in items]), kind="stable")
-    distinct = 1 + np.count_nonzero(np.diff(readings))
+    distinct = np.count_nonzero(starts_run(readings))
     return roughly(max(*needed, int(sum(needed) * distinct / len(readings))))
 
 
