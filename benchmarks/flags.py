@@ -9,13 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from raterboard.evidence import Evidence
 from raterboard.intake.assemble import assemble
 from raterboard.intake.exam_file import parse_exam
 from raterboard.intake.opening import open_inputs
-from raterboard.intake.settings import settle
+from raterboard.intake.settling import settle
 from raterboard.intake.steps import Intake
-from raterboard.review.profiles import profiles
+from raterboard.models.evidence import Evidence
+from raterboard.raters.profiles import profiles
 from raterboard.simulate.faults import EXAM, FAULTS, double_marking
 
 LEAST_FOUND, MOST_FALSE = 95, 3  # percent

@@ -7,17 +7,17 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from raterboard.evidence import Evidence
-from raterboard.evidence.rasch import rasch_fit
-from raterboard.exam import Exam
+from raterboard.core.exam import Exam
 from raterboard.intake.assemble import assemble
 from raterboard.intake.opening import open_inputs
-from raterboard.intake.settings import for_fitting, settle
+from raterboard.intake.settling import for_fitting, settle
 from raterboard.intake.steps import Intake
-from raterboard.review.held_out import hold_out
+from raterboard.models.evidence import Evidence
+from raterboard.models.rasch.results import rasch_fit
 from raterboard.schemes.rasch import SCHEME
 from raterboard.schemes.running import run_scheme
 from raterboard.simulate.rasch import rasch_ratings
+from raterboard.verdict.held_out import hold_out
 
 # Examinees, items, raters and the top mark. Every essay is marked twice.
 CASES = (

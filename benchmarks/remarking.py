@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import raterboard
-from raterboard.simulate.reading import simulate
+from raterboard.simulate.marked_once import simulate
 from raterboard.simulate.samples import ENGLISH, SAMPLES
 
 SITTINGS, BUDGET = 10, 1_000

@@ -8,7 +8,7 @@ import pyarrow as pa
 import tomli_w
 from pyarrow import csv
 
-from raterboard.simulate.reading import ItemPlan, ObjectivePlan, Plan, simulate
+from raterboard.simulate.marked_once import ItemPlan, ObjectivePlan, Plan, simulate
 
 SEED = 2026
 

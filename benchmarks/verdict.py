@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import raterboard
-from raterboard.simulate.reading import Plan, Simulated, simulate
+from raterboard.simulate.marked_once import Plan, Simulated, simulate
 from raterboard.simulate.samples import SCHOOLS
 
 SCHEMES = ["additive", "sadj", "joint"]

@@ -5,31 +5,31 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
-from raterboard.caches import Latest
-from raterboard.decisions import NO_DECISIONS, Checksum, Decisions
-from raterboard.evidence import Evidence
-from raterboard.exam import Exam, Policy
-from raterboard.findings import Finding, InputError, Problem, refuse
+from raterboard.core.caches import Latest
+from raterboard.core.decisions import NO_DECISIONS, Checksum, Decisions
+from raterboard.core.exam import Exam, Policy
+from raterboard.core.findings import Finding, InputError, Problem, refuse
+from raterboard.core.sitting import Sitting
+from raterboard.core.wording import listed, quoted, suggestion
+from raterboard.grading.awarded import about_awarded
+from raterboard.grading.frozen import without_changes_to_released
+from raterboard.grading.policy import Final, final_grades
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
 from raterboard.intake.assemble import assemble
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
-from raterboard.intake.settings import Settled, for_fitting, settle
+from raterboard.intake.settling import Settled, for_fitting, settle
 from raterboard.intake.steps import Intake
-from raterboard.models.dense import threads_for
-from raterboard.review import cautions
-from raterboard.review.awarded import about_awarded
-from raterboard.review.errors import ScoreErrors, score_errors
-from raterboard.review.frozen import without_changes_to_released
-from raterboard.review.held_out import HeldOut, hold_out
-from raterboard.review.policy import Final, final_grades
-from raterboard.review.profiles import profiles
-from raterboard.review.risk import TrueComposites, true_composites
-from raterboard.review.verdict import Case, Verdict, judge, since_approval
+from raterboard.models.evidence import Evidence
+from raterboard.models.numerics.dense import threads_for
+from raterboard.raters.profiles import profiles
 from raterboard.schemes import SCHEMES
 from raterboard.schemes.running import Outcome, run_scheme
-from raterboard.sitting import Sitting
-from raterboard.wording import listed, quoted, suggestion
+from raterboard.verdict import cautions
+from raterboard.verdict.errors import ScoreErrors, score_errors
+from raterboard.verdict.held_out import HeldOut, hold_out
+from raterboard.verdict.judging import Case, Verdict, judge, since_approval
+from raterboard.verdict.risk import TrueComposites, true_composites
 
 UNASKED = "On a sitting of this size it runs only when asked for, by name or by its button."
 HUGE = 4_000_000  # ratings; beyond, memory is scarcer than time

@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 
 from raterboard.analysis import Analyser, Analysis, Progress, check_schemes, silently
-from raterboard.caches import cached_property
-from raterboard.exam import Exam
+from raterboard.core.blocks import joined
+from raterboard.core.caches import cached_property
+from raterboard.core.exam import Exam
 from raterboard.intake.exam_file import exam_settings, parse_exam, read_exam
 from raterboard.intake.files import File
 from raterboard.intake.opening import open_inputs
 from raterboard.plans.remarking import remark_list
 from raterboard.report import agreement, examinees, final, flags, raters, seeds, summary, teams
-from raterboard.report.blocks import joined
 from raterboard.storage.review import only_review, settings_beside
 from raterboard.storage.review_file import is_review, read_review
 

@@ -14,15 +14,15 @@ from pathlib import Path
 
 from raterboard.analysis import HUGE, Progress
 from raterboard.api import analyse
+from raterboard.core.findings import InputError, problem_table
+from raterboard.core.wording import listed
 from raterboard.export.bundle import FORMATS, report_files, sheet_files
 from raterboard.export.folder import Earlier, add_files, write_over, write_results
 from raterboard.export.text_files import csv_bytes
-from raterboard.findings import InputError, problem_table
 from raterboard.intake.exam_file import exam_toml
 from raterboard.plans.remarking import why_no_risk
 from raterboard.report.account import account
 from raterboard.schemes import SCHEMES
-from raterboard.wording import listed
 
 
 def main(argv: Sequence[str] | None = None) -> int:

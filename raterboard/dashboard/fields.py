@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from raterboard.exam import GradeRules
-from raterboard.intake.typed import cuts_text, labels_text
-from raterboard.wording import number
+from raterboard.core.exam import GradeRules
+from raterboard.core.wording import number
+from raterboard.dashboard.typed import cuts_text, labels_text
 
 
 class Fields:

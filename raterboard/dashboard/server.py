@@ -17,14 +17,14 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 
+from raterboard.core.findings import InputError, Problem
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.gate import Gate
 from raterboard.dashboard.hosting.logs import keep_data_out_of_logs, log_failure
 from raterboard.dashboard.hosting.office import OFFICE
-from raterboard.dashboard.hosting.settings import allowed_people, read_hosting
+from raterboard.dashboard.hosting.setup import allowed_people, read_hosting
 from raterboard.dashboard.hosting.visitors import Door
 from raterboard.dashboard.main import main
-from raterboard.findings import InputError, Problem
 
 MIDDLEWARE = [Middleware(Gate, OFFICE)]
 _FROM_ENVIRONMENT = {

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from raterboard.exam import Exam
-from raterboard.findings import InputError, Problem
+from raterboard.core.exam import Exam
+from raterboard.core.findings import InputError, Problem
 from raterboard.intake.exam_file import read_exam
 from raterboard.intake.files import File
 from raterboard.intake.opening import Opened, open_input

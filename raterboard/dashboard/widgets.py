@@ -13,16 +13,16 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from raterboard.analysis import UNASKED, Analysis
+from raterboard.core.findings import Problem
+from raterboard.core.wording import named
 from raterboard.dashboard.hosting import internals, session
 from raterboard.dashboard.workspace import Workspace, current
-from raterboard.findings import Problem
 from raterboard.intake.files import TYPES, File
 from raterboard.report.columns import as_shown, column, decimals
 from raterboard.report.summary import by_reason, scheme_label, schemes_in_order
 from raterboard.report.verdict import headline
 from raterboard.schemes import SCHEMES
 from raterboard.storage.review_file import SUFFIX
-from raterboard.wording import named
 
 STYLE = """<style>
 .stMainBlockContainer { max-width: 76rem; padding-top: 3rem; }

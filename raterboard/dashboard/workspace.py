@@ -10,17 +10,17 @@ from typing import Any, Concatenate, ParamSpec
 import streamlit as st
 
 from raterboard.analysis import Analyser, Analysis, Progress
+from raterboard.core.decisions import NO_DECISIONS, Decisions
+from raterboard.core.exam import Exam
+from raterboard.core.findings import InputError, Problem
 from raterboard.dashboard import footprint
 from raterboard.dashboard.uploads import open_upload
-from raterboard.decisions import NO_DECISIONS, Decisions
-from raterboard.exam import Exam
-from raterboard.findings import InputError, Problem
 from raterboard.intake.exam_file import exam_toml, with_settings
 from raterboard.intake.files import File
 from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened, open_input
-from raterboard.intake.settings import under_item_names
+from raterboard.intake.settling import under_item_names
 from raterboard.intake.steps import with_layout
 from raterboard.simulate.samples import SAMPLES, sample_files
 from raterboard.storage.review import Review, only_review, settings_beside

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterboard.arrays import Floats
+from raterboard.core.arrays import Floats
 
 SIX_DECIMALS = pa.decimal128(38, 6)
 _LARGEST = 100_000  # beyond, the table of leading digits would cost more than it saves

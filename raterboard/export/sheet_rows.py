@@ -20,7 +20,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name, xl_range
 from xlsxwriter.worksheet import Worksheet
 
-from raterboard.report.blocks import Blocks
+from raterboard.core.blocks import Blocks
 
 _ROWS_AT_ONCE = 8_192
 _LONGEST_TEXT = 32_767

@@ -12,8 +12,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from raterboard.core.blocks import Blocks
 from raterboard.export.sheet_rows import Body, copy_with_rows
-from raterboard.report.blocks import Blocks
 from raterboard.report.colours import INK
 from raterboard.report.columns import column, decimals
 

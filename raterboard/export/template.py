@@ -3,8 +3,8 @@
 import io
 from datetime import datetime
 
+from raterboard.core.sitting import ROLE_NAMES
 from raterboard.export.sheets import Page, new_book
-from raterboard.sitting import ROLE_NAMES
 
 _SHEETS = {
     "Marks": ("examinee", "item", "rater", "score", "role", "position", "date"),

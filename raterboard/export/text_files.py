@@ -12,9 +12,9 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 from pyarrow import csv
 
 from raterboard.analysis import Analysis
+from raterboard.core.blocks import Blocks
 from raterboard.export.decimals import SIX_DECIMALS, six_decimals
 from raterboard.report import agreement, examinees, final, flags, raters, seeds, summary, teams
-from raterboard.report.blocks import Blocks
 
 TABLES: dict[str, Callable[[Analysis], Blocks]] = {
     "flags.csv": lambda analysis: [flags.flag_table(analysis.fit)],  # the slowest, so begun first

@@ -6,24 +6,24 @@ from typing import IO
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.blocks import Blocks, repeated, slices
+from raterboard.core.wording import named
 from raterboard.export.sheets import Book, Page, new_book
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import (
+    applied,
     examinees,
     final,
     flags,
     grades,
     raters,
     seeds,
-    settings,
     summary,
     variances,
     verdict,
 )
-from raterboard.report.blocks import Blocks, repeated, slices
 from raterboard.report.linkage import linkage_of
 from raterboard.schemes import SCHEMES
-from raterboard.wording import named
 
 _WIDTHS = [14, 32, 17, 14, 14, 14, 14, 14]
 _RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "se", "n"]
@@ -173,15 +173,15 @@ def _settings(page: Page, analysis: Analysis) -> None:
     page.title("Settings")
     page.paragraph(f"Made with Raterboard {version('raterboard')}.")
     page.heading("Parts of the composite")
-    page.table(settings.part_table(analysis))
+    page.table(applied.part_table(analysis))
     if analysis.exam.grades:
         page.heading("The least composite for each grade")
-        page.table(settings.cut_table(analysis))
+        page.table(applied.cut_table(analysis))
     page.heading("Policy")
     for setting, value in final.policy_facts(analysis).items():
         page.paragraph(f"{setting}: {value}")
     page.heading("Rules")
-    page.table(settings.rule_table(analysis))
+    page.table(applied.rule_table(analysis))
     page.heading("Schemes")
     for name in summary.schemes_in_order(analysis):
         page.paragraph(f"{summary.scheme_label(name)}. {SCHEMES[name].description}")

@@ -4,9 +4,9 @@ import io
 
 import pandas as pd
 
+from raterboard.core.sitting import Sitting
 from raterboard.export.names import file_name
 from raterboard.export.sheets import new_book
-from raterboard.sitting import Sitting
 
 _COLUMNS = ["examinee", "item", "rater", "role"]
 _GUIDE = "Type your score for each script in the last column. Leave the other columns as they are."

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from raterboard.arrays import Floats, Mask
-from raterboard.exam import Exam
+from raterboard.core.arrays import Floats, Mask
+from raterboard.core.exam import Exam
 from raterboard.grading.parts import Part
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, count_by, starts_run
-from raterboard.exam import Combine
-from raterboard.sitting import Item
+from raterboard.core.arrays import Floats, Ints, count_by, starts_run
+from raterboard.core.exam import Combine
+from raterboard.core.sitting import Item
 
 
 def averaged(item: Item, scores: Floats, rule: Combine | None, step: float) -> Ints | slice:

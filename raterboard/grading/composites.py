@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from raterboard.arrays import Floats, Mask, Rows, count_by
-from raterboard.exam import Exam
+from raterboard.core.arrays import Floats, Mask, Rows, count_by
+from raterboard.core.exam import Exam
 from raterboard.grading.parts import TICKS, Part
 
 # int64 where that cannot overflow, and Python's own integers where it might.

@@ -7,11 +7,11 @@ from fractions import Fraction
 import numpy as np
 import pyarrow as pa
 
-from raterboard.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
-from raterboard.caches import cached_property
-from raterboard.exam import Combine, Exam
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
+from raterboard.core.caches import cached_property
+from raterboard.core.exam import Combine, Exam
+from raterboard.core.sitting import Item, Sitting
 from raterboard.grading.combining import averaged
-from raterboard.sitting import Item, Sitting
 
 TICKS = 10**9  # to a point: scores are exact to nine decimals
 ON_STEP = 0.99  # the share of an item's ratings that its mark step must cover

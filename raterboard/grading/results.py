@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, Mask, Rows, count_by
-from raterboard.caches import cached_property
-from raterboard.exam import Exam, GradeRules
+from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by
+from raterboard.core.caches import cached_property
+from raterboard.core.exam import Exam, GradeRules
+from raterboard.core.sitting import Sitting
 from raterboard.grading import choices
 from raterboard.grading.composites import Composites, Room, compose
 from raterboard.grading.cuts import NO_GRADE, Grades, award, keeping_shares
 from raterboard.grading.parts import Part, parts_of
-from raterboard.sitting import Sitting
 
 OPERATIONAL = "operational"
 

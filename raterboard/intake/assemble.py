@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import Ints, count_by, mean_by, renumber, starts_run
-from raterboard.exam import Exam, ItemRules
-from raterboard.findings import Finding, InputError, Problem, refuse
+from raterboard.core.arrays import Ints, count_by, mean_by, renumber, starts_run
+from raterboard.core.exam import Exam, ItemRules
+from raterboard.core.findings import Finding, InputError, Problem, refuse
+from raterboard.core.sitting import Item, Role, Seeds, Sitting
+from raterboard.core.wording import counted, named, number, quoted
 from raterboard.intake import limits
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import settle_repeats, settle_second_marks
-from raterboard.sitting import Item, Role, Seeds, Sitting
-from raterboard.wording import counted, named, number, quoted
 
 _NEED_NO_RATER = [Role.AGREED, Role.DEFINITIVE, Role.FINAL]
 

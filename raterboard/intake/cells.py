@@ -5,14 +5,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterboard.exam import DateOrder
-from raterboard.findings import Answer, Problem
+from raterboard.core.exam import DateOrder
+from raterboard.core.findings import Answer, Problem
+from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.wording import listed
 from raterboard.intake.dates import read_dates
 from raterboard.intake.layout.words import parse
 from raterboard.intake.marks import Places
 from raterboard.intake.values import ABSENT, ROLE_WORDS, read_ids, read_numbers, spellings_of
-from raterboard.sitting import ROLE_NAMES
-from raterboard.wording import listed
 
 FILL_DOWN = Answer("An empty cell means the same as the one above", {"fill_down": True})
 _MOST_POSITIONS = 1_000

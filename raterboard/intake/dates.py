@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import Floats, Mask
-from raterboard.exam import DateOrder
+from raterboard.core.arrays import Floats, Mask
+from raterboard.core.exam import DateOrder
 from raterboard.intake.values import spellings_of
 
 _TIME = r"(?:[ T,]+(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d))? ?(?P<half>[ap]m)?)?"

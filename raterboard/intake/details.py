@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import count_by
-from raterboard.findings import Answer, Problem
+from raterboard.core.arrays import count_by
+from raterboard.core.findings import Answer, Problem
+from raterboard.core.sitting import Role
 from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Places
 from raterboard.intake.unpivot import DETAILS
 from raterboard.intake.values import read_names, read_numbers
-from raterboard.sitting import Role
 
 _WITHIN_CENTRES = Answer("Ids are unique only within a centre", {"ids_within_centres": True})
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli_w
 
-from raterboard.exam import (
+from raterboard.core.exam import (
     Choice,
     ColumnRule,
     Exam,
@@ -19,11 +19,11 @@ from raterboard.exam import (
     Policy,
     Reading,
 )
-from raterboard.findings import InputError, Problem, refuse
+from raterboard.core.findings import InputError, Problem, refuse
+from raterboard.core.wording import counted, listed, number, quoted, suggestion
 from raterboard.intake import exam_keys as keys
 from raterboard.intake.files import File
 from raterboard.intake.files.text import decode
-from raterboard.wording import counted, listed, number, quoted, suggestion
 
 
 def read_exam(file: File) -> Exam:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import Any, get_args
 
-from raterboard.exam import (
+from raterboard.core.exam import (
     Allocation,
     Combine,
     DateOrder,
@@ -17,9 +17,9 @@ from raterboard.exam import (
     Repeats,
     SecondMarks,
 )
+from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.wording import listed, quoted
 from raterboard.intake import limits
-from raterboard.sitting import ROLE_NAMES
-from raterboard.wording import listed, quoted
 
 _FINEST = 20  # decimal places
 

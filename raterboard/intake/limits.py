@@ -1,6 +1,6 @@
 """The largest input that Raterboard takes. docs/files.md states the same figures."""
 
-from raterboard.findings import InputError, Problem
+from raterboard.core.findings import InputError, Problem
 
 FILE_BYTES = 1_000_000_000  # as stored, and once unpacked
 LINE_CHARACTERS = 1_000_000

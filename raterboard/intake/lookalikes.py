@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from raterboard.arrays import count_by
-from raterboard.findings import Finding
+from raterboard.core.arrays import count_by
+from raterboard.core.findings import Finding
+from raterboard.core.wording import counted, listed, quoted
 from raterboard.intake.values import spellings_of
-from raterboard.wording import counted, listed, quoted
 
 _SHORTEST = 4  # letters in a word for a one-letter slip to be suspected
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from raterboard.caches import cached_property
-from raterboard.findings import Answer, Finding, Problem
+from raterboard.core.caches import cached_property
+from raterboard.core.findings import Answer, Finding, Problem
+from raterboard.core.wording import numbered, quoted
 from raterboard.intake.layout.sheets import Layout
 from raterboard.intake.values import squeezed
-from raterboard.wording import numbered, quoted
 
 SHOWN = 5  # places or values that a message spells out
 

@@ -7,8 +7,8 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from raterboard.decisions import Checksum
-from raterboard.findings import Finding, InputError, Problem, refuse
+from raterboard.core.decisions import Checksum
+from raterboard.core.findings import Finding, InputError, Problem, refuse
 from raterboard.intake.files import File, grids_of
 from raterboard.intake.files.frames import frame_grid
 from raterboard.intake.layout.header import Table, find_table

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import starts_run
-from raterboard.exam import Exam
-from raterboard.findings import Answer, Finding, InputError, Problem, refuse
+from raterboard.core.arrays import starts_run
+from raterboard.core.exam import Exam
+from raterboard.core.findings import Answer, Finding, InputError, Problem, refuse
+from raterboard.core.sitting import Role
+from raterboard.core.wording import counted, listed, number, quoted
 from raterboard.intake.marks import Marks
-from raterboard.sitting import Role
-from raterboard.wording import counted, listed, number, quoted
 
 _ESSAY = ["item", "examinee"]
 _RATING = [*_ESSAY, "rater", "role"]

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from raterboard.caches import Latest
-from raterboard.exam import ColumnRule, Exam, GradeRules, ItemRules, Reading
+from raterboard.core.caches import Latest
+from raterboard.core.exam import ColumnRule, Exam, GradeRules, ItemRules, Reading
+from raterboard.intake.collecting import read_marks
 from raterboard.intake.layout.sheets import Layouts, lay_out
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
-from raterboard.intake.reading import read_marks
 
 
 class Intake:

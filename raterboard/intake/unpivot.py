@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import Ints
+from raterboard.core.arrays import Ints
 from raterboard.intake.layout.rows import Rows, rows_to_set_aside
 from raterboard.intake.layout.sheets import Layout
 from raterboard.intake.layout.words import LEVELS

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterboard.arrays import Floats, Ints, Mask, count_by
+from raterboard.core.arrays import Floats, Ints, Mask, count_by
+from raterboard.core.sitting import Role
 from raterboard.intake import limits
-from raterboard.sitting import Role
 
 ABSENT = ("abs", "abs.", "absent", "ab", "dna", "dns", "withdrawn")
 BLANK = ("", "-", "–", "—", "na", "n/a", "null")

@@ -1,1 +1,1 @@
-"""Array mathematics with no labels. Symbols are those of docs/methods.md."""
+"""The statistical methods, each whole in its own folder. Symbols are those of docs/methods.md."""

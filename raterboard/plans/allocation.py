@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from raterboard.caches import cached_property
-from raterboard.findings import InputError, Problem
+from raterboard.core.caches import cached_property
+from raterboard.core.findings import InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.values import squeezed
 

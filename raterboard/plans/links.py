@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import Floats, Ints, Mask, count_by
-from raterboard.evidence import Evidence
-from raterboard.evidence.joint_ratings import Ratings
-from raterboard.models.dense import Cholesky
-from raterboard.sitting import Item
+from raterboard.core.arrays import Floats, Ints, Mask, count_by
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence
+from raterboard.models.joint.ratings import Ratings
+from raterboard.models.numerics.dense import Cholesky
 
 TARGET = 0.5  # a leniency's standard error, over the standard deviation of inconsistency
 BUSY = 10  # ratings, from which a rater is held to the target

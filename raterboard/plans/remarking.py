@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.arrays import Floats, Ints, count_by
-from raterboard.evidence.joint import JointFit
+from raterboard.core.arrays import Floats, Ints, count_by
+from raterboard.core.sitting import Item, Role
 from raterboard.grading.cuts import NO_GRADE
-from raterboard.sitting import Item, Role
+from raterboard.models.joint.results import JointFit
 
 _SCRIPTS_EACH = 25  # re-markers are added once each has about this many
 

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.arrays import count_by
-from raterboard.caches import Latest, cached_property
-from raterboard.design.teams import Teams, find_teams, linking
-from raterboard.evidence import Evidence
-from raterboard.evidence.overlap import Overlap
-from raterboard.evidence.shared_marks import comparable
+from raterboard.core.arrays import count_by
+from raterboard.core.blocks import Blocks, coded, joined, kinds, repeated, slices
+from raterboard.core.caches import Latest, cached_property
+from raterboard.core.wording import counted, number
 from raterboard.grading.parts import TICKS, mark_step, ticks
-from raterboard.models.agreement import Marks, agreement
-from raterboard.report.blocks import Blocks, coded, joined, kinds, repeated, slices
+from raterboard.models.de_gruijter.overlap import Overlap
+from raterboard.models.evidence import Evidence
+from raterboard.models.linkage.teams import Teams, find_teams, linking
+from raterboard.raters.agreement import Marks, agreement
+from raterboard.raters.shared_marks import comparable
 from raterboard.report.teams import LARGE_ENOUGH
-from raterboard.wording import counted, number
 
 
 @dataclass(frozen=True, eq=False)

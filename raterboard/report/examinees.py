@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.arrays import Ints
-from raterboard.evidence.joint import JointFit
+from raterboard.core.arrays import Ints
+from raterboard.core.blocks import Blocks, as_text, coded, kinds, slices
+from raterboard.grading.awarded import disagreeing
 from raterboard.grading.results import OPERATIONAL
+from raterboard.models.joint.results import JointFit
 from raterboard.plans.remarking import risk
-from raterboard.report.blocks import Blocks, as_text, coded, kinds, slices
 from raterboard.report.final import labelled
-from raterboard.review.awarded import disagreeing
 
 
 def scores(analysis: Analysis) -> Blocks:

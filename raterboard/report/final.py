@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.arrays import Ints, Rows, count_by
-from raterboard.decisions import NO_DECISIONS
+from raterboard.core.arrays import Ints, Rows, count_by
+from raterboard.core.blocks import Blocks, as_text, coded, joined, slices
+from raterboard.core.decisions import NO_DECISIONS
+from raterboard.core.wording import counted, number
+from raterboard.grading import policy as policies
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import OPERATIONAL, Comparison
 from raterboard.report import raters
-from raterboard.report.blocks import Blocks, as_text, coded, joined, slices
 from raterboard.report.summary import scheme_label, suitable_schemes
-from raterboard.review import policy as policies
-from raterboard.wording import counted, number
 
 NO_CENTRE = "(none given)"
 RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "n"]

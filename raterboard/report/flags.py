@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
+from raterboard.core.wording import counted, listed
+from raterboard.raters import flags
+from raterboard.raters.profiles import profiles
 from raterboard.report.habits import HABITS, NO_CONCERN, NOT_ENOUGH, flagged, reading
-from raterboard.review import flags
-from raterboard.review.profiles import profiles
-from raterboard.wording import counted, listed
 
 _PLAINLY = {
     flags.LENIENT: "for marking high",

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.wording import counted
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report.summary import moves, scheme_label
-from raterboard.wording import counted
 
 _BINS = 60
 

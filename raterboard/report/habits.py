@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from raterboard.arrays import Mask
-from raterboard.models.typical import LEAST_RATERS, Measure
-from raterboard.review import flags
-from raterboard.review.habits import MOST_RATERS, too_many_raters
-from raterboard.review.profiles import Profiles
-from raterboard.review.thresholds import LEAST_ESSAYS, NARROW
-from raterboard.wording import counted
+from raterboard.core.arrays import Mask
+from raterboard.core.wording import counted
+from raterboard.raters import flags
+from raterboard.raters.habits import MOST_RATERS, too_many_raters
+from raterboard.raters.profiles import Profiles
+from raterboard.raters.thresholds import LEAST_ESSAYS, NARROW
+from raterboard.raters.typical import LEAST_RATERS, Measure
 
 NO_CONCERN, NOT_ENOUGH = "No concern", "Not enough evidence"
 

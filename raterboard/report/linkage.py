@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.arrays import Mask, count_by
-from raterboard.caches import cached_property
-from raterboard.design.teams import Teams
+from raterboard.core.arrays import Mask, count_by
+from raterboard.core.caches import cached_property
+from raterboard.core.sitting import Item
+from raterboard.core.wording import counted, listed
+from raterboard.models.linkage.teams import Teams
 from raterboard.report.teams import team_names
-from raterboard.sitting import Item
-from raterboard.wording import counted, listed
 
 _MOST_NAMED = 8
 

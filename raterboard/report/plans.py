@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.blocks import as_text
+from raterboard.core.sitting import Role
+from raterboard.core.wording import counted
 from raterboard.grading.results import OPERATIONAL, Grader
 from raterboard.plans import remarking
 from raterboard.plans.allocation import Allocation
 from raterboard.plans.links import Repair
-from raterboard.report.blocks import as_text
 from raterboard.report.final import labelled
-from raterboard.sitting import Role
-from raterboard.wording import counted
 
 
 def usual_budget(analysis: Analysis) -> int:

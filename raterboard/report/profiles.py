@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.arrays import Floats, Ints, count_by, mean_by, renumber, sum_by
-from raterboard.caches import cached_property
-from raterboard.evidence.shared_marks import SEED
+from raterboard.core.arrays import Floats, Ints, count_by, mean_by, renumber, sum_by
+from raterboard.core.caches import cached_property
+from raterboard.core.wording import listed, number, quoted
 from raterboard.grading.parts import TICKS, mark_step, ticks
+from raterboard.raters.profiles import Profiles, profiles
+from raterboard.raters.shared_marks import SEED
 from raterboard.report import habits
 from raterboard.report.raters import OWN
-from raterboard.review.profiles import Profiles, profiles
-from raterboard.wording import listed, number, quoted
 
 OTHERS = "Others, on the same essays"
 _WIDEST = 5  # disagreements

@@ -5,10 +5,10 @@ import pandas as pd
 from scipy.special import chdtri
 
 from raterboard.analysis import Fit
-from raterboard.evidence.rasch import rasch_fit
-from raterboard.models.rasch_statistics import separation
+from raterboard.core.wording import counted, named
+from raterboard.models.rasch.results import rasch_fit
+from raterboard.models.rasch.statistics import separation
 from raterboard.report.raters import ENOUGH_TO_JUDGE, TOO_FEW
-from raterboard.wording import counted, named
 
 ACCEPTABLE = 0.5, 1.5  # for infit and outfit
 IN_RANGE, ERRATIC, PREDICTABLE = "In range", "Erratic", "Too predictable"

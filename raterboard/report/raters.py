@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.arrays import count_by, mean_by
+from raterboard.core.arrays import count_by, mean_by
+from raterboard.core.sitting import Item
+from raterboard.core.wording import counted, quoted
 from raterboard.schemes import SCHEMES
 from raterboard.schemes.protocol import Adjustment
-from raterboard.sitting import Item
-from raterboard.wording import counted, quoted
 
 OWN = "This rater"
 ENOUGH_TO_JUDGE = 10  # ratings

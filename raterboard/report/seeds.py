@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from raterboard.analysis import Fit
-from raterboard.evidence.joint import JointFit
-from raterboard.sitting import Item
+from raterboard.core.sitting import Item
+from raterboard.models.joint.results import JointFit
 
 
 def against_standard(item: Item) -> pd.DataFrame:

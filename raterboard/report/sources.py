@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from raterboard.exam import ColumnRule
+from raterboard.core.exam import ColumnRule
+from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.wording import listed, quoted
 from raterboard.intake.layout.sheets import Layout, Layouts
 from raterboard.intake.marks import Marks
-from raterboard.sitting import ROLE_NAMES
-from raterboard.wording import listed, quoted
 
 _PREVIEW = 10
 _MOST_SENTENCES = 6

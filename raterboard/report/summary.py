@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis, Fit
-from raterboard.evidence.joint import JointFit
+from raterboard.core.wording import counted, listed
 from raterboard.grading.results import OPERATIONAL
+from raterboard.models.joint.results import JointFit
 from raterboard.report.linkage import linkage_of
 from raterboard.report.verdict import error_sources, standing
 from raterboard.schemes import SCHEMES
-from raterboard.wording import counted, listed
 
 
 def summary(analysis: Analysis) -> dict[str, Any]:

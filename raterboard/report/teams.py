@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.arrays import Floats, Ints
-from raterboard.design.teams import Teams
-from raterboard.report.blocks import Blocks, coded, kinds, repeated, slices
-from raterboard.sitting import Item
-from raterboard.wording import counted, quoted
+from raterboard.core.arrays import Floats, Ints
+from raterboard.core.blocks import Blocks, coded, kinds, repeated, slices
+from raterboard.core.sitting import Item
+from raterboard.core.wording import counted, quoted
+from raterboard.models.linkage.teams import Teams
 
 LARGE_ENOUGH = 10  # shared essays, for a team's fit to be judged
 SIGNIFICANT = 0.05

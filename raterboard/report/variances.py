@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.arrays import count_by
-from raterboard.evidence.joint import JointFit
-from raterboard.models.variances import Variances
+from raterboard.core.arrays import count_by
+from raterboard.models.joint.results import JointFit
+from raterboard.models.longford.variances import Variances
 
 _ORIGINS = {
     "study": "Inconsistency from the study",

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis, Fit
-from raterboard.evidence.joint import LEAST_DF, JointFit
+from raterboard.core.wording import counted, named
 from raterboard.grading.results import OPERATIONAL
+from raterboard.models.joint.results import LEAST_DF, JointFit
 from raterboard.report import raters
-from raterboard.review.cautions import SOURCES
 from raterboard.schemes import SCHEMES
-from raterboard.wording import counted, named
+from raterboard.verdict.cautions import SOURCES
 
 _MOST_RATERS = 10
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.arrays import Floats
+from raterboard.core.arrays import Floats
+from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.wording import number
 from raterboard.grading.results import OPERATIONAL, Results
-from raterboard.sitting import ROLE_NAMES
-from raterboard.wording import number
 
 
 @dataclass(frozen=True, eq=False)

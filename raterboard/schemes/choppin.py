@@ -1,10 +1,10 @@
 """De Gruijter's nonlinear model, estimated by Choppin's log ratio (Equation 9)."""
 
-from raterboard.evidence import Evidence
-from raterboard.models.severity import choppin, choppin_replicates
+from raterboard.core.sitting import Item
+from raterboard.models.de_gruijter.severity import choppin, choppin_replicates
+from raterboard.models.evidence import Evidence
 from raterboard.schemes.de_gruijter import adjust_by_severity
 from raterboard.schemes.protocol import Adjustment, Scheme
-from raterboard.sitting import Item
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:

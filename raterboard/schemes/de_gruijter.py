@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, count_by
-from raterboard.design.teams import linking
-from raterboard.evidence import Evidence, Unsupported
-from raterboard.evidence.overlap import Overlap
-from raterboard.models import jackknife
-from raterboard.models.severity import PairedScores, leniency_at, transform
+from raterboard.core.arrays import Floats, Ints, count_by
+from raterboard.core.sitting import Item
+from raterboard.models.de_gruijter import jackknife
+from raterboard.models.de_gruijter.overlap import Overlap
+from raterboard.models.de_gruijter.severity import PairedScores, leniency_at, transform
+from raterboard.models.evidence import Evidence, Unsupported
+from raterboard.models.linkage.teams import linking
 from raterboard.schemes.protocol import Adjustment, blank
-from raterboard.sitting import Item
 
 
 def overlap_of(evidence: Evidence, item: Item) -> Overlap:

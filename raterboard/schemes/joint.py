@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from raterboard.arrays import count_by
-from raterboard.evidence import Evidence, Unsupported
+from raterboard.core.arrays import count_by
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence, Unsupported
 from raterboard.schemes.protocol import Adjustment, Scheme, blank
-from raterboard.sitting import Item
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:

@@ -1,9 +1,9 @@
 """The scheme that Longford names and skips: ȳ + c₁(y − ȳ) + c₂(z − ȳ)."""
 
-from raterboard.evidence import Evidence
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme, blank
-from raterboard.sitting import Item
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from raterboard.arrays import Floats, Ints, count_by, mean_by
-from raterboard.evidence import Evidence, Unsupported
-from raterboard.evidence.components import people
-from raterboard.models.shrinkage import Shrinkage, intake_spread
+from raterboard.core.arrays import Floats, Ints, count_by, mean_by
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence, Unsupported
+from raterboard.models.longford.components import people
+from raterboard.models.longford.shrinkage import Shrinkage, intake_spread
 from raterboard.schemes.protocol import Adjustment, blank
-from raterboard.sitting import Item
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 from scipy.special import stdtrit
 
-from raterboard.arrays import Floats, Ints
-from raterboard.evidence import Evidence
-from raterboard.sitting import Item
+from raterboard.core.arrays import Floats, Ints
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence
 
 
 @dataclass(frozen=True, eq=False)

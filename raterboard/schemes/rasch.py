@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from raterboard.evidence import Evidence, Unsupported
-from raterboard.evidence.rasch import rasch_fit
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence, Unsupported
+from raterboard.models.rasch.results import rasch_fit
 from raterboard.schemes.protocol import Adjustment, Scheme
-from raterboard.sitting import Item
 
 _COLUMNS = ("severity_logit", "severity_se", "infit", "outfit", "fair_average")
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from raterboard.arrays import Floats, sum_by
-from raterboard.evidence import Evidence, Unsupported, check_adjustable
+from raterboard.core.arrays import Floats, sum_by
+from raterboard.core.sitting import Item, Role
+from raterboard.core.wording import named
+from raterboard.models.evidence import Evidence, Unsupported, check_adjustable
 from raterboard.schemes.protocol import Adjustment, Scheme
-from raterboard.sitting import Item, Role
-from raterboard.wording import named
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from raterboard.evidence import Evidence
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme
-from raterboard.sitting import Item
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:

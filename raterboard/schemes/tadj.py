@@ -1,9 +1,9 @@
 """Longford's tAdj: (1 − t)y + tz. It estimates no leniency."""
 
-from raterboard.evidence import Evidence
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme, blank
-from raterboard.sitting import Item
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:

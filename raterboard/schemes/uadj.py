@@ -1,9 +1,9 @@
 """Longford's uAdj: y − u(z − ȳ), with the u that best estimates the true score."""
 
-from raterboard.evidence import Evidence
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme, blank
-from raterboard.sitting import Item
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:

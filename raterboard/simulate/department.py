@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 
-from raterboard.exam import Exam, GradeRules, ItemRules
-from raterboard.simulate.reading import Simulated
+from raterboard.core.exam import Exam, GradeRules, ItemRules
+from raterboard.simulate.marked_once import Simulated
 
 _CLASSES, _CUTS = ("Fail", "Third", "2:2", "2:1", "First"), (40, 50, 60, 70)
 EXAM = Exam(

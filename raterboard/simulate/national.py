@@ -6,8 +6,8 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from raterboard.exam import Choice, Exam, GradeRules, ItemRules
-from raterboard.simulate.reading import ItemPlan, Plan, Simulated, as_csv, simulate
+from raterboard.core.exam import Choice, Exam, GradeRules, ItemRules
+from raterboard.simulate.marked_once import ItemPlan, Plan, Simulated, as_csv, simulate
 
 _TOP, _INCONSISTENCY = 25, 3.0
 _QUESTIONS = {"Q1": 75, "Q2": 38, "Q3": 37}  # and their raters; everyone answers Q2 or Q3

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from raterboard.arrays import Floats
+from raterboard.core.arrays import Floats
 
 
 def rasch_ratings(

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 import pandas as pd
 
-from raterboard.exam import Exam, GradeRules, ItemRules, ObjectiveRules
-from raterboard.presets import PRESETS
+from raterboard.core.exam import Exam, GradeRules, ItemRules, ObjectiveRules
+from raterboard.core.presets import PRESETS
 from raterboard.simulate import department, national
-from raterboard.simulate.reading import ItemPlan, ObjectivePlan, Plan, as_csv, simulate
+from raterboard.simulate.marked_once import ItemPlan, ObjectivePlan, Plan, as_csv, simulate
 from raterboard.simulate.teams import TeamPlan, simulate_teams
 
 SEED = 1

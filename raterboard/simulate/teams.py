@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from raterboard.arrays import Floats
+from raterboard.core.arrays import Floats
 
 _TOP, _STEP = 10, 0.5
 

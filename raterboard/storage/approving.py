@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.decisions import Approval, Decisions, Override
-from raterboard.exam import Policy
-from raterboard.findings import Problem, refuse
+from raterboard.core.decisions import Approval, Decisions, Override
+from raterboard.core.exam import Policy
+from raterboard.core.findings import Problem, refuse
+from raterboard.core.sitting import Item
+from raterboard.core.wording import counted, quoted
+from raterboard.grading.frozen import ratings_table
 from raterboard.grading.parts import TICKS, Part
+from raterboard.grading.policy import adjustments_of, limited
 from raterboard.report import final, verdict
-from raterboard.review.frozen import ratings_table
-from raterboard.review.policy import adjustments_of, limited
 from raterboard.schemes.protocol import Adjustment
-from raterboard.sitting import Item
 from raterboard.storage.review import Review, review_of
-from raterboard.wording import counted, quoted
 
 _MOST_KNOTS = 201
 

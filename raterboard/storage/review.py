@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.decisions import Checksum, Decisions
-from raterboard.exam import Exam, Policy
-from raterboard.findings import InputError, Problem
+from raterboard.core.decisions import Checksum, Decisions
+from raterboard.core.exam import Exam, Policy
+from raterboard.core.findings import InputError, Problem
+from raterboard.core.sitting import ROLE_NAMES
 from raterboard.intake.exam_file import exam_settings
 from raterboard.intake.files.frames import frame_grid
 from raterboard.intake.layout.header import find_table
 from raterboard.intake.opening import Opened
-from raterboard.intake.settings import under_item_names
-from raterboard.sitting import ROLE_NAMES
+from raterboard.intake.settling import under_item_names
 
 
 @dataclass(frozen=True, eq=False)

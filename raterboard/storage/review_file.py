@@ -17,8 +17,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from raterboard.decisions import Approval, Checksum, Decisions, Override
-from raterboard.findings import InputError, Problem
+from raterboard.core.decisions import Approval, Checksum, Decisions, Override
+from raterboard.core.findings import InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.exam_file import exam_toml, read_exam
 from raterboard.intake.files import File

@@ -6,7 +6,7 @@ import pandas as pd
 import pypdf
 
 from raterboard.intake.exam_file import exam_toml
-from raterboard.simulate.reading import as_csv
+from raterboard.simulate.marked_once import as_csv
 from raterboard.simulate.samples import SAMPLES, SEED
 
 

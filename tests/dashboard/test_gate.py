@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from starlette.responses import PlainTextResponse
 
+from raterboard.core.findings import InputError
 from raterboard.dashboard.hosting.desk import Tab
 from raterboard.dashboard.hosting.gate import Gate
 from raterboard.dashboard.hosting.office import Office
-from raterboard.dashboard.hosting.settings import Hosting, read_hosting
+from raterboard.dashboard.hosting.setup import Hosting, read_hosting
 from raterboard.dashboard.hosting.visitors import Door, SignIn, Standing, Visitor
-from raterboard.findings import InputError
 
 AUTH = {
     "redirect_uri": "https://marks.example.org/oauth2callback",

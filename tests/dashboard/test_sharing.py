@@ -10,12 +10,12 @@ import pytest
 
 from raterboard import analysis
 from raterboard.analysis import silently
+from raterboard.core.exam import Exam
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.capacity import Capacity
 from raterboard.dashboard.hosting.office import Office
-from raterboard.dashboard.hosting.settings import GB, Hosting
+from raterboard.dashboard.hosting.setup import GB, Hosting
 from raterboard.dashboard.hosting.visitors import Door, Visitor
-from raterboard.exam import Exam
 from raterboard.intake.files import File
 
 PATIENCE = 60  # seconds after which a broken test stops waiting

@@ -4,8 +4,8 @@ from decimal import Decimal
 import pytest
 
 from raterboard.analysis import silently
+from raterboard.core.exam import Exam
 from raterboard.dashboard.workspace import NeedsRoom, Workspace
-from raterboard.exam import Exam
 from raterboard.intake.files import File
 from tests.helpers import ROOT
 

@@ -8,10 +8,11 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import raterboard
+from raterboard.core import blocks
 from raterboard.export import sheets
 from raterboard.export.decimals import six_decimals
 from raterboard.export.text_files import TABLES
-from raterboard.report import blocks, final
+from raterboard.report import final
 from raterboard.simulate.samples import SAMPLES
 from tests.helpers import exported, frame, long_form, random_ratings
 

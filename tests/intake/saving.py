@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import xlwt
 
-from raterboard.exam import Exam
+from raterboard.core.exam import Exam
 from raterboard.intake.exam_file import parse_exam
 from raterboard.intake.files import File
 from raterboard.intake.opening import open_inputs

@@ -3,10 +3,10 @@ from decimal import Decimal
 import pytest
 
 import raterboard
+from raterboard.core.presets import PRESETS
+from raterboard.dashboard.typed import labels_text, with_typed_grades
 from raterboard.intake.exam_file import exam_toml, read_exam
 from raterboard.intake.files import File
-from raterboard.intake.typed import labels_text, with_typed_grades
-from raterboard.presets import PRESETS
 from tests.helpers import finding_codes, frame, refusal
 
 EVERYTHING = """

@@ -8,7 +8,8 @@ import pytest
 import xlsxwriter
 
 import raterboard
-from raterboard.exam import Exam
+from raterboard.core.exam import Exam
+from raterboard.core.sitting import Role
 from raterboard.export.template import template
 from raterboard.intake import limits
 from raterboard.intake.dates import read_dates
@@ -17,7 +18,6 @@ from raterboard.intake.files import File
 from raterboard.intake.opening import open_inputs
 from raterboard.intake.steps import Intake, with_layout
 from raterboard.simulate.samples import SAMPLES, SEED, sample_files
-from raterboard.sitting import Role
 from tests.intake.saving import as_workbook, listing, read, saved_at_random
 
 

@@ -12,7 +12,7 @@ from raterboard.export.worksheets import worksheets
 from raterboard.plans import links
 from raterboard.plans.allocation import allocate
 from raterboard.report import plans
-from raterboard.simulate.reading import simulate
+from raterboard.simulate.marked_once import simulate
 from raterboard.simulate.samples import SAMPLES, SCHOOLS
 from tests.helpers import by_rater
 

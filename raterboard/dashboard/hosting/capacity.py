@@ -12,8 +12,8 @@ from typing import Protocol
 
 import pyarrow as pa
 
-from raterboard.dashboard.hosting.settings import GB
-from raterboard.findings import InputError, Problem
+from raterboard.core.findings import InputError, Problem
+from raterboard.dashboard.hosting.setup import GB
 
 LARGE = 0.25 * GB  # a job that needs more than this has the processor for many seconds
 IDLE_SECONDS = 120

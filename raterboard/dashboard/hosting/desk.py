@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from raterboard.analysis import Progress
+from raterboard.core.findings import InputError, Problem
 from raterboard.dashboard import footprint
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.capacity import Capacity
@@ -14,7 +15,6 @@ from raterboard.dashboard.hosting.downloads import Downloads
 from raterboard.dashboard.hosting.logs import log_failure
 from raterboard.dashboard.hosting.visitors import Visitor
 from raterboard.dashboard.workspace import NeedsRoom, Superseded, Workspace
-from raterboard.findings import InputError, Problem
 
 _UNEXPECTED = Problem(
     "Raterboard",

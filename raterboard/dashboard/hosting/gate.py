@@ -11,7 +11,7 @@ from starlette.websockets import WebSocketClose
 
 from raterboard.dashboard.hosting.downloads import Built
 from raterboard.dashboard.hosting.office import Office
-from raterboard.dashboard.hosting.settings import is_loopback
+from raterboard.dashboard.hosting.setup import is_loopback
 from raterboard.dashboard.hosting.visitors import BROWSER_COOKIE, Visitor, browser_of, new_browser
 
 # The sign-in page needs these. Over the stream, it is all that a stranger is sent.

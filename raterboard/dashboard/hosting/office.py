@@ -7,7 +7,7 @@ from collections.abc import Callable
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.capacity import Capacity, release_memory
 from raterboard.dashboard.hosting.desk import Desk
-from raterboard.dashboard.hosting.settings import Hosting
+from raterboard.dashboard.hosting.setup import Hosting
 from raterboard.dashboard.hosting.visitors import Door, Visitor
 
 # Less than server.disconnectedSessionTTL, after which Streamlit can no longer close a session.

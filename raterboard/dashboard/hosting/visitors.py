@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import Any, Self
 
 from raterboard.dashboard.hosting import internals
-from raterboard.dashboard.hosting.settings import plain_email
+from raterboard.dashboard.hosting.setup import plain_email
 
 BROWSER_COOKIE = "raterboard_browser"
 SIGN_IN_SECONDS = 12 * 3600  # Streamlit's own cookie would last for a month

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from raterboard.analysis import Analysis
+from raterboard.core.decisions import NO_DECISIONS
+from raterboard.core.findings import problem_table
 from raterboard.dashboard import widgets
 from raterboard.dashboard.views import mapping, settings
 from raterboard.dashboard.workspace import Workspace
-from raterboard.decisions import NO_DECISIONS
 from raterboard.export.template import template
 from raterboard.export.text_files import csv_bytes
-from raterboard.findings import problem_table
 from raterboard.report.examinees import awarded_otherwise
 from raterboard.report.summary import size_sentence
 from raterboard.simulate.samples import SAMPLES

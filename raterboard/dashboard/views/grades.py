@@ -3,16 +3,16 @@
 import streamlit as st
 
 from raterboard.analysis import Analysis
+from raterboard.core.exam import GradeRules
+from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields, grade_fields
+from raterboard.dashboard.figures import grades as figures
+from raterboard.dashboard.typed import with_typed_grades
 from raterboard.dashboard.workspace import current
-from raterboard.exam import GradeRules
-from raterboard.figures import grades as figures
-from raterboard.findings import InputError
 from raterboard.grading.results import OPERATIONAL
-from raterboard.intake.settings import settle
-from raterboard.intake.typed import with_typed_grades
-from raterboard.report import examinees, grades, settings, summary
+from raterboard.intake.settling import settle
+from raterboard.report import applied, examinees, grades, summary
 from raterboard.report.working import working
 
 
@@ -74,7 +74,7 @@ def _cuts(analysis: Analysis) -> None:
                 if not any(problem.place.count("grades") for problem in error.problems):
                     st.caption("Set that on the Data page, under Settings, along with the cuts.")
     if rules and rules.keep_shares:
-        widgets.table(settings.cut_table(analysis))
+        widgets.table(applied.cut_table(analysis))
 
 
 def _examinees(analysis: Analysis, scheme: str) -> None:

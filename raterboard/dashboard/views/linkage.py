@@ -3,11 +3,11 @@
 import streamlit as st
 
 from raterboard.analysis import Analysis
+from raterboard.core.wording import listed
 from raterboard.dashboard import widgets
-from raterboard.figures.linkage import MOST_TEAMS, network
+from raterboard.dashboard.figures.linkage import MOST_TEAMS, network
 from raterboard.report import raters
 from raterboard.report.linkage import linkage_of
-from raterboard.wording import listed
 
 
 def show(analysis: Analysis) -> None:

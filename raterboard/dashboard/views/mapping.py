@@ -5,13 +5,13 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from raterboard.core.exam import ColumnRule, Holds, Reading
+from raterboard.core.sitting import ROLE_NAMES
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields
 from raterboard.dashboard.workspace import Workspace
-from raterboard.exam import ColumnRule, Holds, Reading
 from raterboard.intake.layout.sheets import Layouts
 from raterboard.report import sources
-from raterboard.sitting import ROLE_NAMES
 
 _MOST_COLUMNS = 40
 _WIDTHS = [3, 2.4, 1.6, 1.6, 1.8, 1.6]

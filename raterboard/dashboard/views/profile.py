@@ -3,14 +3,14 @@
 import streamlit as st
 
 from raterboard.analysis import Analysis
+from raterboard.core.wording import counted
 from raterboard.dashboard import widgets
+from raterboard.dashboard.figures import profiles as figures
+from raterboard.dashboard.figures.raters import score_distribution
 from raterboard.export.contents import zipped
 from raterboard.export.pdf.feedback import feedback_sheet, feedback_sheets, sheet_names
-from raterboard.figures import profiles as figures
-from raterboard.figures.raters import score_distribution
 from raterboard.report import flags, profiles, raters
 from raterboard.report.summary import scheme_label
-from raterboard.wording import counted
 
 _MOST_BANDS = 13
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
-from raterboard.figures.rasch import facet_map
+from raterboard.dashboard.figures.rasch import facet_map
 from raterboard.report import rasch
 
 

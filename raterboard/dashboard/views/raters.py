@@ -4,8 +4,8 @@ import streamlit as st
 
 from raterboard.analysis import Analysis, Fit
 from raterboard.dashboard import widgets
+from raterboard.dashboard.figures import raters as figures
 from raterboard.dashboard.views import agreement, profile, rasch
-from raterboard.figures import raters as figures
 from raterboard.report import raters, seeds, variances
 from raterboard.report.summary import scheme_label
 

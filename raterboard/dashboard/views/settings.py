@@ -5,17 +5,17 @@ from typing import Any
 
 import streamlit as st
 
+from raterboard.core.exam import Choice, Exam, GradeRules, ItemRules
+from raterboard.core.findings import InputError
+from raterboard.core.presets import PRESETS, with_preset
+from raterboard.core.wording import number
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields, grade_fields
+from raterboard.dashboard.typed import parse_typed
 from raterboard.dashboard.workspace import Workspace
-from raterboard.exam import Choice, Exam, GradeRules, ItemRules
-from raterboard.findings import InputError
 from raterboard.intake.marks import Marks
-from raterboard.intake.settings import under_item_names
-from raterboard.intake.typed import parse_typed
-from raterboard.presets import PRESETS, with_preset
-from raterboard.report.settings import ALLOCATIONS, COMBINE_RULES, MISSING_RULES, REPEAT_RULES
-from raterboard.wording import number
+from raterboard.intake.settling import under_item_names
+from raterboard.report.applied import ALLOCATIONS, COMBINE_RULES, MISSING_RULES, REPEAT_RULES
 
 _ITEM_COLUMNS = {
     "min": "Lowest mark",

@@ -7,8 +7,8 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
+from raterboard.dashboard.figures import verdict as figures
 from raterboard.dashboard.workspace import current
-from raterboard.figures import verdict as figures
 from raterboard.report import seeds, summary, verdict
 
 

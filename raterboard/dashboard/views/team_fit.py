@@ -5,8 +5,8 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
+from raterboard.dashboard.figures.teams import agreement
 from raterboard.dashboard.views.agreement import show_teams
-from raterboard.figures.teams import agreement
 from raterboard.report import teams
 from raterboard.report.raters import schemes_with_leniency
 

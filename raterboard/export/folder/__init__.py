@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from raterboard.analysis import Progress, silently
+from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.export.contents import Contents
 from raterboard.export.folder import ledger
 from raterboard.export.folder.lock import locked
 from raterboard.export.folder.staging import stage
 from raterboard.export.folder.swap import Swap
-from raterboard.findings import InputError, Problem, refuse
 from raterboard.storage.review_file import is_review
 
 

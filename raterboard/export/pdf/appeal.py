@@ -3,14 +3,14 @@
 from importlib.metadata import version
 
 from raterboard.analysis import Analysis
+from raterboard.core.findings import InputError, Problem
+from raterboard.core.wording import number, quoted
 from raterboard.export.names import file_name
 from raterboard.export.pdf.document import Document
-from raterboard.findings import InputError, Problem
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import final
-from raterboard.report.settings import COMBINE_RULES
+from raterboard.report.applied import COMBINE_RULES
 from raterboard.report.working import working
-from raterboard.wording import number, quoted
 
 _SHORT = 14  # ratings, up to which the sheet has room for ordinary type
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from raterboard.core.wording import number, shortened
 from raterboard.export.pdf.document import Document
 from raterboard.report import colours
-from raterboard.wording import number, shortened
 
 _NAMED_UP_TO = 45
 _LONGEST_LABEL = 34

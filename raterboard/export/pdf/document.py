@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 import typst
 
+from raterboard.core.wording import listed, number
 from raterboard.report.columns import as_shown, column, decimals
-from raterboard.wording import listed, number
 
 _PROBE = b"#sys.inputs.text"
 _MISSING = re.compile(r'the text `"(.+?)"` could not be displayed')

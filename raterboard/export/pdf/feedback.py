@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from raterboard.analysis import Analysis, Progress, silently
+from raterboard.core.wording import counted, listed, quoted, shortened
 from raterboard.export.names import file_name
 from raterboard.export.pdf.charts import paired_bars
 from raterboard.export.pdf.document import Document
+from raterboard.raters import flags
+from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report import colours, habits
 from raterboard.report.profiles import OTHERS, Profile, by_item, profiles_of
 from raterboard.report.raters import OWN
-from raterboard.review import flags
-from raterboard.review.thresholds import LEAST_ESSAYS
-from raterboard.wording import counted, listed, quoted, shortened
 
 _MOST_ITEMS, _MOST_BANDS = 5, 10
 _LONGEST_ITEM, _LONGEST_ID = 24, 30

@@ -5,12 +5,12 @@ from importlib.metadata import version
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.wording import counted, quoted
 from raterboard.export.pdf import charts
 from raterboard.export.pdf.document import Document
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import colours, final, raters, settings, summary, verdict
+from raterboard.report import applied, colours, final, raters, summary, verdict
 from raterboard.schemes import SCHEMES
-from raterboard.wording import counted, quoted
 
 _MOST_MOVERS = 120
 _MOST_RATERS = 45
@@ -148,8 +148,8 @@ def _method(document: Document, analysis: Analysis) -> None:
         if name != OPERATIONAL and name in SCHEMES:
             document.paragraph(f"{summary.scheme_label(name)}: {SCHEMES[name].description}")
     document.caption("The parts of the composite, and the marking rules:")
-    document.table(settings.part_table(analysis))
-    document.table(settings.rule_table(analysis))
+    document.table(applied.part_table(analysis))
+    document.table(applied.rule_table(analysis))
 
 
 def _provenance(document: Document, analysis: Analysis) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from raterboard.findings import InputError, Problem
+from raterboard.core.findings import InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.files.frames import parquet_grid
 from raterboard.intake.files.grid import File, Grid

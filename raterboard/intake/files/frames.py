@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from raterboard.findings import InputError, Problem
+from raterboard.core.findings import InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.files.grid import File, Grid, as_text
 

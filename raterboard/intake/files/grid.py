@@ -7,7 +7,7 @@ from typing import Self
 import pandas as pd
 from python_calamine import CellError
 
-from raterboard.findings import Finding, InputError, Problem
+from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake import limits
 
 TOP_ROWS = 50  # the header is among these

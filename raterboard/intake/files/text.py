@@ -15,10 +15,10 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from raterboard.findings import Finding, InputError, Problem
+from raterboard.core.findings import Finding, InputError, Problem
+from raterboard.core.wording import numbered, quoted
 from raterboard.intake import limits
 from raterboard.intake.files.grid import SAVE_AGAIN, TOP_ROWS, File, Grid
-from raterboard.wording import numbered, quoted
 
 # Each further code page makes short files in the common ones more often misread.
 _ENCODINGS = (

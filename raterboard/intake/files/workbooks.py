@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from raterboard.findings import InputError, Problem
+from raterboard.core.findings import InputError, Problem
+from raterboard.core.wording import quoted
 from raterboard.intake import limits
 from raterboard.intake.files.grid import SAVE_AGAIN, File, Grid, as_text
-from raterboard.wording import quoted
 
 _STRAY = "Look for a stray cell far from the marks, and delete its row and column."
 _DAMAGED = "This is not a workbook, or it is damaged or locked with a password."

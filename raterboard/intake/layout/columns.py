@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from raterboard.exam import ColumnRule
+from raterboard.core.exam import ColumnRule
 from raterboard.intake.layout import content, headed, paired
 from raterboard.intake.layout.doubts import raise_doubts
 from raterboard.intake.layout.draft import Draft

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from raterboard.arrays import Floats
+from raterboard.core.arrays import Floats
 from raterboard.intake.layout.draft import Draft
 from raterboard.intake.layout.words import Heading
 from raterboard.intake.values import read_numbers

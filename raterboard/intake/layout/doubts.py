@@ -1,8 +1,8 @@
 """Questions about a table whose columns all have rules, where one of them may be wrong."""
 
+from raterboard.core.wording import listed, quoted
 from raterboard.intake.layout import content
 from raterboard.intake.layout.draft import Draft, columns_answer
-from raterboard.wording import listed, quoted
 
 _MOST_ITEMS = 40
 

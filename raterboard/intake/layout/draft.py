@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from raterboard.exam import ColumnRule, Exam
-from raterboard.findings import Answer, InputError, Problem
+from raterboard.core.exam import ColumnRule, Exam
+from raterboard.core.findings import Answer, InputError, Problem
+from raterboard.core.wording import quoted
 from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.words import Heading
 from raterboard.intake.values import squeezed
-from raterboard.wording import quoted
 
 _MOST_ANSWERS = 8
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from raterboard.exam import ColumnRule, Names
-from raterboard.findings import Answer
+from raterboard.core.exam import ColumnRule, Names
+from raterboard.core.findings import Answer
+from raterboard.core.wording import named
 from raterboard.intake.layout import content, paired
 from raterboard.intake.layout.draft import Draft, columns_answer, which_column
 from raterboard.intake.layout.words import ALSO_NAMES, LEVELS, ORDINALS, Heading, names_an_item
 from raterboard.intake.values import BLANK
-from raterboard.wording import named
 
 _HEADINGS_ARE = {
     "raters": "Each column is one rater's marks",

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
-from raterboard.caches import cached_property
-from raterboard.findings import Problem
+from raterboard.core.caches import cached_property
+from raterboard.core.findings import Problem
+from raterboard.core.wording import numbered
 from raterboard.intake.files.grid import TOP_ROWS, Grid
 from raterboard.intake.layout.words import LEVELS, Heading, parse
 from raterboard.intake.values import looks_numeric
-from raterboard.wording import numbered
 
 _WEIGHTS = {"examinee": 3, "rater": 2, "score": 2, "item": 1, "objective": 1, "centre": 1}
 _LOOKED_AT = 40  # cells of a row, in judging whether it is the header

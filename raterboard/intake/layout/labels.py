@@ -2,12 +2,12 @@
 
 import re
 
-from raterboard.exam import ColumnRule
+from raterboard.core.exam import ColumnRule
+from raterboard.core.wording import named
 from raterboard.intake.layout.content import differs_within_examinees
 from raterboard.intake.layout.draft import Draft, which_column
 from raterboard.intake.layout.words import UNRELATED, Heading, parse
 from raterboard.intake.values import ROLE_WORDS
-from raterboard.wording import named
 
 _MOST_COLUMNS = 60
 _DEGREE_CLASS = re.compile(r"first|1st|third|3rd|2[:.] ?(1|2|ii?)|(upper|lower) second|distinction")

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from raterboard.exam import ColumnRule
+from raterboard.core.exam import ColumnRule
+from raterboard.core.wording import listed, named, quoted
 from raterboard.intake.layout import content
 from raterboard.intake.layout.draft import Draft, columns_answer
 from raterboard.intake.layout.labels import one_of
 from raterboard.intake.layout.words import Heading
-from raterboard.wording import listed, named, quoted
 
 NEEDS_NO_RATER = ("agreed", "definitive", "final")
 

@@ -6,8 +6,9 @@ from typing import get_args
 
 import pandas as pd
 
-from raterboard.exam import ColumnRule, Exam, Holds, Names
-from raterboard.findings import Answer, Finding, InputError, Problem
+from raterboard.core.exam import ColumnRule, Exam, Holds, Names
+from raterboard.core.findings import Answer, Finding, InputError, Problem
+from raterboard.core.wording import named
 from raterboard.intake.layout.columns import map_columns
 from raterboard.intake.layout.draft import Draft, which_column
 from raterboard.intake.layout.headed import Setting
@@ -15,7 +16,6 @@ from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.paired import NEEDS_NO_RATER
 from raterboard.intake.layout.words import is_summary, names_an_item, parse, says_nothing
 from raterboard.intake.values import squeezed
-from raterboard.wording import named
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,11 @@ from datetime import date
 import streamlit as st
 
 from raterboard.analysis import Analysis
+from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting import session
 from raterboard.dashboard.views.decide.exports import review_button
 from raterboard.dashboard.workspace import Workspace
-from raterboard.findings import InputError
 from raterboard.report import final
 from raterboard.storage.approving import (
     approved,

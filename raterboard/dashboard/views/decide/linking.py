@@ -3,12 +3,12 @@
 import streamlit as st
 
 from raterboard.analysis import Analysis
-from raterboard.caches import Latest
+from raterboard.core.caches import Latest
+from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
 from raterboard.dashboard.workspace import Workspace
 from raterboard.export.contents import zipped
 from raterboard.export.worksheets import worksheets
-from raterboard.findings import InputError
 from raterboard.plans import links
 from raterboard.plans.allocation import allocate
 from raterboard.report import plans

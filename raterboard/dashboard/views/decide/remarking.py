@@ -4,11 +4,11 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
+from raterboard.dashboard.figures.remarking import yield_curve
 from raterboard.dashboard.workspace import Workspace
 from raterboard.export.contents import zipped
 from raterboard.export.text_files import csv_bytes
 from raterboard.export.worksheets import worksheets
-from raterboard.figures.remarking import yield_curve
 from raterboard.plans import remarking
 from raterboard.report import plans
 

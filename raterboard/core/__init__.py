@@ -1,0 +1,1 @@
+"""The types that every layer shares, and small helpers for arrays, tables and sentences."""

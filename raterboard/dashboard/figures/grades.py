@@ -1,0 +1,104 @@
+"""Charts of grades and composites."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from raterboard.dashboard.figures import style
+from raterboard.report import colours
+from raterboard.report.summary import scheme_label
+
+
+def moves_by_scheme(effects: pd.DataFrame, graded: int) -> go.Figure:
+    """The percent of grades that each scheme lowers and raises."""
+    figure = go.Figure()
+    rows = np.arange(len(effects))
+    for direction, colour in (("down", colours.DOWN), ("up", colours.UP)):
+        figure.add_bar(
+            x=100 * effects[direction] / max(graded, 1),
+            y=rows,
+            orientation="h",
+            name=f"Grade goes {direction}",
+            marker_color=colour,
+            customdata=effects[direction],
+            hovertemplate=f"%{{customdata:,}} {direction} (%{{x:.1f}}%)<extra></extra>",
+        )
+    figure.add_scatter(
+        x=effects["changed_percent"],
+        y=rows,
+        mode="text",
+        text=[f"  {percent:.1f}%" for percent in effects["changed_percent"]],
+        textposition="middle right",
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    figure.update_layout(barmode="stack")
+    figure.update_xaxes(range=[0, 1.15 * max(effects["changed_percent"].max(), 1)])
+    unsuitable = set(effects["scheme"][effects["standing"] == "Unsuitable"])
+    names = [scheme_label(name, unsuitable) for name in effects["scheme"]]
+    figure.update_yaxes(
+        range=[len(rows) - 0.5, -0.5], tickvals=rows, ticktext=names, zeroline=False
+    )
+    return style.finished(figure, 110 + 34 * len(rows), x="Grades changed (% of examinees)")
+
+
+def cross_table(table: pd.DataFrame) -> go.Figure:
+    counts = table.to_numpy()
+    row, column = np.indices(counts.shape)
+    characters = len(counts) * len(f"{counts.max():,}")  # across the table
+    size = 10 if len(counts) >= 8 else 14 if characters <= 30 else 11
+    figure = go.Figure(
+        go.Heatmap(
+            z=np.sign(column - row) * (counts > 0),
+            zmin=-1,
+            zmax=1,
+            colorscale=[[0, colours.DOWN], [0.5, "#D8DDE4"], [1, colours.UP]],
+            opacity=0.55,
+            text=[[f"{count:,}" if count else "" for count in line] for line in counts],
+            texttemplate="%{text}",
+            textfont={"color": "black", "size": size},
+            xgap=3,
+            ygap=3,
+            hoverinfo="skip",
+            showscale=False,
+        )
+    )
+    figure.update_xaxes(showgrid=False, **style.ticks(table.columns))
+    figure.update_yaxes(showgrid=False, **style.ticks(table.index))
+    return style.finished(figure, 380, x="Adjusted grade", y="Operational grade")
+
+
+def distributions(
+    counts: pd.DataFrame, cuts: Mapping[str, float], adjusted_cuts: Mapping[str, float]
+) -> go.Figure:
+    figure = go.Figure()
+    tip = "Around %{x:.1f}: %{y:,}<extra></extra>"
+    figure.add_bar(
+        x=counts.index,
+        y=counts["operational"],
+        name="Operational",
+        marker_color=colours.FAINT,
+        hovertemplate=tip,
+    )
+    figure.add_scatter(
+        x=counts.index,
+        y=counts["adjusted"],
+        name="Adjusted",
+        mode="lines",
+        line={"color": colours.INK, "shape": "hvh", "width": 2},
+        hovertemplate=tip,
+    )
+    for label, cut in zip(style.labels(cuts), cuts.values(), strict=True):
+        figure.add_vline(
+            cut, line={"color": colours.MUTED, "dash": "dash", "width": 1}, annotation_text=label
+        )
+    if adjusted_cuts != cuts:
+        line = {"color": colours.INK, "dash": "dot", "width": 1.5}
+        for position, cut in enumerate(adjusted_cuts.values()):
+            figure.add_vline(cut, line=line, name="Re-set cuts", showlegend=not position)
+    figure.update_layout(bargap=0.05)
+    # Room above the bars for the cuts' labels.
+    figure.update_yaxes(range=[0, 1.12 * counts.to_numpy().max(initial=1)])
+    return style.finished(figure, 380, x="Composite (points)", y="Examinees")

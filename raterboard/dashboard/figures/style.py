@@ -1,0 +1,64 @@
+"""What every figure shares: layout, and keeping users' text literal."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from raterboard.core.wording import shortened
+from raterboard.report.colours import LENIENT, MUTED, SEVERE
+
+CRITICAL = "#111111"
+LENIENCY_SCALE = [[0, SEVERE], [0.5, "#F2F2F2"], [1, LENIENT]]
+_LONGEST_LABEL = 28
+
+
+def literal(texts: Iterable[object]) -> list[str]:
+    """Users' text, escaped so that Plotly does not read it as markup or as a formula."""
+    return [html.escape(str(text), quote=False).replace("$", "&#36;") for text in texts]
+
+
+def labels(texts: Iterable[str]) -> list[str]:
+    """Users' text, short enough for an axis."""
+    return literal(shortened(text, _LONGEST_LABEL) for text in texts)
+
+
+def ticks(texts: Iterable[str]) -> dict[str, Any]:
+    """An axis with a label at 0, 1, 2…, so that Plotly never takes "007" for the number 7."""
+    shown = labels(texts)
+    return {"tickvals": list(range(len(shown))), "ticktext": shown, "zeroline": False}
+
+
+def finished(figure: go.Figure, height: int, x: str = "", y: str = "") -> go.Figure:
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 40, "b": 10},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        font={"size": 13},
+    )
+    if x:
+        figure.update_xaxes(title=x)
+    if y:
+        figure.update_yaxes(title=y)
+    return figure
+
+
+def segments(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike) -> go.Scatter:
+    """Many separate lines as one trace."""
+    gaps = np.full(np.shape(x0), np.nan)
+    x, y = (np.array([a, b, gaps], np.float32).T.ravel() for a, b in ((x0, x1), (y0, y1)))
+    return go.Scatter(x=x, y=y, mode="lines", hoverinfo="skip", showlegend=False)
+
+
+def diagonal(low: float, high: float) -> go.Scatter:
+    return go.Scatter(
+        x=[low, high],
+        y=[low, high],
+        mode="lines",
+        line={"color": MUTED, "dash": "dash", "width": 1},
+        hoverinfo="skip",
+        showlegend=False,
+    )

@@ -1,0 +1,62 @@
+"""Settings as they are typed into boxes on the page."""
+
+import csv
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+from raterboard.core.exam import Exam
+from raterboard.core.wording import number
+from raterboard.intake.exam_file import exam_settings, parse_exam
+
+# A comma before exactly three digits could be a thousands separator, and is refused.
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|[0-9]+,(?![0-9]{3}$)[0-9]+)")
+
+
+def parse_typed(typed: Mapping[str, Any], before: Exam) -> Exam:
+    """Settings shaped like the exam file, with numbers and the lists of grades as text."""
+    settings = exam_settings(before) | dict(typed)
+    settings["items"] = {name: _numbers(rules) for name, rules in typed["items"].items()}
+    settings |= _numbers({"tolerance": typed["tolerance"]})
+    settings["objective"] = _numbers(typed.get("objective", {}))
+    settings["grades"] = _grades(typed["grades"])
+    return parse_exam(settings)
+
+
+def with_typed_grades(exam: Exam, typed: Mapping[str, Any]) -> Exam:
+    return parse_exam(exam_settings(exam) | {"grades": _grades(typed)})
+
+
+def labels_text(labels: Iterable[str]) -> str:
+    doubled = {label: label.replace('"', '""') for label in labels}
+    return ", ".join(f'"{d}"' if {",", '"'} & set(label) else label for label, d in doubled.items())
+
+
+def cuts_text(cuts: Iterable[Decimal]) -> str:
+    return ", ".join(map(number, cuts))
+
+
+def _grades(typed: Mapping[str, Any]) -> dict[str, Any] | None:
+    labels = [
+        label for label in next(csv.reader([typed["labels"]], skipinitialspace=True)) if label
+    ]
+    # Semicolons or spaces part the cuts if there are any, which leaves commas free to be decimals.
+    text = typed["cuts"].strip()
+    cuts = re.split(r",?[;\s]+" if re.search(r"[;\s]", text) or len(labels) == 2 else ",", text)
+    if not labels and not text:
+        return None
+    return _numbers({"round_to": typed["round_to"], "keep_shares": typed["keep_shares"]}) | {
+        "labels": labels,
+        "cuts": [_number(cut) for cut in (cut.strip(",") for cut in cuts) if cut],
+    }
+
+
+def _numbers(boxes: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: _number(box) if isinstance(box, str) else box for key, box in boxes.items()}
+
+
+def _number(box: str) -> Decimal | str | None:
+    """None for an empty box. What is no number stays text, for `parse_exam` to refuse by name."""
+    text = box.strip()
+    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text or None

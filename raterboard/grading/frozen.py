@@ -1,0 +1,87 @@
+"""After approval: the recorded adjustments for released marks, and the frozen ones for late."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from raterboard.core.arrays import Floats
+from raterboard.core.decisions import Approval
+from raterboard.core.findings import Finding
+from raterboard.core.sitting import ROLE_NAMES, Item, Sitting
+from raterboard.core.wording import counted, named
+from raterboard.intake.marks import Marks
+from raterboard.intake.values import squeezed
+from raterboard.schemes.running import shifted
+
+KEY = ["examinee", "rater", "role", "score"]
+
+
+def without_changes_to_released(marks: Marks, approval: Approval) -> Marks:
+    """Marks that arrive for an examinee whose grade is out are set aside, with a finding."""
+    ratings = marks.ratings
+    saved = [n for n, layout in enumerate(marks.places.layouts) if layout.table.grid.is_record]
+    arrived = ~ratings["table"].isin(saved) & ratings["examinee"].isin(
+        approval.released["examinee"]
+    )
+    if not arrived.any():
+        return marks
+    kept, same = ratings[~arrived], ["examinee", "item", "rater", "score"]
+    known = pd.MultiIndex.from_frame(ratings.loc[arrived, same]).isin(
+        pd.MultiIndex.from_frame(kept[same])
+    )
+    new = ratings[arrived][~known]
+    text = (
+        f"Set aside {counted(int(arrived.sum()), 'rating')} of examinees whose grades are approved"
+    )
+    if len(new):
+        text += (
+            f", of which {len(new):,} {'is' if len(new) == 1 else 'are'} new or changed: see "
+            f"{named('examinee', new['examinee'].unique())}. To act on those, make an override"
+        )
+    return replace(
+        marks,
+        ratings=kept,
+        held_back=new,
+        findings=(Finding("after-approval", f"{text}."), *marks.findings),
+    )
+
+
+def ratings_table(sitting: Sitting, item: Item) -> pd.DataFrame:
+    """What identifies each rating, however the sitting is numbered."""
+    return pd.DataFrame(
+        {
+            "examinee": sitting.examinees.take(item.examinee),
+            "rater": pd.Index(list(map(squeezed, item.raters)), dtype="str").take(item.rater),
+            "role": pd.Index(ROLE_NAMES).take(item.role),
+            "score": item.score,
+        }
+    )
+
+
+def adjusted_ratings(sitting: Sitting, approval: Approval) -> dict[str, Floats]:
+    released = np.zeros(len(sitting.examinees), dtype=bool)
+    released[sitting.positions_of(approval.released["examinee"])] = True
+    adjusted = {}
+    for item in sitting.items:
+        curves = approval.curves[approval.curves["item"] == item.name]
+        if len(curves):
+            recorded = approval.adjusted[approval.adjusted["item"] == item.name].drop_duplicates(
+                KEY
+            )
+            own = ratings_table(sitting, item).merge(recorded, "left", KEY)["adjusted"].to_numpy()
+            late = shifted(item, _along_curves(item, curves))
+            was = np.where(np.isnan(own), item.score, own)
+            adjusted[item.name] = np.where(released[item.examinee], was, late)
+    return adjusted
+
+
+def _along_curves(item: Item, curves: pd.DataFrame) -> Floats:
+    """Each rating's shift, between its rater's knots. A rater who came later has none."""
+    table = curves.assign(rater=curves["rater"].map(squeezed))
+    table = table.pivot(index="rater", columns="score", values="shift")
+    shifts = table.reindex(list(map(squeezed, item.raters))).fillna(0).to_numpy()
+    knots = table.columns.to_numpy(float)
+    along = np.interp(item.score, knots, np.arange(len(knots)))
+    below, above = (shifts[item.rater, end(along).astype(np.int64)] for end in (np.floor, np.ceil))
+    return np.asarray(below + (above - below) * (along % 1))

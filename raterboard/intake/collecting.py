@@ -1,0 +1,134 @@
+"""From laid-out tables to `Marks`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from raterboard.core.exam import Reading
+from raterboard.core.findings import Finding, Problem, refuse
+from raterboard.core.wording import counted, listed, named, numbered
+from raterboard.intake import cells, limits, lookalikes
+from raterboard.intake.details import put_centres_in_ids, read_details
+from raterboard.intake.layout.sheets import Layouts
+from raterboard.intake.marks import Marks, Places, Tally
+from raterboard.intake.unpivot import Unpivoted, unpivot
+from raterboard.intake.values import read_ids, read_names
+
+
+def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding]) -> Marks:
+    places = Places(found.layouts)
+    problems = [problem for layout in found.layouts for problem in layout.table.problems]
+    if found.problems:
+        refuse([*found.problems, *problems])
+    everywhere = listed(layout.table.place for layout in found.layouts) or "Marks"
+    remedy = "Add a file that gives the examinee, the rater and the score of each rating."
+    no_scores = [Problem(everywhere, "There are no scores.", remedy)]
+    parts = [unpivot(layout, reading.fill_down) for layout in found.layouts]
+    if not any(len(part.ratings) for part in parts):
+        refuse(no_scores)
+    rows, people = _stacked(p.ratings for p in parts), _stacked(p.details for p in parts)
+    limits.hold_to(limits.ROWS, len(rows), "ratings", everywhere, "Split the sitting.")
+    if reading.ids_within_centres:
+        put_centres_in_ids(rows, people, places)
+
+    problems += cells.convert(rows, places)
+    people["examinee"], rows["examinee"] = _examinees(people["examinee"], rows["examinee"])
+    details, faults = read_details(people, rows, places)
+    rows["item"], item_merges = read_names(_or_missing(rows["item"]))
+    remedy = "Check that the item column names the essay or question, or split the sitting."
+    items = len(rows["item"].cat.categories)
+    limits.hold_to(limits.ITEMS, items, "items", everywhere, remedy)
+    limits.hold_to(limits.ESSAYS, items * len(details), "essays", everywhere, remedy)
+
+    scored = rows["usable"] & rows["score"].notna()
+    absent = rows[rows["usable"] & rows["absent"]]
+    blank = rows[rows["usable"] & ~scored & ~rows["absent"]]
+    ratings = rows[scored].drop(columns=["usable", "absent"]).reset_index(drop=True)
+    if ratings.empty:
+        refuse(problems or no_scores)
+    ratings["rater"], rater_merges = read_names(ratings["rater"])
+    ratings["position"] = cells.read_positions(ratings["position"])
+    date_problems = cells.add_days(ratings, reading.dates, places)
+
+    tallies = _tallies(places, parts, ratings, blank, absent)
+    findings = (
+        *about_files,
+        *found.findings,
+        *_about_tables(places, tallies),
+        *_without_score(blank, absent, places),
+        *lookalikes.merged("item", item_merges),
+        *lookalikes.merged("rater", rater_merges),
+        *lookalikes.near_misses(ratings["rater"].cat.categories[: limits.RATERS_PER_ITEM]),
+        *lookalikes.alike_ids(pd.Series(details.index)),
+        *(
+            Finding("dates-unused", f"Some dates are not used. {p.place}: {p.cause} {p.remedy}")
+            for p in date_problems
+        ),
+    )
+    return Marks(
+        places=places,
+        tallies=tallies,
+        ratings=ratings,
+        absences=absent[["examinee", "item"]],
+        details=details,
+        findings=findings,
+        problems=(*problems, *faults),
+        date_problems=tuple(date_problems),
+    )
+
+
+def _stacked(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    numbered_tables = [table.assign(table=np.int32(n)) for n, table in enumerate(tables)]
+    return pd.concat(numbered_tables, ignore_index=True)
+
+
+def _examinees(listed: pd.Series, rated: pd.Series) -> tuple[pd.Categorical, pd.Categorical]:
+    same = listed.equals(rated)  # as in the plain form
+    ids = read_ids(_or_missing(listed if same else pd.concat([listed, rated])))
+    return ids[: len(listed)], ids[len(ids) - len(rated) :]
+
+
+def _or_missing(column: pd.Series) -> pd.Series:
+    return column.mask(empty) if (empty := column == "").any() else column
+
+
+def _tallies(places: Places, parts: Sequence[Unpivoted], *kinds: pd.DataFrame) -> tuple[Tally, ...]:
+    ratings, blank, absent = (rows["table"].value_counts().to_dict() for rows in kinds)
+    return tuple(
+        Tally(
+            rows=len(table.body) + len(table.title_rows),
+            ratings=ratings.get(n, 0),
+            blank=blank.get(n, 0),
+            absent=absent.get(n, 0),
+            set_aside={why: rows for why, rows in aside.items() if rows},
+        )
+        for n, table in enumerate(layout.table for layout in places.layouts)
+        for aside in [{"above the header": list(table.title_rows)} | parts[n].set_aside]
+    )
+
+
+def _about_tables(places: Places, tallies: Sequence[Tally]) -> Iterator[Finding]:
+    unused = dict.fromkeys(text for layout in places.layouts for text in layout.holding("ignore"))
+    if unused:
+        yield Finding("columns-unused", f"No use is made of {named('column', unused, 12)}.")
+    aside = [
+        f"{layout.table.place}, "
+        + listed(f"{numbered('row', rows)} ({why})" for why, rows in tally.set_aside.items())
+        for layout, tally in zip(places.layouts, tallies, strict=True)
+        if tally.set_aside
+    ]
+    if aside:
+        yield Finding(
+            "rows-set-aside", f"These rows are not ratings: {listed(aside, 4, 'and in')}."
+        )
+
+
+def _without_score(blank: pd.DataFrame, absent: pd.DataFrame, places: Places) -> Iterator[Finding]:
+    for rows, code, words in (
+        (blank, "blank", "left blank"),
+        (absent, "absent", "given as absent"),
+    ):
+        if len(rows):
+            text = f"{counted(len(rows), 'mark')} {words} ({places.of(rows)}): no score, and not 0."
+            yield Finding(f"marks-{code}", text)

@@ -1,0 +1,28 @@
+"""What the essays that raters share say about one item."""
+
+from dataclasses import dataclass
+
+from raterboard.core.caches import cached_property
+from raterboard.core.sitting import Item
+from raterboard.models.de_gruijter.additive import AdditiveFit, FitTest, fit_additive, lack_of_fit
+from raterboard.models.linkage.teams import Teams, find_teams, linking
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    item: Item
+
+    @cached_property
+    def teams(self) -> Teams:
+        return find_teams(self.item, linking(self.item))
+
+    @cached_property
+    def additive(self) -> AdditiveFit:
+        return fit_additive(self.teams, self.item.examinee, self.item.rater, self.item.score)
+
+    @cached_property
+    def fit_test(self) -> FitTest | str:
+        usable = linking(self.item)
+        twice = usable & (self.item.on_same_essay(usable) == 2)
+        same = twice[self.teams.rows].all()
+        return lack_of_fit(self.teams if same else find_teams(self.item, twice), self.item.score)

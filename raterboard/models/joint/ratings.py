@@ -1,0 +1,147 @@
+"""The ratings of an item that the joint model learns from, and how they link the raters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, renumber, starts_run
+from raterboard.core.caches import cached_property
+from raterboard.core.sitting import Item, Role
+from raterboard.models.linkage.laplacian import group_means
+from raterboard.models.linkage.teams import linked_groups
+from raterboard.models.numerics.dense import Cholesky
+from raterboard.models.numerics.sparse import gram, gram_along, sparse_rows
+
+WEAK_LINK = 0.1  # of the Laplacian's median eigenvalue
+CHECKER = 0.2  # a rater whose ratings count no more often than this is there to check others
+COLLINEAR = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """The examinees' essays come first, and then the seed scripts.
+
+    A fit keeps this, so what is large and quick to make is not cached.
+    """
+
+    item: Item
+
+    @cached_property
+    def rows(self) -> Ints:
+        """A rater who reads a script again remembers it, so only the first reading is evidence."""
+        item = self.item
+        rows = np.flatnonzero(item.independent & ~item.pooled[item.rater] & ~item.blank)
+        return rows[starts_run(item.examinee[rows], item.rater[rows])]
+
+    @cached_property
+    def seed_rows(self) -> Ints:
+        seeds = self.item.seeds
+        rows = np.flatnonzero(~self.item.pooled[seeds.rater])
+        return rows[starts_run(seeds.script[rows], seeds.rater[rows])]
+
+    @cached_property
+    def examinee(self) -> Ints:
+        """For each essay that is no seed."""
+        return np.flatnonzero(count_by(self.item.examinee[self.rows]))
+
+    @cached_property
+    def essay(self) -> Ints:
+        scripts = len(self.examinee) + renumber(self.item.seeds.script[self.seed_rows])
+        return np.concatenate([renumber(self.item.examinee[self.rows]), scripts])
+
+    @property
+    def k(self) -> Ints:
+        return count_by(self.essay)
+
+    @property
+    def rater(self) -> Ints:
+        return np.concatenate([self.item.rater[self.rows], self.item.seeds.rater[self.seed_rows]])
+
+    @property
+    def score(self) -> Floats:
+        return np.concatenate([self.item.score[self.rows], self.item.seeds.score[self.seed_rows]])
+
+    @cached_property
+    def second_marks(self) -> int:
+        return len(self.essay) - int(self.essay.max(initial=-1)) - 1
+
+    @cached_property
+    def checkers(self) -> Mask:
+        """Team leaders and the like. Their standard says nothing of how the markers differ."""
+        item, rater = self.item, self.item.rater[self.rows]
+        marking = count_by(rater[(item.role != Role.CHECK)[self.rows]], len(item.raters))
+        given = count_by(rater, len(item.raters))
+        return np.asarray((marking <= CHECKER * given) & (given > 0))
+
+    @cached_property
+    def batch_raters(self) -> Ints:
+        return np.flatnonzero(
+            count_by(self.item.rater[self.rows][self.item.operational[self.rows]])
+        )
+
+    @property
+    def batch(self) -> csr_array:
+        """An essay with k operational raters takes 1/k of each one's batch."""
+        dealt = np.flatnonzero(self.item.operational[self.rows])
+        essay, column = self.essay[dealt], renumber(self.item.rater[self.rows[dealt]])
+        k = count_by(essay, len(self.k))
+        return sparse_rows(1 / k[essay], column, k, len(self.batch_raters))
+
+    @property
+    def laplacian(self) -> csr_array:
+        """A′NA, as for the teams, but with seeds and re-marks, and without listing the pairs."""
+        k, raters = self.k, len(self.item.raters)
+        rater, k = self.rater[(k > 1)[self.essay]], k[k > 1]
+        scaled = sparse_rows(np.repeat(k**-0.5, k), rater, k, raters)
+        own = diags_array(count_by(rater, raters) * 1.0)
+        return csr_array(2 * (own - gram(scaled)))
+
+    @cached_property
+    def group(self) -> Ints:
+        return linked_groups(self.essay, self.rater, len(self.item.raters))
+
+    @cached_property
+    def linked(self) -> Mask:
+        return np.asarray(count_by(self.group)[self.group] > 1)
+
+    @property
+    def split(self) -> bool:
+        return len(np.unique(self.group[self.linked])) > 1
+
+    def panels(self) -> Floats:
+        """The patterns of batch effects that shared essays can hardly tell from leniency.
+
+        They include each linked group's common level, and the own level of a rater with no link.
+        """
+        group = renumber(self.group[self.batch_raters])
+        patterns = (group[:, None] == np.arange(group.max() + 1)) / np.sqrt(count_by(group))
+        if (weak := self._weak_directions()[self.batch_raters]).size:
+            left, sizes, _ = np.linalg.svd(
+                weak - patterns @ (patterns.T @ weak), full_matrices=False
+            )
+            patterns = np.hstack([patterns, left[:, sizes > COLLINEAR]])
+        # Raters who always mark together have one batch between them.
+        sizes, turn = np.linalg.eigh(gram_along(self.batch, patterns))
+        return np.asarray(
+            patterns if sizes[0] > COLLINEAR else patterns @ turn[:, sizes > COLLINEAR]
+        )
+
+    def _weak_directions(self) -> Floats:
+        """The Laplacian's eigenvectors with small eigenvalues, other than the groups' levels."""
+        laplacian, groups = self.laplacian, int(self.group.max()) + 1
+        # Most designs have none, which one factorisation shows. The Laplacian is at most twice
+        # its diagonal, so that bounds the median eigenvalue.
+        own = laplacian.diagonal()
+        floor = WEAK_LINK * 2 * np.median(np.sort(own)[groups:])
+        matrix = group_means(self.group)
+        matrix *= 2 * floor
+        matrix += (laplacian - diags_array(np.full(len(own), floor))).toarray()
+        try:
+            Cholesky(matrix)
+        except np.linalg.LinAlgError:
+            del matrix
+            values, vectors = np.linalg.eigh(laplacian.toarray())
+            weak = int(np.sum(values < WEAK_LINK * np.median(values[groups:])))
+            return vectors[:, groups:weak]
+        return np.zeros((len(own), 0))

@@ -1,0 +1,71 @@
+"""What the joint model finds on one item, and the thresholds by which that is read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from raterboard.core.arrays import Floats, count_by, mean_by, ratio
+from raterboard.models.joint.ratings import Ratings
+from raterboard.models.longford.variances import Variances
+
+SIGNIFICANT = 0.05
+LEAST_DF = 10  # with fewer, no difference between raters is taken as shown
+SMALL_SHARE = 0.05  # of a mark's error variance: leniency shown to be below it does not matter
+SMALL_RATIO = SMALL_SHARE / (1 - SMALL_SHARE)
+JUDGED_SHARE = 0.8  # of the scores, by raters with an estimate, for leniency to be called small
+
+
+@dataclass(frozen=True)
+class PositionEffect:
+    position: str
+    reference: str
+    points: float
+    se: float
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.points) > 2.58 * self.se
+
+
+@dataclass(frozen=True, eq=False)
+class JointFit:
+    """Figures for raters are NaN where the design cannot tell leniency from batch."""
+
+    ratings: Ratings
+    has_batches: bool
+    is_plain: bool  # no covariates and no centres
+    ratios: Floats
+    deviance: float
+    evidence_df: int
+    leniency: Floats
+    error_variance: Floats  # of each leniency, about its linked group's mean
+    unseen_variance: float  # in a score, from the levels of groups that nothing links
+    p: float  # of the test that the raters do not differ
+    batches_p: float | None  # of the test that batches do not differ, if this model affords it
+    is_small: bool  # leniency is shown to be below SMALL_SHARE
+    cautious_se: Floats  # of taking every leniency as 0, where they are not shown to differ
+    variances: Variances  # `true` takes in batch, centre and covariates; NaN if not separable
+    residual_variance: float  # examinee + inconsistency
+    positions: tuple[PositionEffect, ...]
+    bias: Floats  # for each of the item's ratings, its rater's leniency and its position's effect
+    expected: Floats  # each essay's true score, as its batch, centre and covariates predict it
+
+    @property
+    def raters_differ(self) -> bool:
+        return self.p < SIGNIFICANT
+
+    @property
+    def doubt(self) -> Floats:
+        """The variance of the leniency in each of the item's ratings, given the estimate."""
+        by_rater = np.nan_to_num(self.error_variance, nan=self.variances.leniency)
+        return by_rater[self.ratings.item.rater]
+
+    def true_scores(self, inconsistency: float) -> tuple[Floats, Floats]:
+        """The mean and standard deviation of each essay's true score, given all its ratings."""
+        item, rows = self.ratings.item, self.ratings.rows
+        essay = self.ratings.essay[: len(rows)]
+        noise = (inconsistency + mean_by(essay, self.doubt[rows])) / count_by(essay)
+        spread = max(self.residual_variance - inconsistency, 0.0)
+        trust = ratio(spread, spread + noise, otherwise=1.0)
+        observed = mean_by(essay, (item.score - self.bias)[rows])
+        return self.expected + trust * (observed - self.expected), np.sqrt(trust * noise)

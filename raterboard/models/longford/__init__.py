@@ -1,0 +1,1 @@
+"""Longford's variance components and shrinkage coefficients, from raters' averages."""

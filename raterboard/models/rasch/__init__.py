@@ -1,0 +1,1 @@
+"""The many-facet Rasch model. docs/rasch.md describes it."""

@@ -1,0 +1,140 @@
+"""The ratings that the Rasch model uses, coded as its facets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from raterboard.core.arrays import Floats, Ints, Mask, renumber
+from raterboard.core.sitting import Item, Sitting
+from raterboard.models.evidence import Unsupported, is_adjustable
+from raterboard.models.rasch.model import Facets
+
+RATING_SCALE, PARTIAL_CREDIT = "rating-scale", "partial-credit"
+MOST_RATERS = 3_000
+MOST_CATEGORIES = 201  # on one scale
+MOST_THRESHOLDS = 2_000
+LEAST_RATINGS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """The form of the model, and the points in one of its steps on each item that it covers."""
+
+    form: str
+    steps: Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class RaschRatings:
+    facets: Facets
+    coding: Coding
+    items: pd.Index
+    raters: pd.Index
+    extreme: tuple[str, ...]  # raters left out for giving only the top mark, or only the bottom
+    item: Ints  # for each rating
+    row: Ints  # its place among its item's ratings
+    carried: Mask
+    lowest: Floats  # for each item, the score that counts as 0 steps
+
+    @property
+    def step(self) -> Floats:
+        return np.array([self.coding.steps[name] for name in self.items])
+
+
+def coding_of(sitting: Sitting) -> Coding:
+    items = [item for item in sitting.items if is_adjustable(item)]
+    scales: dict[tuple[float, float], list[Item]] = {}
+    for item in items:
+        scales.setdefault((item.low, item.high), []).append(item)
+    if sitting.rasch_form == RATING_SCALE and len(scales) > 1:
+        raise Unsupported("the rating-scale form needs every item to have the same scale")
+    alike = len({(item.low, item.high, _mark_step([item])) for item in items}) == 1
+    steps = {scale: _mark_step(sharing) for scale, sharing in scales.items()}
+    return Coding(
+        sitting.rasch_form or (RATING_SCALE if alike else PARTIAL_CREDIT),
+        {item.name: steps[item.low, item.high] for item in items},
+    )
+
+
+def ratings_of(sitting: Sitting, coding: Coding) -> RaschRatings:
+    items = [item for item in sitting.items if item.name in coding.steps]
+    names = pd.Index(sorted({rater for item in items for rater in item.raters}))
+    table = pd.concat(
+        [_usable(item, names).assign(item=i) for i, item in enumerate(items)], ignore_index=True
+    )
+    table["scale"] = table["item"] * (coding.form == PARTIAL_CREDIT)
+    table, extreme = _without_extremes(table.sort_values("examinee", kind="stable"))
+    if len(table) < LEAST_RATINGS:
+        raise Unsupported("there are too few ratings for the Rasch model")
+
+    kept_items, first, item = np.unique(table["item"], return_index=True, return_inverse=True)
+    kept_raters, rater = np.unique(table["rater"], return_inverse=True)
+    if len(kept_raters) > MOST_RATERS:
+        raise Unsupported(f"there are more than {MOST_RATERS:,} raters")
+    cells, cell = np.unique(item * len(kept_raters) + rater, return_inverse=True)
+    scale, scores = renumber(table["scale"].to_numpy()), table.groupby("scale")["score"]
+    category = scores.rank(method="dense").to_numpy(np.int64) - 1
+    shape = scale.max() + 1, category.max() + 1
+    if shape[1] > MOST_CATEGORIES or shape[0] * shape[1] > MOST_THRESHOLDS:
+        raise Unsupported("there are too many different marks for the Rasch model")
+
+    labels = pd.Index([items[i].name for i in kept_items])
+    step = np.array([coding.steps[name] for name in labels])
+    lowest = scores.transform("min").to_numpy()
+    x, used = np.zeros(shape), np.zeros(shape, dtype=bool)
+    x[scale, category] = (table["score"].to_numpy() - lowest) / step[item]
+    used[scale, category] = True
+    cell_item, cell_rater = np.divmod(cells, len(kept_raters))
+    examinee = renumber(table["examinee"].to_numpy())
+    return RaschRatings(
+        facets=Facets(examinee, cell, category, cell_rater, cell_item, scale[first], x, used),
+        coding=coding,
+        items=labels,
+        raters=names.take(kept_raters),
+        extreme=tuple(names.take(sorted(extreme))),
+        item=item,
+        row=table["row"].to_numpy(),
+        carried=table["carried"].to_numpy(),
+        lowest=lowest[first],
+    )
+
+
+def _mark_step(items: Sequence[Item]) -> float:
+    """The greatest step on which 99% of the ratings lie, so a stray half mark rescales nothing."""
+    scores = np.concatenate([item.score[item.independent] for item in items])
+    values, counts = np.unique(scores, return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    needed = int(np.searchsorted(counts[order].cumsum(), 0.99 * len(scores))) + 1
+    common = values[order[: max(needed, 2)]]
+    step = np.gcd.reduce(np.rint((common - common.min()) * 1e6).astype(np.int64)) / 1e6
+    return float(max(step, np.ptp(common) / (MOST_CATEGORIES - 1)))
+
+
+def _usable(item: Item, names: pd.Index) -> pd.DataFrame:
+    rows = np.flatnonzero(item.independent & ~item.pooled[item.rater] & ~item.blank)
+    return pd.DataFrame(
+        {
+            "examinee": item.examinee[rows],
+            "rater": names.get_indexer(pd.Index(item.raters))[item.rater[rows]],
+            "score": item.score[rows],
+            "carried": item.carried[rows],
+            "row": rows,
+        }
+    )
+
+
+def _without_extremes(table: pd.DataFrame) -> tuple[pd.DataFrame, set[int]]:
+    """Drops raters whose severity is infinite, and items left with nothing to compare."""
+    extreme: set[int] = set()
+    while True:
+        varied = table.groupby("item")[["score", "rater"]].nunique().min(axis=1) > 1
+        table = table[table["item"].isin(varied.index[varied])]
+        ends = table.groupby("scale")["score"]
+        at_end = {end: table["score"] == ends.transform(end) for end in ("min", "max")}
+        always = pd.DataFrame(at_end).groupby(table["rater"].to_numpy()).all().any(axis=1)
+        if not always.any():
+            return table, extreme
+        extreme.update(always.index[always])
+        table = table[~table["rater"].isin(extreme)]

@@ -1,0 +1,1 @@
+"""Each rater against the others: habits, flags and agreement."""

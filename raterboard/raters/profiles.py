@@ -1,0 +1,86 @@
+"""Every rater's habits and flags on every item, worked out once for a fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from raterboard.core.arrays import Floats, Ints, count_by
+from raterboard.core.sitting import Item
+from raterboard.models.evidence import Evidence
+from raterboard.models.joint.results import JointFit
+from raterboard.models.numerics.dense import threads_for
+from raterboard.raters import thresholds
+from raterboard.raters.flags import NARROW, Judgement, judge_habits
+from raterboard.raters.habits import Habits, measure_habits
+from raterboard.raters.shared_marks import SharedMarks, comparable
+from raterboard.raters.typical import LEAST_RATERS, Measure
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """Of one item's raters."""
+
+    item: Item
+    marks: SharedMarks
+    mark_sd: float
+    habits: Habits
+    at_random: bool  # leniency then rests on every mark, not only on shared essays
+    judgements: Mapping[str, Judgement]  # by flag
+
+    @property
+    def essays(self) -> Ints:
+        return self.marks.count[:-1]
+
+
+def profiles(evidence: Evidence) -> Mapping[str, Profiles]:
+    return evidence.once(_judged)
+
+
+def _judged(evidence: Evidence) -> Mapping[str, Profiles]:
+    with threads_for(evidence.sitting.most_raters):
+        measured = [_measured(evidence, item) for item in evidence.sitting.items]
+    tested = sum(_tested(each.habits) for each in measured)
+    return {
+        each.item.name: replace(each, judgements=judge_habits(each.habits, each.mark_sd, tested))
+        for each in measured
+    }
+
+
+def _tested(habits: Habits) -> int:
+    return int(np.isfinite(habits.leniency.value).sum())
+
+
+def _measured(evidence: Evidence, item: Item) -> Profiles:
+    marks, usable = SharedMarks.of(item), comparable(item)
+    mark_sd = _spread(np.append(item.score[usable], item.seeds.score))
+    habits = measure_habits(marks, mark_sd)
+    # Beside a narrow partner, anyone with able examinees would seem lenient.
+    narrow = judge_habits(habits, mark_sd, _tested(habits))[NARROW].flagged
+    if narrow.any():
+        habits = habits.where(narrow, measure_habits(marks.without(narrow), mark_sd))
+
+    mostly_single = 2 * np.sum(marks.examinee >= 0) < usable.sum()
+    dealt = _dealt_leniency(evidence, item) if mostly_single else None
+    if dealt is not None:
+        habits = replace(habits, leniency=dealt)
+    return Profiles(item, marks, mark_sd, habits, dealt is not None, {})
+
+
+def _spread(scores: Floats) -> float:
+    return float(scores.std()) if len(scores) and np.ptp(scores) else 0.0
+
+
+def _dealt_leniency(evidence: Evidence, item: Item) -> Measure | None:
+    """The joint model's, where scripts were dealt at random and so no batch is a strong one."""
+    fit = evidence.trusted[item.name]
+    if not isinstance(fit, JointFit) or fit.has_batches:
+        return None
+    judged = count_by(fit.ratings.rater, len(item.raters)) >= thresholds.LEAST_ESSAYS
+    if judged.sum() < LEAST_RATERS:
+        return None
+    leniency = np.where(judged, fit.leniency * fit.raters_differ, np.nan)
+    variance = fit.error_variance if fit.raters_differ else fit.cautious_se**2
+    of_median = np.pi / 2 * np.median(variance[judged]) / judged.sum()
+    gap, df = leniency - np.median(leniency[judged]), max(fit.evidence_df, 1)
+    return Measure.of(gap, np.sqrt(variance + of_median), df)

@@ -1,0 +1,76 @@
+"""Raters against the median of those who mark with them, which a few faulty raters cannot move."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import stdtr, stdtrit
+
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio
+from raterboard.models.numerics.sparse import indicators, sparse_rows
+
+LEAST_RATERS = 3  # of two raters who differ, either may be the one at fault
+_CIRCLE = 7  # raters; the median of fewer is too easily a faulty one
+_AT_A_TIME = 500  # raters, which bounds the memory
+_DENSE = 0.05  # the share of its cells from which a matrix multiplies faster when dense
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """For each rater: an estimate, its 95% interval, and the p-value of being like the others."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+    p: Floats
+
+    @classmethod
+    def of(cls, value: Floats, se: Floats, df: Floats | float) -> "Measure":
+        margin = stdtrit(df, 0.975) * se
+        p = np.asarray(2 * stdtr(df, -ratio(np.abs(value), se)), dtype=np.float64)
+        return cls(value, value - margin, value + margin, p)
+
+    def take(self, index: Ints) -> "Measure":
+        """An index of −1 gives no estimate."""
+        return Measure(*(np.append(part, np.nan)[index] for part in vars(self).values()))
+
+    def where(self, keep: Mask, other: "Measure") -> "Measure":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Measure(*(np.where(keep, own, theirs) for own, theirs in pairs))
+
+
+def circles(links: Mask, among: Mask) -> Mask:
+    """For each rater `among`, a row that picks those to be compared with, themselves included.
+
+    These are their partners, and then partners' partners until there are enough. The whole linked
+    group would not do: a panel that one shared rater links could be found severe as one.
+    """
+    reach = links | np.eye(len(links), dtype=bool)
+    growing = np.flatnonzero(among)
+    steps = cache(lambda: csr_array(links) * 1.0)
+    while len(growing := growing[(reach[growing] & among).sum(axis=1) < _CIRCLE]):
+        before = reach[growing]
+        reach[growing] = before | (before @ steps() > 0)
+        growing = growing[(reach[growing] != before).any(axis=1)]
+    return np.asarray(reach & among & among[:, None])
+
+
+def typical(values: Floats, covariance: Floats, circle: Mask) -> tuple[Floats, Floats]:
+    """The median of each rater's circle, and the standard error of their gap to it."""
+    median, se = np.full((2, len(values)), np.nan)
+    judged, order = np.flatnonzero(circle.sum(axis=1) >= LEAST_RATERS), np.argsort(values)
+    for raters in np.array_split(judged, len(judged) // _AT_A_TIME + 1):
+        row, rank = np.nonzero(circle[raters].take(order, axis=1))
+        member, size = order[rank], count_by(row, len(raters))
+        ranked, first = values[member], size.cumsum() - size
+        median[raters] = (ranked[first + (size - 1) // 2] + ranked[first + size // 2]) / 2
+        # A median varies about as the mean of the middle half does.
+        low, high = ranked[first + size // 4][row], ranked[first + size - 1 - size // 4][row]
+        middle = (member != raters[row]) & (ranked >= low - 1e-9) & (ranked <= high + 1e-9)
+        counts = count_by(row[middle], len(raters))
+        means = sparse_rows(1 / counts[row[middle]], member[middle], counts, len(values))
+        contrast = indicators(raters, len(values)) - means
+        left = contrast.toarray() if means.nnz > _DENSE * np.prod(means.shape) else contrast
+        se[raters] = np.sqrt(np.maximum((contrast * (left @ covariance)).sum(axis=1), 0))
+    return median, se

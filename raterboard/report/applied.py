@@ -1,0 +1,62 @@
+"""The settings that were applied, defaults included, for people to read."""
+
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.core.wording import number
+from raterboard.grading.parts import TICKS
+from raterboard.report.grades import cuts_of
+
+ALLOCATIONS = {"unknown": "Not known, or by school or centre", "random": "At random"}
+COMBINE_RULES = {
+    "mean": "Averaged",
+    "sum": "Summed",
+    "highest": "The highest counts",
+    "median": "The median counts",
+    "closest-two": "The closest two are averaged",
+}
+REPEAT_RULES = {"first": "Keep the first", "last": "Keep the last", "both": "Keep both"}
+MISSING_RULES = {"ungraded": "No composite and no grade", "zero": "The part counts as 0"}
+
+
+def rule_table(analysis: Analysis) -> pd.DataFrame:
+    exam, grades = analysis.exam, analysis.exam.grades
+    rules = {
+        "How scripts were dealt": ALLOCATIONS[exam.allocation],
+        "Several marks of one essay": COMBINE_RULES[exam.combine or "mean"],
+        "Second marks with no role": "Checks" if exam.second_marks else "They count",
+        "One rater's two scores for an essay": REPEAT_RULES.get(exam.repeats or "", "None found"),
+        "An examinee who lacks a part": MISSING_RULES[exam.missing_parts],
+        "Pooled rater codes": ", ".join(exam.pooled_raters) or "None",
+    }
+    for choice in exam.choices:
+        rules[f"Optional items {', '.join(choice.items)}"] = f"The best {choice.best} count"
+    if grades:
+        rules["Composites rounded to"] = (
+            number(grades.round_to) if grades.round_to else "Not rounded"
+        )
+        rules["Cuts re-set to keep grade shares"] = "Yes" if grades.keep_shares else "No"
+    return pd.DataFrame({"setting": list(rules), "value": list(rules.values())})
+
+
+def part_table(analysis: Analysis) -> pd.DataFrame:
+    top = analysis.exam.objective.max
+    return pd.DataFrame(
+        {
+            "part": part.name if part.item else "Objective score",
+            "lowest_mark": part.item.low if part.item else None,
+            "highest_mark": part.item.high if part.item else None if top is None else float(top),
+            "mark_step": part.step / TICKS,
+            "weight": float(part.weight),
+            "may_be_adjusted": "Yes" if part.item and part.item.adjust else "No",
+        }
+        for part in analysis.grader.parts
+    )
+
+
+def cut_table(analysis: Analysis) -> pd.DataFrame:
+    """The least composite for each grade; for each scheme too where the cuts are re-set."""
+    grades = analysis.exam.grades
+    schemes = list(analysis.results)[: None if grades and grades.keep_shares else 1]
+    table = pd.DataFrame({f"{name}_cut": cuts_of(analysis, name) for name in schemes})
+    return table.rename_axis("grade").reset_index()

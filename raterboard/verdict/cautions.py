@@ -1,0 +1,168 @@
+"""Findings that say how far the results can be trusted."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from raterboard.core.decisions import Decisions
+from raterboard.core.exam import Policy
+from raterboard.core.findings import Finding
+from raterboard.core.sitting import Sitting
+from raterboard.core.wording import counted, listed, named, quoted
+from raterboard.grading.policy import Final
+from raterboard.grading.results import Grader
+from raterboard.models.evidence import Evidence
+from raterboard.models.joint.covariates import OBJECTIVE, OTHER_ITEMS
+from raterboard.models.joint.dealing import CENTRES, OVERLAP
+from raterboard.models.joint.results import JointFit
+from raterboard.schemes.running import Outcome
+from raterboard.verdict.judging import Verdict
+
+SMALL_STUDY = 30  # essays
+SOURCES = {
+    OBJECTIVE: "the objective score",
+    OTHER_ITEMS: "the other items",
+    OVERLAP: "the second marks",
+    CENTRES: "the centres",
+}
+
+
+def about_dealing(evidence: Evidence) -> Iterator[Finding]:
+    if against := evidence.dealing.against:
+        sources = listed(dict.fromkeys(SOURCES[test.source] for test in against))
+        seen = f"raters had different kinds of examinee, going by {sources}."
+        if evidence.sitting.dealt_at_random:
+            yield Finding(
+                "allocation-not-random",
+                f"The settings say that scripts were dealt at random, but {seen} Nothing that "
+                'rests on that is recommended. Change it to "not known" (allocation = "unknown").',
+            )
+        else:
+            yield Finding("batches-differ", f"Scripts were not dealt at random: {seen}")
+
+
+def about_design(evidence: Evidence) -> Iterator[Finding]:
+    split: list[str] = []
+    alone: dict[str, None] = {}
+    for name, overlap in evidence.overlap.items():
+        teams, item = overlap.teams, overlap.item
+        if teams.split and not len(item.seeds.score):
+            split.append(name)
+        if len(teams) and not len(item.seeds.score):
+            alone |= dict.fromkeys(np.array(item.raters)[~teams.linked & item.judged].tolist())
+    if split:
+        yield Finding(
+            "design-split",
+            f"For {named('item', split)} the raters fall into separate linked groups that share "
+            "no essay. Shared essays compare raters within a group only: have some essays marked "
+            "across the groups to join them.",
+        )
+    if alone:
+        yield Finding(
+            "raters-unlinked",
+            f"No colleague marked any of the same essays as {named('rater', alone)}. "
+            "The schemes that use shared essays leave those marks as they are.",
+        )
+
+
+def about_variances(evidence: Evidence) -> Iterator[Finding]:
+    components = evidence.components
+    if borrowed := [name for name, c in components.items() if c.origin == "other items"]:
+        yield Finding(
+            "variance-borrowed",
+            f"Too few essays were marked twice for {named('item', borrowed)}, so the "
+            "inconsistency variance is the mean of the other items' on the same scale.",
+        )
+    if small := [n for n, c in components.items() if c.study and c.study_essays < SMALL_STUDY]:
+        yield Finding(
+            "study-small",
+            f"Fewer than {SMALL_STUDY} essays were marked more than once for "
+            f"{named('item', small)}, so the variances and all that rests on them are rough.",
+        )
+    if unused := [
+        item.name
+        for item in evidence.sitting.items
+        if item.inconsistency_variance is not None and components[item.name].study
+    ]:
+        yield Finding(
+            "variance-unused",
+            f"The stated inconsistency variance was not used for {named('item', unused)}, as this "
+            "sitting's own second marks measure it.",
+        )
+
+
+def about_positions(evidence: Evidence) -> Iterator[Finding]:
+    effects = [
+        f"on item {quoted(name)}, {_post(effect.position)} marks {abs(effect.points):.2f} "
+        f"points {'above' if effect.points > 0 else 'below'} {_post(effect.reference)}"
+        for name, fit in evidence.trusted.items()
+        if isinstance(fit, JointFit)
+        for effect in fit.positions
+        if effect.is_clear
+    ]
+    if effects:
+        yield Finding(
+            "position-effect",
+            f"Position matters, whoever holds it: {listed(effects, 3)}. The joint scheme counts "
+            "that as nobody's leniency, and leaves it in the scores.",
+        )
+
+
+def _post(position: str) -> str:
+    return f"marker {position}" if position.isdigit() else f"position {quoted(position)}"
+
+
+def about_schemes(outcomes: Mapping[str, Outcome], evidence: Evidence) -> Iterator[Finding]:
+    schemes_by_reason: dict[str, list[str]] = {}
+    for name, outcome in outcomes.items():
+        if outcome.adjustments and outcome.skipped:
+            schemes_by_reason.setdefault(outcome.why_skipped, []).append(name)
+    for reason, schemes in schemes_by_reason.items():
+        text = f"Some items are left unadjusted under {listed(schemes, 9)}. {reason}"
+        yield Finding("item-unadjusted", text)
+    if "joint" in outcomes and (
+        alike := [
+            item.name
+            for item in evidence.sitting.items
+            if isinstance(fit := evidence.joint(item), JointFit) and not fit.raters_differ
+        ]
+    ):
+        text = f"The raters of {named('item', alike)} are not shown to differ, so joint leaves"
+        yield Finding("raters-alike", f"{text} those marks as they are.")
+
+
+def about_examinees(grader: Grader) -> Iterator[Finding]:
+    examinees, complete = grader.sitting.examinees, grader.operational.composites.complete
+    if not complete.all():
+        yield Finding(
+            "no-composite",
+            f"A part is missing for {counted(int((~complete).sum()), 'examinee')}, so there is no "
+            f"composite or grade for {named('examinee', examinees[~complete])}.",
+        )
+    if complete.mean() < 0.5:
+        yield Finding(
+            "few-composites",
+            "Most examinees lack a part, and so have no composite or grade. If some items are "
+            'optional, say so under "Optional items" in the settings ([[choices]]).',
+        )
+    if (zeroed := np.any(grader.lacking, axis=0) & complete).any():
+        yield Finding(
+            "missing-as-zero",
+            "As the settings say, a missing part counts as 0 for "
+            f"{named('examinee', examinees[zeroed])}.",
+        )
+
+
+def about_decisions(
+    final: Final, policy: Policy, verdict: Verdict, decisions: Decisions, sitting: Sitting
+) -> Iterator[Finding]:
+    if (why := verdict.unsuitable.get(policy.scheme)) and not decisions.approval:
+        text = (
+            f"The policy adjusts with {policy.scheme}, which is unsuitable for these marks. {why}"
+        )
+        yield Finding("policy-unsuitable", text)
+    examinees = list(dict.fromkeys(override.examinee for override in decisions.overrides))
+    who = sitting.positions_of(examinees) if examinees else np.empty(0, np.int64)
+    if idle := [e for e, n in zip(examinees, who, strict=True) if n < 0 or not final.overridden[n]]:
+        text = f"The override for {named('examinee', idle)} names an id or a grade that is gone."
+        yield Finding("override-idle", f"{text} It is not applied.")
