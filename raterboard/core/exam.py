@@ -33,7 +33,7 @@ class ColumnRule:
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileRules:
     """How to read the files. These are top-level keys of the exam file."""
 
     sheets_are: Names | None = None
@@ -101,7 +101,7 @@ class Exam:
     choices: tuple[Choice, ...] = ()
     grades: GradeRules | None = None
     policy: Policy = Policy()
-    reading: Reading = field(default_factory=Reading)
+    files: FileRules = field(default_factory=FileRules)
     # Where the settings came from, for messages. Not a key of the file.
     source: str = field(default="Settings", compare=False)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from raterboard.core.exam import Reading
+from raterboard.core.exam import FileRules
 from raterboard.core.findings import Finding, Problem, refuse
 from raterboard.core.wording import counted, listed, named, numbered
 from raterboard.intake import cells, limits, lookalikes
@@ -16,7 +16,7 @@ from raterboard.intake.unpivot import Unpivoted, unpivot
 from raterboard.intake.values import read_ids, read_names
 
 
-def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding]) -> Marks:
+def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding]) -> Marks:
     places = Places(found.layouts)
     problems = [problem for layout in found.layouts for problem in layout.table.problems]
     if found.problems:
@@ -24,12 +24,12 @@ def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding])
     everywhere = listed(layout.table.place for layout in found.layouts) or "Marks"
     remedy = "Add a file that gives the examinee, the rater and the score of each rating."
     no_scores = [Problem(everywhere, "There are no scores.", remedy)]
-    parts = [unpivot(layout, reading.fill_down) for layout in found.layouts]
+    parts = [unpivot(layout, files.fill_down) for layout in found.layouts]
     if not any(len(part.ratings) for part in parts):
         refuse(no_scores)
     rows, people = _stacked(p.ratings for p in parts), _stacked(p.details for p in parts)
     limits.hold_to(limits.ROWS, len(rows), "ratings", everywhere, "Split the sitting.")
-    if reading.ids_within_centres:
+    if files.ids_within_centres:
         put_centres_in_ids(rows, people, places)
 
     problems += cells.convert(rows, places)
@@ -49,7 +49,7 @@ def read_marks(found: Layouts, reading: Reading, about_files: Sequence[Finding])
         refuse(problems or no_scores)
     ratings["rater"], rater_merges = read_names(ratings["rater"])
     ratings["position"] = cells.read_positions(ratings["position"])
-    date_problems = cells.add_days(ratings, reading.dates, places)
+    date_problems = cells.add_days(ratings, files.dates, places)
 
     tallies = _tallies(places, parts, ratings, blank, absent)
     findings = (

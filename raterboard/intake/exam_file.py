@@ -13,11 +13,11 @@ from raterboard.core.exam import (
     Choice,
     ColumnRule,
     Exam,
+    FileRules,
     GradeRules,
     ItemRules,
     ObjectiveRules,
     Policy,
-    Reading,
 )
 from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.wording import counted, listed, number, quoted, suggestion
@@ -77,8 +77,8 @@ def parse_exam(settings: Mapping[str, Any], source: str = "Settings") -> Exam:
             columns, dict.fromkeys(columns, keys.read_column), "columns."
         ).items()
     }
-    top["reading"] = Reading(
-        **{key.name: top.pop(key.name) for key in fields(Reading) if key.name in top}
+    top["files"] = FileRules(
+        **{key.name: top.pop(key.name) for key in fields(FileRules) if key.name in top}
     )
     top["policy"] = Policy(**section(top.get("policy", {}), keys.POLICY, "policy."))
     if "grades" in top:
@@ -157,8 +157,8 @@ def exam_settings(rules: Any) -> dict[str, Any]:
         for key in fields(rules)
         if key.compare and getattr(rules, key.name) != getattr(default, key.name)
     }
-    reading: dict[str, Any] = stated.pop("reading", {})
-    return stated | reading
+    files: dict[str, Any] = stated.pop("files", {})
+    return stated | files
 
 
 def with_settings(exam: Exam, settings: Mapping[str, Any]) -> Exam:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from raterboard.core.caches import Latest
-from raterboard.core.exam import ColumnRule, Exam, GradeRules, ItemRules, Reading
+from raterboard.core.exam import ColumnRule, Exam, FileRules, GradeRules, ItemRules
 from raterboard.intake.collecting import read_marks
 from raterboard.intake.layout.sheets import Layouts, lay_out
 from raterboard.intake.marks import Marks
@@ -22,7 +22,7 @@ class Intake:
 
     def layouts(self, exam: Exam) -> Layouts:
         bearing = Exam(
-            reading=exam.reading,
+            files=exam.files,
             combine=exam.combine,
             second_marks=exam.second_marks,
             items={name: ItemRules(adjust=rules.adjust) for name, rules in exam.items.items()},
@@ -31,14 +31,14 @@ class Intake:
         return self._laid_out.get(bearing, lambda: lay_out(self._tables, bearing))
 
     def marks(self, exam: Exam) -> Marks:
-        found, reading = self.layouts(exam), exam.reading
+        found, files = self.layouts(exam), exam.files
         rules = [(layout.table, layout.rules, layout.name_is) for layout in found.layouts]
-        key = rules, found.problems, reading.dates, reading.ids_within_centres, reading.fill_down
-        return self._read.get(key, lambda: self._read_marks(found, reading))
+        key = rules, found.problems, files.dates, files.ids_within_centres, files.fill_down
+        return self._read.get(key, lambda: self._read_marks(found, files))
 
-    def _read_marks(self, found: Layouts, reading: Reading) -> Marks:
-        marks = read_marks(found, reading, self._findings)
-        pa.default_memory_pool().release_unused()  # or the fit could not use what reading freed
+    def _read_marks(self, found: Layouts, files: FileRules) -> Marks:
+        marks = read_marks(found, files, self._findings)
+        pa.default_memory_pool().release_unused()  # or the fit could not use what this freed
         return marks
 
 
@@ -60,8 +60,6 @@ def with_layout(exam: Exam, found: Layouts) -> Exam:
     names = {layout.name_is for layout in found.layouts if not layout.table.title_rater} - {
         "nothing"
     }
-    sheets_are = exam.reading.sheets_are or (names.pop() if len(names) == 1 else None)
-    reading = replace(
-        exam.reading, columns={**exam.reading.columns, **columns}, sheets_are=sheets_are
-    )
-    return replace(exam, reading=reading)
+    sheets_are = exam.files.sheets_are or (names.pop() if len(names) == 1 else None)
+    files = replace(exam.files, columns={**exam.files.columns, **columns}, sheets_are=sheets_are)
+    return replace(exam, files=files)

@@ -86,7 +86,7 @@ def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
     late_rules: dict[str, Any] = {
         key: getattr(given, key) or getattr(saved, key) for key in ("repeats", "second_marks")
     }
-    kept = replace(saved, reading=given.reading, **late_rules)
+    kept = replace(saved, files=given.files, **late_rules)
     stated, frozen = exam_settings(under_item_names(given, list(saved.items))), exam_settings(kept)
     if not _among(stated, frozen):
         cause = "These grades are approved, so their settings are frozen, and these differ."

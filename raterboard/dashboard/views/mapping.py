@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from raterboard.core.exam import ColumnRule, Holds, Reading
+from raterboard.core.exam import ColumnRule, FileRules, Holds
 from raterboard.core.sitting import ROLE_NAMES
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields
@@ -50,7 +50,7 @@ def show(workspace: Workspace, found: Layouts) -> None:
 
 
 def _form(workspace: Workspace, found: Layouts) -> None:
-    fields, reading = Fields(workspace.revision), workspace.exam.reading
+    fields, files = Fields(workspace.revision), workspace.exam.files
     columns = sources.column_rules(found)
     with st.form(f"mapping {workspace.revision}", border=False):
         st.caption(
@@ -72,15 +72,15 @@ def _form(workspace: Workspace, found: Layouts) -> None:
         settings: dict[str, Any] = {"columns": changed}
         for place, (key, (label, options)) in zip(st.columns(3), _OPTIONS.items(), strict=True):
             with place:
-                settings[key] = fields.choice(label, options, getattr(reading, key))
+                settings[key] = fields.choice(label, options, getattr(files, key))
         sheets = [layout.table.grid.name for layout in found.layouts if layout.table.grid.workbook]
-        if sheets := list(dict.fromkeys([*sheets, *reading.skip_sheets])):
+        if sheets := list(dict.fromkeys([*sheets, *files.skip_sheets])):
             settings["skip_sheets"] = st.multiselect(
-                "Sheets to leave out", sheets, list(reading.skip_sheets), key=fields.key("skip")
+                "Sheets to leave out", sheets, list(files.skip_sheets), key=fields.key("skip")
             )
         settings["ids_within_centres"] = st.checkbox(
             "Examinees' ids are unique only within a centre",
-            reading.ids_within_centres,
+            files.ids_within_centres,
             key=fields.key("within"),
         )
         with st.container(horizontal=True):
@@ -88,7 +88,7 @@ def _form(workspace: Workspace, found: Layouts) -> None:
                 workspace.amend(settings)
                 st.rerun()
             if st.form_submit_button("Forget my corrections"):
-                workspace.set_exam(replace(workspace.exam, reading=Reading()))
+                workspace.set_exam(replace(workspace.exam, files=FileRules()))
                 st.rerun()
 
 

@@ -20,7 +20,7 @@ class Draft:
     rules: dict[str, ColumnRule] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        stated = {squeezed(text): rule for text, rule in self.exam.reading.columns.items()}
+        stated = {squeezed(text): rule for text, rule in self.exam.files.columns.items()}
         for text in self.table.body.columns:
             if rule := stated.get(squeezed(text)):
                 self.rules[text] = rule
@@ -50,7 +50,7 @@ class Draft:
     def question(self, cause: str, question: str, answers: Iterable[Answer] = ()) -> InputError:
         grid, offered = self.table.grid, list(answers)[:_MOST_ANSWERS]
         if grid.workbook:
-            skipped = [*self.exam.reading.skip_sheets, grid.name]
+            skipped = [*self.exam.files.skip_sheets, grid.name]
             offered.append(Answer("Leave this sheet out", {"skip_sheets": skipped}))
         place = f"{grid.place}, header row {self.table.header_row}"
         return InputError(Problem(place, cause, question, tuple(offered)))

@@ -39,7 +39,7 @@ def examinee_for_each_column(draft: Draft, raters: list[Heading], scores: list[H
         and not any(h.kind == "score" or names_an_item(h.text) for h in scores)
         and not body[keys][(body[keys] != "").all(axis="columns")].duplicated().any()
     )
-    if not (fits or (keys and draft.exam.reading.headings_are == "examinees")):
+    if not (fits or (keys and draft.exam.files.headings_are == "examinees")):
         texts = [text for text in body.columns if text not in draft.rules and text not in keys]
         cause = f"No column names the examinee. There are {named('column', body.columns, 12)}."
         others = [text for text in texts if text not in {h.text for h in scores if h.kind}]
@@ -56,7 +56,7 @@ def no_rater_column(draft: Draft, scores: list[Heading], setting: Setting) -> No
     known = draft.score_rules()
     # A column beside others that are known to be raters', or items', is one more of the same.
     like_known = "raters" if any(r.rater for r in known) else "items" * any(r.item for r in known)
-    stated = draft.exam.reading.headings_are or like_known
+    stated = draft.exam.files.headings_are or like_known
     if not marks and settled and setting.sheet_could_be == "raters":
         marks, plain, settled = settled[:1], settled[:1], []
     # Among a row of first names, Mark is one more.
@@ -111,7 +111,7 @@ def _headings_are(draft: Draft, marks: list[Heading], setting: Setting) -> str:
     one_item = len(draft.exam.items) == 1 or bool(draft.holding("item"))
     people = all(h.kind == "rater" for h in marks) or setting.sheet_could_be == "items"
     if setting.sheet_could_be == "raters" and not (people or sparse):
-        if draft.exam.reading.sheets_are == "raters":
+        if draft.exam.files.sheets_are == "raters":
             return "items"
     elif not (posts or any(is_item)) and (people or sparse or one_item):
         return "raters"

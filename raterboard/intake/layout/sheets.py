@@ -106,7 +106,7 @@ def _why_skipped(table: Table, tables: Sequence[Table], exam: Exam) -> str | Non
     grid = table.grid
     if grid.workbook is None:
         return None
-    if squeezed(grid.name) in map(squeezed, exam.reading.skip_sheets):
+    if squeezed(grid.name) in map(squeezed, exam.files.skip_sheets):
         return "the settings say so"
     if grid.hidden:
         return "it is hidden"
@@ -129,8 +129,8 @@ def _shape(table: Table, exam: Exam) -> tuple[object, ...]:
 
 
 def _names_could_be(alike: Sequence[Table], exam: Exam) -> Names | None:
-    if exam.reading.sheets_are:
-        return exam.reading.sheets_are if exam.reading.sheets_are != "nothing" else None
+    if exam.files.sheets_are:
+        return exam.files.sheets_are if exam.files.sheets_are != "nothing" else None
     names = [table.grid.name for table in alike]
     if len(alike) < 2 or alike[0].grid.workbook is None or any(map(says_nothing, names)):
         return None
@@ -193,7 +193,7 @@ def _with_items(layouts: list[Layout], exam: Exam) -> list[Layout]:
         and layout.name_is == "nothing"
         and not layout.holding("item")
     ]
-    stated = exam.reading.sheets_are
+    stated = exam.files.sheets_are
     if stated == "items" or (not stated and len(open_) > 1 and _sheets_are_items(open_, exam)):
         return [replace(each, name_is="items") if each in open_ else each for each in layouts]
     return layouts
