@@ -14,8 +14,9 @@ from raterboard.intake.exam_file import parse_exam
 from raterboard.intake.opening import open_inputs
 from raterboard.intake.settling import settle
 from raterboard.intake.steps import Intake
-from raterboard.models.evidence import Evidence
-from raterboard.raters.profiles import profiles
+from raterboard.models.evidence import gather
+from raterboard.models.yardstick import make_yardstick
+from raterboard.raters.profiles import profile_raters
 from raterboard.simulate.faults import EXAM, FAULTS, double_marking
 
 LEAST_FOUND, MOST_FALSE = 95, 3  # percent
@@ -34,7 +35,8 @@ def flags_of(ratings: pd.DataFrame) -> pd.DataFrame:
     """Raters by flags. No scheme is fitted, as the flags need none."""
     exam = parse_exam(EXAM)
     marks = Intake(open_inputs([ratings])).marks(exam)
-    found = profiles(Evidence(assemble(marks, settle(exam, marks).exam)))["essay"]
+    evidence = gather(assemble(marks, settle(exam, marks).exam))
+    found = profile_raters(make_yardstick(evidence))["essay"]
     flagged = {flag: judgement.flagged for flag, judgement in found.judgements.items()}
     return pd.DataFrame(flagged, list(found.item.raters))
 

@@ -13,7 +13,8 @@ from raterboard.intake.opening import open_inputs
 from raterboard.intake.settling import for_fitting, settle
 from raterboard.intake.steps import Intake
 from raterboard.models.evidence import Evidence
-from raterboard.models.rasch.results import rasch_fit
+from raterboard.models.joint.covariates import Covariates
+from raterboard.models.rasch.results import fit_rasch
 from raterboard.schemes.rasch import SCHEME
 from raterboard.schemes.running import run_scheme
 from raterboard.simulate.rasch import rasch_ratings
@@ -36,15 +37,16 @@ def measure(examinees: int, items: int, raters: int, top: int) -> str:
     thresholds = np.tile(np.linspace(-1, 1, top) * (3 if top < 20 else 2), (items, 1))
     ratings = rasch_ratings(rng, examinees, severity, thresholds, ability_sd=ability_sd)
     marks = Intake(open_inputs([ratings])).marks(Exam())
-    evidence = Evidence(assemble(marks, for_fitting(settle(Exam(), marks).exam)))
+    sitting = assemble(marks, for_fitting(settle(Exam(), marks).exam))
 
     start = time.perf_counter()
+    evidence = Evidence(sitting, Covariates(sitting), {}, {}, fit_rasch(sitting))
     outcome = run_scheme(SCHEME, evidence)
     fitted = time.perf_counter()
     hold_out(evidence, {SCHEME.name: outcome})
     end = time.perf_counter()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    found = rasch_fit(evidence).raters
+    found = evidence.rasch.raters
     error = found["severity_logit"] - (severity - severity.mean())
     return (
         f"| {examinees:,} | {items} | {raters:,} | 0–{top} | {fitted - start:.1f} s "

@@ -1,28 +1,27 @@
-"""The one path from marks to results: fit (slow), compare (quick), then apply the decisions."""
+"""The one path from a checked sitting to the grades awarded: fit, compare, decide.
 
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import partial
+`analyser.py` walks it, and repeats only the steps whose inputs have changed.
+"""
 
-from raterboard.core.caches import Latest
-from raterboard.core.decisions import NO_DECISIONS, Checksum, Decisions
-from raterboard.core.exam import Exam, Policy
-from raterboard.core.findings import Finding, InputError, Problem, refuse
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from raterboard.core.caches import Latest, once
+from raterboard.core.decisions import Checksum, Decisions
+from raterboard.core.exam import Exam
+from raterboard.core.findings import Finding
 from raterboard.core.sitting import Sitting
-from raterboard.core.wording import listed, quoted, suggestion
+from raterboard.core.work import Progress, beside, silently
 from raterboard.grading.awarded import about_awarded
-from raterboard.grading.frozen import without_changes_to_released
 from raterboard.grading.policy import Final, final_grades
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
-from raterboard.intake.assemble import assemble
 from raterboard.intake.marks import Marks
-from raterboard.intake.opening import Opened
-from raterboard.intake.settling import Settled, for_fitting, settle
-from raterboard.intake.steps import Intake
-from raterboard.models.evidence import Evidence
-from raterboard.models.numerics.dense import threads_for
-from raterboard.raters.profiles import profiles
+from raterboard.intake.settling import Settled
+from raterboard.models.evidence import Evidence, gather
+from raterboard.models.yardstick import Yardstick, make_yardstick
+from raterboard.raters.agreement_tables import Agreement
+from raterboard.raters.profiles import Profiles, profile_raters
 from raterboard.schemes import SCHEMES
 from raterboard.schemes.running import Outcome, run_scheme
 from raterboard.verdict import cautions
@@ -31,26 +30,58 @@ from raterboard.verdict.held_out import HeldOut, hold_out
 from raterboard.verdict.judging import Case, Verdict, judge, since_approval
 from raterboard.verdict.risk import TrueComposites, true_composites
 
-UNASKED = "On a sitting of this size it runs only when asked for, by name or by its button."
-HUGE = 4_000_000  # ratings; beyond, memory is scarcer than time
-
-# Told the share of the work that is done, and what is being done now.
-Progress = Callable[[float, str], None]
-
-
-def silently(share: float, doing: str) -> None:
-    """Progress that nobody watches."""
+_UNASKED = "On a sitting of this size it runs only when asked for, by name or by its button."
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """All that the marks say about the raters. No weight, cut or policy bears on it."""
+
     sitting: Sitting
     evidence: Evidence
+    yardstick: Yardstick
     outcomes: Mapping[str, Outcome]  # of the schemes that adjusted at least one item
-    unavailable: Mapping[str, str]
+    unavailable: Mapping[str, str]  # why, for each of the others
+    unasked: Sequence[str]  # those of the others that would run if asked for
     errors: ScoreErrors
-    held_out: HeldOut | None
+    held_out: HeldOut | None  # None with too few second marks
     findings: tuple[Finding, ...]
+    # Each item's, for the step and tolerance that it was last asked for.
+    agreement: Mapping[str, Latest[Agreement]] = field(default_factory=lambda: defaultdict(Latest))
+
+    @once
+    def profiles(self) -> Mapping[str, Profiles]:
+        """Measures the habits of each item's raters, and flags those that matter."""
+        return profile_raters(self.yardstick)
+
+
+def fit(
+    sitting: Sitting,
+    schemes: Sequence[str],
+    unasked: Sequence[str] = (),
+    progress: Progress = silently,
+) -> Fit:
+    """The slow step: runs the schemes, and measures each against the joint model."""
+    progress(0.1, "Fitting the raters")
+    evidence = gather(sitting, with_rasch="rasch" in schemes)
+    outcomes = {}
+    for done, name in enumerate(schemes):
+        progress(0.4 + 0.3 * done / len(schemes), f"Fitting {name}")
+        outcomes[name] = run_scheme(SCHEMES[name], evidence)
+    available = {name: outcome for name, outcome in outcomes.items() if outcome.adjustments}
+    unavailable = {name: o.why_skipped for name, o in outcomes.items() if not o.adjustments}
+    unavailable |= dict.fromkeys(unasked, _UNASKED)
+
+    with beside(lambda: hold_out(evidence, available), sitting.rating_count) as holding_out:
+        progress(0.7, "Testing how scripts were dealt")
+        yardstick = make_yardstick(evidence)
+        errors = score_errors(yardstick, available)
+        findings = cautions.about_fit(evidence, yardstick, outcomes)
+        progress(0.85, "Predicting held-out second marks")
+        held_out = holding_out()
+    return Fit(
+        sitting, evidence, yardstick, available, unavailable, unasked, errors, held_out, findings
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +94,33 @@ class Compared:
     comparisons: Mapping[str, Comparison]  # with the operational grades; empty if there are none
     case: Case
     verdict: Verdict
-    true_composites: TrueComposites | None
+    true_composites: TrueComposites | None  # None where inconsistency is not known
     findings: tuple[Finding, ...]
+
+
+def compare(fitted: Fit, settled: Settled) -> Compared:
+    """The quick step: applies the weights and cuts under every scheme, and gives the verdict."""
+    grader = Grader(fitted.sitting, settled.exam)
+    truth = true_composites(fitted.yardstick, grader, fitted.errors)
+    results = {OPERATIONAL: grader.operational}
+    comparisons = {}
+    for name, outcome in fitted.outcomes.items():
+        results[name] = grader.results({i: a.adjusted for i, a in outcome.adjustments.items()})
+        if settled.exam.grades:
+            comparisons[name] = Comparison.of(grader.operational, results[name].grade)
+    case = Case(fitted.yardstick, grader, fitted.errors, fitted.held_out, comparisons)
+    findings = (
+        *about_awarded(grader),
+        *fitted.findings,
+        *settled.findings,
+        *cautions.about_examinees(grader),
+    )
+    return Compared(fitted, grader, results, comparisons, case, judge(case), truth, findings)
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis(Compared):
-    """That, with what the board has decided."""
+    """That, with what the board has decided. Every page and export is made from one."""
 
     marks: Marks
     inputs: tuple[Checksum, ...]
@@ -82,132 +133,29 @@ class Analysis(Compared):
     def sitting(self) -> Sitting:
         return self.fit.sitting
 
-
-def fit(sitting: Sitting, schemes: Sequence[str], progress: Progress = silently) -> Fit:
-    with threads_for(sitting.most_raters):
-        return _fit(sitting, schemes, progress)
-
-
-def _fit(sitting: Sitting, schemes: Sequence[str], progress: Progress) -> Fit:
-    evidence, steps = Evidence(sitting), len(schemes) + 3
-    outcomes = {}
-    for done, name in enumerate(schemes, start=1):
-        progress(done / steps, f"Fitting {name}")
-        outcomes[name] = run_scheme(SCHEMES[name], evidence)
-    available = {name: outcome for name, outcome in outcomes.items() if outcome.adjustments}
-    with ThreadPoolExecutor(1) as beside:
-        holding_out: Callable[[], HeldOut | None] = partial(hold_out, evidence, available)
-        if sitting.rating_count <= HUGE:
-            holding_out = beside.submit(holding_out).result
-        progress((steps - 2) / steps, "Testing how scripts were dealt")
-        findings = (
-            *cautions.about_dealing(evidence),
-            *sitting.findings,
-            *cautions.about_design(evidence),
-            *cautions.about_positions(evidence),
-            *cautions.about_variances(evidence),
-            *cautions.about_schemes(outcomes, evidence),
-        )
-        _ = evidence.bundles  # fitted now, so that comparing is quick
-        errors = score_errors(evidence, available)
-        progress((steps - 1) / steps, "Predicting held-out second marks")
-        held_out = holding_out()
-    unavailable = {name: o.why_skipped for name, o in outcomes.items() if not o.adjustments}
-    return Fit(sitting, evidence, available, unavailable, errors, held_out, findings)
+    def findings_that_are(self, *, grave: bool) -> list[str]:
+        """The sentences that put the results in doubt, or those that only inform."""
+        return [finding.text for finding in self.findings if finding.is_grave == grave]
 
 
-def compare(fitted: Fit, settled: Settled) -> Compared:
-    grader = Grader(fitted.sitting, settled.exam)
-    # First, so that its working arrays are gone before every scheme's results are held.
-    truth = true_composites(fitted.evidence, grader, fitted.errors)
-    results = {OPERATIONAL: grader.operational}
-    comparisons = {}
-    for name, outcome in fitted.outcomes.items():
-        results[name] = grader.results({i: a.adjusted for i, a in outcome.adjustments.items()})
-        if settled.exam.grades:
-            comparisons[name] = Comparison.of(grader.operational, results[name].grade)
-    case = Case(fitted.evidence, grader, fitted.errors, fitted.held_out, comparisons)
-    findings = (
-        *about_awarded(grader),
-        *fitted.findings,
-        *settled.findings,
-        *cautions.about_examinees(grader),
-    )
-    return Compared(fitted, grader, results, comparisons, case, judge(case), truth, findings)
-
-
-class Analyser:
-    """Analyses one set of files. Each step runs again only if something that it needs changes."""
-
-    def __init__(self, files: Sequence[Opened], with_profiles: bool = False) -> None:
-        """The raters' profiles are worked out with the fit, or else when they are first read."""
-        self.intake, self._with_profiles = Intake(files), with_profiles
-        self._inputs = tuple(dict.fromkeys(each for file in files for each in file.checksums))
-        self._marks: Latest[Marks] = Latest()
-        self._settled: Latest[Settled] = Latest()
-        self._fit: Latest[Fit] = Latest()
-        self._compared: Latest[Compared] = Latest()
-
-    def run(
-        self,
-        exam: Exam,
-        decisions: Decisions = NO_DECISIONS,
-        schemes: Sequence[str] = (),
-        also: Sequence[str] = (),
-        progress: Progress = silently,
-    ) -> Analysis:
-        """Runs the `schemes` named, or else the usual ones; and `also` those in any case."""
-        marks, policy = self.intake.marks(exam), exam.policy
-        if approval := decisions.approval:
-            marks = self._marks.get(
-                (marks, approval), partial(without_changes_to_released, marks, approval)
-            )
-        rules = replace(exam, policy=Policy())
-        settled = self._settled.get((marks, rules), lambda: settle(rules, marks))
-        needed = for_fitting(settled.exam)
-        usual = [name for name, s in SCHEMES.items() if len(marks.ratings) <= s.unasked_up_to]
-        names = [name for name in SCHEMES if name in {*(schemes or usual), *also, policy.scheme}]
-
-        def fitted() -> Fit:
-            progress(0.0, "Checking the marks")
-            try:
-                sitting = assemble(marks, needed)
-            except InputError as error:
-                raise InputError(*error.problems, *settled.problems) from None
-            refuse(settled.problems)
-            found = fit(sitting, names, progress)
-            # Later, the profiles' working arrays would come on top of every scheme's results.
-            if self._with_profiles or sitting.rating_count > HUGE:
-                progress(0.95, "Profiling the raters")
-                profiles(found.evidence)
-            unasked = {name: UNASKED for name in SCHEMES if not schemes and name not in names}
-            return replace(found, unavailable={**found.unavailable, **unasked})
-
-        found = self._fit.get((marks, needed, names), fitted)
-        refuse(settled.problems)
-        compared = self._compared.get((found, settled.exam), lambda: compare(found, settled))
-        final = final_grades(compared.grader, found.outcomes, policy, decisions)
-        about = cautions.about_decisions(final, policy, compared.verdict, decisions, found.sitting)
-        findings = sorted((*compared.findings, *about), key=lambda finding: not finding.is_grave)
-        verdict = since_approval(compared.verdict, approval)
-        return Analysis(
-            **vars(replace(compared, findings=tuple(findings), verdict=verdict)),
-            marks=marks,
-            inputs=self._inputs,
-            stated=exam,
-            exam=replace(settled.exam, policy=policy),
-            decisions=decisions,
-            final=final,
-        )
-
-
-def check_schemes(names: Sequence[str]) -> None:
-    refuse(
-        Problem(
-            "Schemes",
-            f"There is no scheme named {quoted(name)}.",
-            f"{suggestion(name, SCHEMES)}The schemes are {listed(SCHEMES, len(SCHEMES))}.",
-        )
-        for name in names
-        if name not in SCHEMES
+def decide(
+    compared: Compared,
+    marks: Marks,
+    inputs: tuple[Checksum, ...],
+    stated: Exam,
+    decisions: Decisions,
+) -> Analysis:
+    """The last step: the board's policy, overrides and approval give the grades to be awarded."""
+    final = final_grades(compared.grader, compared.fit.outcomes, stated.policy, decisions)
+    about = cautions.about_decisions(final, compared.verdict, decisions)
+    findings = sorted((*compared.findings, *about), key=lambda finding: not finding.is_grave)
+    verdict = since_approval(compared.verdict, decisions.approval)
+    return Analysis(
+        **vars(replace(compared, findings=tuple(findings), verdict=verdict)),
+        marks=marks,
+        inputs=inputs,
+        stated=stated,
+        exam=replace(compared.grader.exam, policy=stated.policy),
+        decisions=decisions,
+        final=final,
     )

@@ -2,77 +2,65 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from raterboard.analysis import Analyser, Analysis, Progress, check_schemes, silently
+from raterboard.analyser import Analyser
+from raterboard.analysis import Analysis
 from raterboard.core.blocks import joined
 from raterboard.core.caches import cached_property
+from raterboard.core.decisions import NO_DECISIONS
 from raterboard.core.exam import Exam
+from raterboard.core.findings import InputError, Problem, refuse
+from raterboard.core.work import Progress, silently
+from raterboard.grading.approval.frozen import settings_beside
 from raterboard.intake.exam_file import exam_settings, parse_exam, read_exam
 from raterboard.intake.files import File
-from raterboard.intake.opening import open_inputs
 from raterboard.plans.remarking import remark_list
-from raterboard.report import agreement, examinees, final, flags, raters, seeds, summary, teams
-from raterboard.storage.review import only_review, settings_beside
-from raterboard.storage.review_file import is_review, read_review
+from raterboard.report import raters, summary
+from raterboard.report.account import account
+from raterboard.report.tables import TABLES
+from raterboard.schemes import check_schemes
+from raterboard.storage.inputs import open_by_kind
+from raterboard.storage.review import only_review
 
 FilePath = str | os.PathLike[str]
 Input = FilePath | pd.DataFrame
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Report:
-    """The tables of the CSV files as data frames, and `summary.json` as a dictionary."""
+    """The results of one sitting. Printing it gives the verdict.
 
-    analysis: Analysis = field(repr=False)
+    Each CSV file is an attribute of the same name, such as `raters` or `final_grades`: a data
+    frame that is made when it is first read.
+    """
+
+    analysis: Analysis
+
+    def __repr__(self) -> str:
+        return account(self.analysis, width=100)
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in TABLES:
+            raise AttributeError(f"A report has no {name!r}. Its tables are {', '.join(TABLES)}.")
+        table = vars(self)[name] = joined(TABLES[name](self.analysis))
+        return table
+
+    def __dir__(self) -> set[str]:
+        return {*super().__dir__(), *TABLES}
 
     @cached_property
     def summary(self) -> dict[str, Any]:
+        """`summary.json`, as a dictionary."""
         return summary.summary(self.analysis)
-
-    @cached_property
-    def raters(self) -> pd.DataFrame:
-        return raters.estimates(self.analysis.fit)
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        return joined(examinees.scores(self.analysis))
-
-    @cached_property
-    def grades(self) -> pd.DataFrame:
-        return joined(examinees.grades(self.analysis))
-
-    @cached_property
-    def teams(self) -> pd.DataFrame:
-        return joined(teams.all_teams(self.analysis.fit))
-
-    @cached_property
-    def true_scores(self) -> pd.DataFrame:
-        return joined(examinees.true_scores(self.analysis))
-
-    @cached_property
-    def seeds(self) -> pd.DataFrame:
-        return seeds.all_against_standard(self.analysis.fit)
-
-    @cached_property
-    def final_grades(self) -> pd.DataFrame:
-        return final.final_table(self.analysis)
 
     def remarks(self, budget: int) -> pd.DataFrame:
         """The scripts most worth re-marking; empty where the risk is not known."""
         return remark_list(self.analysis, budget)
-
-    @cached_property
-    def flags(self) -> pd.DataFrame:
-        return flags.flag_table(self.analysis.fit)
-
-    @cached_property
-    def agreement(self) -> pd.DataFrame:
-        return joined(agreement.agreement_blocks(self.analysis))
 
     def covariance(self, item: str) -> pd.DataFrame:
         """The covariance matrix of an item's `additive` leniencies."""
@@ -94,18 +82,20 @@ def analyse(
     settings = _exam(exam)
     progress(0.0, "Reading the marks")
     given = [marks] if isinstance(marks, str | os.PathLike | pd.DataFrame) else marks
-    inputs = [each if isinstance(each, pd.DataFrame) else File.at(Path(each)) for each in given]
-    saved = [each for each in inputs if isinstance(each, File) and is_review(each.name)]
-    if not saved:
-        return Report(Analyser(open_inputs(inputs)).run(settings, schemes=names, progress=progress))
+    inputs = open_by_kind([i if isinstance(i, pd.DataFrame) else File.at(Path(i)) for i in given])
+    remedy = "Give it as the exam (--exam), apart from the marks."
+    misplaced = [Problem(name, "This is an exam file.", remedy) for name in inputs.exams]
+    refuse([*inputs.refusals, *misplaced])
 
-    review = only_review({file.name: read_review(file) for file in saved})
-    others = [each for each in inputs if each is not saved[0]]
-    files = [review.opened(saved[0].name), *(open_inputs(others) if others else [])]
-    settings = (
-        review.exam if exam is None else settings_beside(review.exam, review.decisions, settings)
-    )
-    return Report(Analyser(files).run(settings, review.decisions, names, progress=progress))
+    files, decisions = [opened for _, opened in inputs.marks], NO_DECISIONS
+    if inputs.reviews:
+        review = only_review(inputs.reviews)
+        files.insert(0, review.opened(next(iter(inputs.reviews))))
+        saved, decisions = review.exam, review.decisions
+        settings = saved if exam is None else settings_beside(saved, decisions, settings)
+    if not files:
+        raise InputError(Problem("Marks", "No file was given.", "Give at least one."))
+    return Report(Analyser(files).run(settings, decisions, names, progress=progress))
 
 
 def _exam(exam: FilePath | Mapping[str, Any] | Exam | None) -> Exam:

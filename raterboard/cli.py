@@ -12,10 +12,10 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from raterboard.analysis import HUGE, Progress
 from raterboard.api import analyse
 from raterboard.core.findings import InputError, problem_table
 from raterboard.core.wording import listed
+from raterboard.core.work import HUGE, Progress
 from raterboard.export.bundle import FORMATS, report_files, sheet_files
 from raterboard.export.folder import Earlier, add_files, write_over, write_results
 from raterboard.export.text_files import csv_bytes

@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import raterboard
 from raterboard.cli import main
-from tests.helpers import ROOT
+from tests.helpers import ROOT, refusal
 
 MARKS = "examinee,rater,score\na,P,7\na,Q,6\nb,P,5\nb,Q,5\n"
 
@@ -114,3 +115,17 @@ def test_progress_on_a_terminal_only_rises(tmp_path, capsys, monkeypatch):
     assert shares == sorted(shares)
     assert "Fitting joint" in shown
     assert "Writing" in shown
+
+
+def test_a_report_prints_its_verdict_and_lists_its_tables():
+    report = raterboard.analyse(ROOT / "sample_data/de-gruijter.csv")
+    assert report.summary["reason"] in " ".join(str(report).split())
+    assert report.raters is report.raters
+    assert {"raters", "final_grades", "summary"} <= set(dir(report))
+    with pytest.raises(AttributeError, match="final_grades"):
+        _ = report.final_grade
+
+
+def test_an_exam_file_among_the_marks_is_named_as_one():
+    files = [ROOT / f"sample_data/de-gruijter.{suffix}" for suffix in ("csv", "toml")]
+    assert "de-gruijter.toml: This is an exam file." in refusal(files)

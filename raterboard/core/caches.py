@@ -1,9 +1,11 @@
 """Keeping results that took work."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
+Owner = TypeVar("Owner")
 
 
 class cached_property(Generic[T]):
@@ -30,3 +32,20 @@ class Latest(Generic[T]):
         if kept is None or kept[0] != key:
             kept = self._kept = key, make()
         return kept[1]
+
+
+def once(method: Callable[[Owner], T]) -> Callable[[Owner], T]:
+    """Keeps the result of a method that does real work, such as a fit, on its instance.
+
+    It stays a method, so that a reader can see where the work may start.
+    """
+    name = f"_{method.__name__}"
+
+    @wraps(method)
+    def kept(self: Owner) -> T:
+        if name not in vars(self):
+            vars(self)[name] = method(self)
+        result: T = vars(self)[name]
+        return result
+
+    return kept

@@ -51,6 +51,11 @@ def number(value: float | Decimal) -> str:
     return f"{exact.normalize():f}"
 
 
+def in_points(points: float | Decimal) -> str:
+    """For example "1 point" or "0.5 points"."""
+    return f"{number(points)} {'point' if points == 1 else 'points'}"
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     close = get_close_matches(word, list(known), n=1)
     return f"Did you mean {quoted(close[0])}? " if close else ""

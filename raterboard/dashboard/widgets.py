@@ -12,7 +12,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from raterboard.analysis import UNASKED, Analysis
+from raterboard.analysis import Analysis
 from raterboard.core.findings import Problem
 from raterboard.core.wording import named
 from raterboard.dashboard.hosting import internals, session
@@ -62,9 +62,8 @@ def paragraph(text: str) -> None:
 
 
 def show_verdict(analysis: Analysis) -> None:
-    for finding in analysis.findings:
-        if finding.is_grave:
-            st.html(f'<p class="rb-note rb-warning" role="alert">{escape(finding.text)}</p>')
+    for finding in analysis.findings_that_are(grave=True):
+        st.html(f'<p class="rb-note rb-warning" role="alert">{escape(finding)}</p>')
     st.html(
         f'<div class="rb-verdict"><strong>{headline(analysis)}</strong>'
         f'<p class="rb-lead">{escape(analysis.verdict.reason)}</p></div>'
@@ -201,6 +200,5 @@ def show_unavailable(analysis: Analysis, item: str | None = None) -> None:
 
 
 def offer_unasked(analysis: Analysis) -> None:
-    for name, reason in analysis.fit.unavailable.items():
-        if reason == UNASKED:
-            st.button(f"Fit {scheme_label(name)} too", on_click=current().ask_for, args=(name,))
+    for name in analysis.fit.unasked:
+        st.button(f"Fit {scheme_label(name)} too", on_click=current().ask_for, args=(name,))

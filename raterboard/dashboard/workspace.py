@@ -9,12 +9,14 @@ from typing import Any, Concatenate, ParamSpec
 
 import streamlit as st
 
-from raterboard.analysis import Analyser, Analysis, Progress
+from raterboard.analyser import Analyser
+from raterboard.analysis import Analysis
 from raterboard.core.decisions import NO_DECISIONS, Decisions
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError, Problem
+from raterboard.core.work import Progress
 from raterboard.dashboard import footprint
-from raterboard.dashboard.uploads import open_upload
+from raterboard.grading.approval.frozen import settings_beside
 from raterboard.intake.exam_file import exam_toml, with_settings
 from raterboard.intake.files import File
 from raterboard.intake.layout.sheets import Layouts
@@ -23,7 +25,8 @@ from raterboard.intake.opening import Opened, open_input
 from raterboard.intake.settling import under_item_names
 from raterboard.intake.steps import with_layout
 from raterboard.simulate.samples import SAMPLES, sample_files
-from raterboard.storage.review import Review, only_review, settings_beside
+from raterboard.storage.inputs import open_by_kind
+from raterboard.storage.review import Review, only_review
 
 P = ParamSpec("P")
 
@@ -214,7 +217,7 @@ class Workspace:
         """A file replaces an earlier one of the same name. One that is refused changes nothing."""
         uploads, joining = upload
         progress(0.0, "Reading the files")
-        found = open_upload(uploads)
+        found = open_by_kind(uploads)
         with self._lock:
             if not self._arriving or self._arriving[0] is not upload:
                 raise Superseded

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from functools import partial
 
-from raterboard.analysis import Analysis, Progress
+from raterboard.analysis import Analysis
+from raterboard.core.work import Progress
 from raterboard.export.contents import Contents, zipped
-from raterboard.export.text_files import TABLES, csv_bytes, summary_json, write_table
+from raterboard.export.text_files import csv_bytes, summary_json, write_table
 from raterboard.plans.remarking import remark_list
+from raterboard.report.tables import TABLES
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
 
@@ -18,7 +20,7 @@ def report_files(
 ) -> dict[str, Contents]:
     files: dict[str, Contents] = {"summary.json": lambda out: out.write(summary_json(analysis))}
     if "csv" in formats:
-        files |= {name: partial(write_table, name, analysis) for name in TABLES}
+        files |= {f"{name}.csv": partial(write_table, name, analysis) for name in TABLES}
     if "xlsx" in formats:
         from raterboard.export.workbook import write_workbook
 

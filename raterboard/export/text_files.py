@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections.abc import Callable
 from typing import IO
 
 import pandas as pd
@@ -14,19 +13,8 @@ from pyarrow import csv
 from raterboard.analysis import Analysis
 from raterboard.core.blocks import Blocks
 from raterboard.export.decimals import SIX_DECIMALS, six_decimals
-from raterboard.report import agreement, examinees, final, flags, raters, seeds, summary, teams
-
-TABLES: dict[str, Callable[[Analysis], Blocks]] = {
-    "flags.csv": lambda analysis: [flags.flag_table(analysis.fit)],  # the slowest, so begun first
-    "raters.csv": lambda analysis: [raters.estimates(analysis.fit)],
-    "scores.csv": examinees.scores,
-    "grades.csv": examinees.grades,
-    "teams.csv": lambda analysis: teams.all_teams(analysis.fit),
-    "true_scores.csv": examinees.true_scores,
-    "seeds.csv": lambda analysis: [seeds.all_against_standard(analysis.fit)],
-    "final_grades.csv": final.final_blocks,
-    "agreement.csv": agreement.agreement_blocks,
-}
+from raterboard.report import summary
+from raterboard.report.tables import TABLES
 
 
 def summary_json(analysis: Analysis) -> bytes:

@@ -53,8 +53,8 @@ def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
 def _summary(page: Page, analysis: Analysis) -> None:
     page.title(analysis.exam.name or "Rater report")
     page.paragraph(summary.size_sentence(analysis))
-    for finding in (finding for finding in analysis.findings if finding.is_grave):
-        page.paragraph(finding.text, bold=True, font_color="#B3261E")
+    for finding in analysis.findings_that_are(grave=True):
+        page.paragraph(finding, bold=True, font_color="#B3261E")
     page.heading(verdict.headline(analysis))
     page.paragraph(analysis.verdict.reason, bold=True)
     page.paragraph(verdict.error_sentence(verdict.error_sources(analysis)))
@@ -78,10 +78,10 @@ def _summary(page: Page, analysis: Analysis) -> None:
         page.heading(f"How lenient they are, under {summary.scheme_label(shown[0])}")
         items = analysis.fit.outcomes[shown[0]].adjustments
         _by_item(page, {i: raters.leniency_sentence(analysis.fit, i, shown[0]) for i in items})
-    if findings := [finding for finding in analysis.findings if not finding.is_grave]:
+    if findings := analysis.findings_that_are(grave=False):
         page.heading("Findings about the data")
         for finding in findings:
-            page.paragraph(finding.text)
+            page.paragraph(finding)
 
 
 def _evidence(page: Page, analysis: Analysis) -> None:
@@ -160,8 +160,8 @@ def _all_grades(analysis: Analysis) -> Blocks:
     kinds = ["composite", "grade"] if analysis.exam.grades else ["composite"]
     names = {"examinee": "examinee"}
     for scheme in [OPERATIONAL, *summary.schemes_in_order(analysis)]:
-        mark = "_(unsuitable)" if scheme in analysis.verdict.unsuitable else ""
-        names |= {f"{scheme}_{kind}": f"{scheme}{mark}_{kind}" for kind in kinds}
+        suffix = "_(unsuitable)" if scheme in analysis.verdict.unsuitable else ""
+        names |= {f"{scheme}_{kind}": f"{scheme}{suffix}_{kind}" for kind in kinds}
     lacking, start = examinees.ungraded(analysis)["no_score_for"], 0
     for block in examinees.grades(analysis):
         table = block[list(names)].rename(columns=names).set_axis(block.index + start)

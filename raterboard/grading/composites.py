@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from raterboard.core.arrays import Floats, Mask, Rows, count_by
 from raterboard.core.exam import Exam
-from raterboard.grading.parts import TICKS, Part
+from raterboard.core.ticks import TICKS
+from raterboard.grading.parts import Part
 
 # int64 where that cannot overflow, and Python's own integers where it might.
 Whole = NDArray[Any]

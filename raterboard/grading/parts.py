@@ -5,16 +5,13 @@ from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
-import pyarrow as pa
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
 from raterboard.core.caches import cached_property
 from raterboard.core.exam import Combine, Exam
 from raterboard.core.sitting import Item, Sitting
+from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.grading.combining import averaged
-
-TICKS = 10**9  # to a point: scores are exact to nine decimals
-ON_STEP = 0.99  # the share of an item's ratings that its mark step must cover
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,25 +58,6 @@ def parts_of(sitting: Sitting, exam: Exam) -> list[Part]:
         weight = Fraction(exam.objective.weight or 0)
         parts.append(Part(None, weight, 1, mark_step(total[given]), total, given.astype(np.int64)))
     return parts
-
-
-def ticks(scores: Floats) -> Ints:
-    return np.rint(scores * TICKS).astype(np.int64)
-
-
-def mark_step(marks: Ints) -> int:
-    """The greatest step on which 99% of the marks lie, so a stray half mark changes nothing."""
-    tally = pa.array(np.abs(marks)).value_counts()  # by hashing, with no sort of the marks
-    values, counts = (tally.field(name).to_numpy() for name in ("values", "counts"))
-    commonest_first = values[np.lexsort((values, -counts))]
-    candidates = np.unique(np.gcd.accumulate(commonest_first))
-    if not candidates.any():
-        return TICKS
-    return max(
-        step
-        for step in {*candidates.tolist(), TICKS} - {0}
-        if counts[values % step == 0].sum() >= ON_STEP * len(marks) - 1e-9
-    )
 
 
 def _item_part(item: Item, exam: Exam, examinees: int) -> Part:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from raterboard.core.arrays import Floats, Ints, Mask
+from raterboard.core.arrays import Floats, Ints, Mask, Rows
+from raterboard.core.blocks import coded
 from raterboard.core.decisions import Decisions
 from raterboard.core.exam import Policy
 from raterboard.core.findings import Answer, InputError, Problem
 from raterboard.core.wording import quoted
-from raterboard.grading import frozen
+from raterboard.grading.approval import frozen
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import OPERATIONAL, Grader, Results
 from raterboard.schemes.protocol import Adjustment
@@ -22,6 +23,10 @@ AS_MARKED, ADJUSTED, NOT_LOWERED, OVERRIDDEN = "as marked", "adjusted", "not low
 
 @dataclass(frozen=True, eq=False)
 class Final:
+    """The grades to be awarded. The arrays have an entry for each examinee."""
+
+    grader: Grader
+    policy: Policy
     adjusted: Mapping[str, Floats]  # each item's ratings
     results: Results  # what the sum gives
     composite: Floats
@@ -30,6 +35,31 @@ class Final:
     protected: Mask  # by "never lower a grade"
     overridden: Mask
     late: Mask  # graded since the approval
+
+    def table(self, rows: Rows = slice(None), with_overrides: bool = True) -> pd.DataFrame:
+        """These examinees' ids, grades and composites, and the basis of each grade."""
+        composite = self.composite[rows]
+        bases = {
+            OVERRIDDEN: self.overridden[rows] & with_overrides,
+            "incomplete": np.isnan(composite),
+            NOT_LOWERED: self.protected[rows],
+            ADJUSTED: composite != self.grader.operational.composites[rows].values,
+        }
+        basis = np.select(list(bases.values()), range(len(bases)), len(bases))
+        grade = self.grade if with_overrides else self.by_rule
+        table = {
+            "examinee": self.grader.sitting.examinees[rows],
+            "grade": coded(self.grader.labels, grade[rows]),
+            "composite": composite,
+            "basis": coded([*bases, AS_MARKED], basis),
+        }
+        return pd.DataFrame(table, copy=False)
+
+    def idle_overrides(self, decisions: Decisions) -> list[str]:
+        """The examinees whose override names an id or a grade that is gone."""
+        named = list(dict.fromkeys(override.examinee for override in decisions.overrides))
+        who = self.grader.sitting.positions_of(named) if named else np.empty(0, np.int64)
+        return [e for e, n in zip(named, who, strict=True) if n < 0 or not self.overridden[n]]
 
 
 def limited(shift: Floats, rater: Ints, adjustment: Adjustment, policy: Policy) -> Floats:
@@ -40,6 +70,7 @@ def limited(shift: Floats, rater: Ints, adjustment: Adjustment, policy: Policy) 
 
 
 def adjustments_of(policy: Policy, outcomes: Mapping[str, Outcome]) -> Mapping[str, Adjustment]:
+    """By item, those of the policy's scheme. Raises `InputError` if it did not run."""
     if policy.scheme == OPERATIONAL:
         return {}
     if policy.scheme not in outcomes:
@@ -52,21 +83,22 @@ def adjustments_of(policy: Policy, outcomes: Mapping[str, Outcome]) -> Mapping[s
 def final_grades(
     grader: Grader, outcomes: Mapping[str, Outcome], policy: Policy, decisions: Decisions
 ) -> Final:
+    """Applies the policy, or after approval the frozen adjustments, and then the overrides."""
     sitting, approval = grader.sitting, decisions.approval
     if approval:
         adjusted = frozen.adjusted_ratings(sitting, approval)
     else:
-        adjusted = {
-            name: shifted(item, limited(adjustment.shift(item), item.rater, adjustment, policy))
-            for name, adjustment in adjustments_of(policy, outcomes).items()
-            for item in [sitting.item(name)]
-        }
+        adjusted = {}
+        for name, adjustment in adjustments_of(policy, outcomes).items():
+            item = sitting.item(name)
+            shift = limited(adjustment.shift(item), item.rater, adjustment, policy)
+            adjusted[name] = shifted(item, shift)
     results = grader.results(adjusted, approval.cuts if approval else None)
     protected = (results.grade < grader.operational.grade) & policy.never_lower
     by_rule = np.where(protected, grader.operational.grade, results.grade)
     composite, late = results.composites.values, np.zeros(len(by_rule), dtype=bool)
 
-    labels = pd.Index(grader.exam.grades.labels if grader.exam.grades else ())
+    labels = pd.Index(grader.labels)
     if approval:
         # The record decides, whatever the sum would now give.
         who = sitting.positions_of(approval.released["examinee"])
@@ -79,10 +111,10 @@ def final_grades(
     grade, overridden = by_rule.copy(), np.zeros(len(by_rule), dtype=bool)
     latest = {override.examinee: override.grade for override in decisions.overrides}
     if latest:
-        who, given = (
-            sitting.positions_of(list(latest)),
-            labels.get_indexer(pd.Index(latest.values())),
-        )
+        who = sitting.positions_of(list(latest))
+        given = labels.get_indexer(pd.Index(latest.values()))
         applies = (who >= 0) & (given >= 0)
         grade[who[applies]], overridden[who[applies]] = given[applies], True
-    return Final(adjusted, results, composite, by_rule, grade, protected, overridden, late)
+    return Final(
+        grader, policy, adjusted, results, composite, by_rule, grade, protected, overridden, late
+    )

@@ -20,7 +20,9 @@ OPERATIONAL = "operational"
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    scores: Mapping[str, Floats]  # by item
+    """Under one scheme or policy. Every array has an entry for each examinee."""
+
+    scores: Mapping[str, Floats]  # by item, in points; NaN where there is none
     counting: Sequence[Mask]  # for each part, the examinees for whom it counts
     unrounded: Composites  # before the board's own rounding
     composites: Composites
@@ -30,12 +32,19 @@ class Results:
 
 @dataclass(frozen=True, eq=False)
 class Grader:
+    """Turns one sitting's ratings, as marked or as adjusted, into composites and grades."""
+
     sitting: Sitting
     exam: Exam
 
     @cached_property
     def parts(self) -> list[Part]:
         return parts_of(self.sitting, self.exam)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The grades, lowest first; empty if no cuts are set."""
+        return self.exam.grades.labels if self.exam.grades else ()
 
     @property
     def item_names(self) -> list[str]:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by
 from raterboard.core.sitting import Item
-from raterboard.models.evidence import Evidence
 from raterboard.models.joint.ratings import Ratings
 from raterboard.models.numerics.dense import Cholesky
+from raterboard.models.yardstick import Yardstick
 
 TARGET = 0.5  # a leniency's standard error, over the standard deviation of inconsistency
 BUSY = 10  # ratings, from which a rater is held to the target
@@ -31,7 +31,7 @@ class Repair:
     after: tuple[float, float]
 
 
-def repair(evidence: Evidence, item: Item) -> Repair | None:
+def repair(yardstick: Yardstick, item: Item) -> Repair | None:
     """One mark at a time, from the least certain rater to the partner who helps them most.
 
     So the first marks join the groups, with the fewest possible. None if there is nothing to plan.
@@ -68,11 +68,11 @@ def repair(evidence: Evidence, item: Item) -> Repair | None:
 
     examinee, rater = np.array(planned, dtype=np.int64).reshape(-1, 2).T
     table = {
-        "examinee": evidence.sitting.examinees.take(examinee),
+        "examinee": yardstick.sitting.examinees.take(examinee),
         "rater": pd.Index(item.raters).take(rater),
     }
     # Whoever reads a script scores all its criteria.
-    items = next((names for names in evidence.bundles if item.name in names), (item.name,))
+    items = next((names for names in yardstick.bundles if item.name in names), (item.name,))
     rows = (
         pd.DataFrame(table).merge(pd.DataFrame({"item": items}), how="cross").assign(role="check")
     )

@@ -7,7 +7,6 @@ from raterboard.analysis import Analysis
 from raterboard.core.arrays import Floats, Ints, count_by
 from raterboard.core.sitting import Item, Role
 from raterboard.grading.cuts import NO_GRADE
-from raterboard.models.joint.results import JointFit
 
 _SCRIPTS_EACH = 25  # re-markers are added once each has about this many
 
@@ -40,7 +39,7 @@ def ranked(analysis: Analysis) -> tuple[Ints, Ints, Floats]:
     ):
         closed = item.on_same_essay((item.role == Role.FINAL) | (item.role == Role.REMARK)) > 0
         k = count_by(item.examinee[item.independent & ~closed & ~item.blank], examinees)
-        variance = (analysis.fit.evidence.inconsistency(item) or 0.0) * item.adjust
+        variance = analysis.fit.yardstick.inconsistency.get(item.name, 0.0) * item.adjust
         # How much of the composite's error variance one more mark would take away.
         doubt[n] = (
             weight**2 * variance * (k > 0) * final.results.counting[n] / np.maximum(k * (k + 1), 1)
@@ -62,13 +61,12 @@ def remark_list(analysis: Analysis, budget: int) -> pd.DataFrame:
     sitting, raters = analysis.sitting, np.full(len(who), "", dtype=object)
     for n in np.unique(column):
         raters[column == n] = _remarkers(analysis, sitting.items[n], who[column == n])
-    labels = analysis.exam.grades.labels if analysis.exam.grades else ()
     table = {
         "examinee": sitting.examinees.take(who),
         "item": pd.Index(analysis.grader.item_names, dtype="str").take(column),
         "risk": chance,
         "rater": pd.Index(raters, dtype="str"),
-        "grade": pd.Index(labels, dtype="str").take(analysis.final.grade[who]),
+        "grade": pd.Index(analysis.grader.labels, dtype="str").take(analysis.final.grade[who]),
     }
     return pd.DataFrame(table)
 
@@ -77,7 +75,7 @@ def _remarkers(analysis: Analysis, item: Item, examinees: Ints) -> list[str]:
     """In turn, the experienced raters nearest to the average, skipping any who saw the script."""
     experience = item.evidence_count * item.judged
     distance = np.zeros(len(item.raters))
-    if isinstance(fit := analysis.fit.evidence.trusted[item.name], JointFit):
+    if fit := analysis.fit.yardstick.fits.get(item.name):
         distance = np.nan_to_num(fit.leniency**2 + fit.error_variance, nan=np.inf)
     novice = experience < np.median(experience[experience > 0].tolist() or [0]) / 2
     best_first = np.lexsort((distance.round(9), novice))

@@ -7,9 +7,8 @@ import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, count_by
 from raterboard.core.sitting import Item
-from raterboard.models.evidence import Evidence
-from raterboard.models.joint.results import JointFit
 from raterboard.models.numerics.dense import threads_for
+from raterboard.models.yardstick import Yardstick
 from raterboard.raters import thresholds
 from raterboard.raters.flags import NARROW, Judgement, judge_habits
 from raterboard.raters.habits import Habits, measure_habits
@@ -33,13 +32,10 @@ class Profiles:
         return self.marks.count[:-1]
 
 
-def profiles(evidence: Evidence) -> Mapping[str, Profiles]:
-    return evidence.once(_judged)
-
-
-def _judged(evidence: Evidence) -> Mapping[str, Profiles]:
-    with threads_for(evidence.sitting.most_raters):
-        measured = [_measured(evidence, item) for item in evidence.sitting.items]
+def profile_raters(yardstick: Yardstick) -> Mapping[str, Profiles]:
+    """By item. Flags allow for the number of raters and items that were tested."""
+    with threads_for(yardstick.sitting.most_raters):
+        measured = [_measured(yardstick, item) for item in yardstick.sitting.items]
     tested = sum(_tested(each.habits) for each in measured)
     return {
         each.item.name: replace(each, judgements=judge_habits(each.habits, each.mark_sd, tested))
@@ -51,7 +47,7 @@ def _tested(habits: Habits) -> int:
     return int(np.isfinite(habits.leniency.value).sum())
 
 
-def _measured(evidence: Evidence, item: Item) -> Profiles:
+def _measured(yardstick: Yardstick, item: Item) -> Profiles:
     marks, usable = SharedMarks.of(item), comparable(item)
     mark_sd = _spread(np.append(item.score[usable], item.seeds.score))
     habits = measure_habits(marks, mark_sd)
@@ -61,7 +57,7 @@ def _measured(evidence: Evidence, item: Item) -> Profiles:
         habits = habits.where(narrow, measure_habits(marks.without(narrow), mark_sd))
 
     mostly_single = 2 * np.sum(marks.examinee >= 0) < usable.sum()
-    dealt = _dealt_leniency(evidence, item) if mostly_single else None
+    dealt = _dealt_leniency(yardstick, item) if mostly_single else None
     if dealt is not None:
         habits = replace(habits, leniency=dealt)
     return Profiles(item, marks, mark_sd, habits, dealt is not None, {})
@@ -71,10 +67,10 @@ def _spread(scores: Floats) -> float:
     return float(scores.std()) if len(scores) and np.ptp(scores) else 0.0
 
 
-def _dealt_leniency(evidence: Evidence, item: Item) -> Measure | None:
+def _dealt_leniency(yardstick: Yardstick, item: Item) -> Measure | None:
     """The joint model's, where scripts were dealt at random and so no batch is a strong one."""
-    fit = evidence.trusted[item.name]
-    if not isinstance(fit, JointFit) or fit.has_batches:
+    fit = yardstick.fits.get(item.name)
+    if fit is None or fit.has_batches:
         return None
     judged = count_by(fit.ratings.rater, len(item.raters)) >= thresholds.LEAST_ESSAYS
     if judged.sum() < LEAST_RATERS:

@@ -1,6 +1,6 @@
 """What it takes to flag a rater. docs/raters.md explains each figure."""
 
-LEAST_ESSAYS = 10  # compared with other marks, to be judged at all
+LEAST_ESSAYS = 10  # compared with other marks, for a rater or team to be judged at all
 FALSE_ALARM = 0.05  # for each habit, the chance that any sound rater of a sitting seems clearly off
 
 # In standard deviations of the item's marks.

@@ -9,7 +9,7 @@ from raterboard.report.summary import objections, scheme_effects, size_sentence
 
 
 def account(analysis: Analysis, width: int) -> str:
-    grave = [finding.text for finding in analysis.findings if finding.is_grave]
+    grave = analysis.findings_that_are(grave=True)
     sentences = size_sentence(analysis), *grave, analysis.verdict.reason
     if analysis.exam.grades:
         sentences += (
@@ -21,8 +21,7 @@ def account(analysis: Analysis, width: int) -> str:
         table = scheme_effects(analysis).drop(columns=spare, errors="ignore")
         titled = table.rename(columns=lambda name: column(name).title)
         blocks.append(titled.to_string(index=False, float_format="{:.2f}".format, na_rep=""))
-    notes = objections(analysis)
-    notes += [finding.text for finding in analysis.findings if not finding.is_grave]
+    notes = objections(analysis) + analysis.findings_that_are(grave=False)
     if notes:
         bullets = (textwrap.fill(f"- {note}", width, subsequent_indent="  ") for note in notes)
         blocks.append("\n".join(bullets))

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.ticks import TICKS
 from raterboard.core.wording import number
-from raterboard.grading.parts import TICKS
 from raterboard.report.grades import cuts_of
 
 ALLOCATIONS = {"unknown": "Not known, or by school or centre", "random": "At random"}

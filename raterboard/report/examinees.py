@@ -8,7 +8,6 @@ from raterboard.core.arrays import Ints
 from raterboard.core.blocks import Blocks, as_text, coded, kinds, slices
 from raterboard.grading.awarded import disagreeing
 from raterboard.grading.results import OPERATIONAL
-from raterboard.models.joint.results import JointFit
 from raterboard.plans.remarking import risk
 from raterboard.report.final import labelled
 
@@ -31,22 +30,20 @@ def scores(analysis: Analysis) -> Blocks:
 
 def true_scores(analysis: Analysis) -> Blocks:
     """`true_scores.csv`: each essay's true score as a normal distribution, from joint."""
-    evidence, ids = analysis.fit.evidence, analysis.sitting.examinees
+    yardstick, ids = analysis.fit.yardstick, analysis.sitting.examinees
     known = {
-        item.name: (fit.ratings.examinee, *fit.true_scores(inconsistency))
-        for item in analysis.sitting.items
-        if isinstance(fit := evidence.trusted[item.name], JointFit)
-        and (inconsistency := evidence.inconsistency(item)) is not None
+        name: (fit.ratings.examinee, *fit.true_scores(yardstick.inconsistency[name]))
+        for name, fit in yardstick.fits.items()
+        if name in yardstick.inconsistency
     }
     if not known:
         yield pd.DataFrame(columns=["examinee", "item", "mean", "sd"])
         return
     for rows in slices(len(ids), len(known)):
-        pieces = [
-            (who[own], np.full(own.stop - own.start, n), mean[own], sd[own])
-            for n, (who, mean, sd) in enumerate(known.values())
-            for own in [slice(*np.searchsorted(who, [rows.start, rows.stop]))]
-        ]
+        pieces = []
+        for n, (who, mean, sd) in enumerate(known.values()):
+            own = slice(*np.searchsorted(who, [rows.start, rows.stop]))
+            pieces.append((who[own], np.full(own.stop - own.start, n), mean[own], sd[own]))
         who, item, mean, sd = map(np.concatenate, zip(*pieces, strict=True))
         order = np.argsort(who, kind="stable")
         table = {

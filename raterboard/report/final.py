@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.core.arrays import Ints, Rows, count_by
-from raterboard.core.blocks import Blocks, as_text, coded, joined, slices
+from raterboard.core.arrays import Ints, count_by
+from raterboard.core.blocks import Blocks, as_text, coded, slices
 from raterboard.core.decisions import NO_DECISIONS
-from raterboard.core.wording import counted, number
+from raterboard.core.wording import counted, in_points, number
 from raterboard.grading import policy as policies
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import OPERATIONAL, Comparison
@@ -21,36 +21,12 @@ RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high"
 
 
 def labelled(analysis: Analysis, grade: Grades) -> pd.Categorical:
-    return coded(analysis.exam.grades.labels if analysis.exam.grades else (), grade)
+    return coded(analysis.grader.labels, grade)
 
 
-def final_blocks(analysis: Analysis, with_overrides: bool = True) -> Blocks:
+def final_blocks(analysis: Analysis) -> Blocks:
     """`final_grades.csv`: the plain table for a results system."""
-    for rows in slices(len(analysis.sitting.examinees)):
-        yield _final_rows(analysis, rows, with_overrides)
-
-
-def final_table(analysis: Analysis, with_overrides: bool = True) -> pd.DataFrame:
-    return joined(final_blocks(analysis, with_overrides))
-
-
-def _final_rows(analysis: Analysis, rows: Rows, with_overrides: bool = True) -> pd.DataFrame:
-    final, marked = analysis.final, analysis.results[OPERATIONAL].composites[rows].values
-    composite = final.composite[rows]
-    bases = {
-        policies.OVERRIDDEN: final.overridden[rows] & with_overrides,
-        "incomplete": np.isnan(composite),
-        policies.NOT_LOWERED: final.protected[rows],
-        policies.ADJUSTED: composite != marked,
-    }
-    basis = np.select(list(bases.values()), range(len(bases)), len(bases))
-    table = {
-        "examinee": analysis.sitting.examinees[rows],
-        "grade": labelled(analysis, (final.grade if with_overrides else final.by_rule)[rows]),
-        "composite": composite,
-        "basis": coded([*bases, policies.AS_MARKED], basis),
-    }
-    return pd.DataFrame(table, copy=False)
+    return map(analysis.final.table, slices(len(analysis.sitting.examinees)))
 
 
 def policy_sentence(analysis: Analysis) -> str:
@@ -74,7 +50,7 @@ def policy_facts(analysis: Analysis) -> dict[str, str]:
         facts |= {
             "Largest adjustment to a mark": "No cap"
             if policy.cap is None
-            else f"{number(policy.cap)} point{'s' * (policy.cap != 1)}",
+            else in_points(policy.cap),
             "Raters adjusted": "Only those whose interval excludes zero"
             if policy.only_clear
             else "All",
@@ -95,13 +71,15 @@ def each_limit(analysis: Analysis) -> pd.DataFrame:
     grader = analysis.grader.under(replace(grades, keep_shares=False))
     steps = {"The scheme alone": (grader, policy)}
     if chosen.cap is not None:
-        steps["With the cap"] = grader, (policy := replace(policy, cap=chosen.cap))
+        policy = replace(policy, cap=chosen.cap)
+        steps["With the cap"] = grader, policy
     if chosen.only_clear:
-        steps["With clear raters only"] = grader, (policy := replace(policy, only_clear=True))
+        policy = replace(policy, only_clear=True)
+        steps["With clear raters only"] = grader, policy
     if grades.keep_shares:
-        steps["With the cuts re-set"] = (grader := analysis.grader), policy
+        steps["With the cuts re-set"] = analysis.grader, policy
     if chosen.never_lower:
-        steps["With no grade lowered"] = grader, chosen
+        steps["With no grade lowered"] = analysis.grader, chosen
     rows = []
     for step, (own, limits) in steps.items() if len(steps) > 1 else ():
         grade = policies.final_grades(own, analysis.fit.outcomes, limits, NO_DECISIONS).grade
@@ -146,7 +124,7 @@ def by_centre(analysis: Analysis) -> pd.DataFrame:
 def movers(analysis: Analysis) -> pd.DataFrame:
     before = analysis.results[OPERATIONAL]
     who = np.flatnonzero(analysis.final.grade != before.grade)
-    table = _final_rows(analysis, who)
+    table = analysis.final.table(who)
     moved = {
         "examinee": table["examinee"],
         "operational_grade": labelled(analysis, before.grade[who]),

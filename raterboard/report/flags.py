@@ -8,8 +8,7 @@ import pandas as pd
 from raterboard.analysis import Fit
 from raterboard.core.wording import counted, listed
 from raterboard.raters import flags
-from raterboard.raters.profiles import profiles
-from raterboard.report.habits import HABITS, NO_CONCERN, NOT_ENOUGH, flagged, reading
+from raterboard.report.habits import HABITS, NO_CONCERN, NOT_ENOUGH, assessment, flagged
 
 _PLAINLY = {
     flags.LENIENT: "for marking high",
@@ -24,7 +23,7 @@ def flag_table(fit: Fit) -> pd.DataFrame:
     """`flags.csv`."""
     rows = [
         (found.item.raters[rater], item, flag, habit.sentence(found, rater))
-        for item, found in profiles(fit.evidence).items()
+        for item, found in fit.profiles().items()
         for habit in HABITS
         for flag in habit.flags
         for rater in np.flatnonzero(found.judgements[flag].flagged).tolist()
@@ -39,9 +38,9 @@ def flags_on(fit: Fit, item: str) -> pd.DataFrame:
 
 
 def flag_sentence(fit: Fit, item: str) -> str:
-    every = profiles(fit.evidence)
+    every = fit.profiles()
     found = every[item]
-    readings = Counter(reading(found, r) for r in np.flatnonzero(found.item.judged).tolist())
+    assessments = Counter(assessment(found, r) for r in np.flatnonzero(found.item.judged).tolist())
     counts = {words: int(found.judgements[flag].flagged.sum()) for flag, words in _PLAINLY.items()}
     kinds = {words: f"{count:,} {words}" for words, count in counts.items() if count}
     raised = int(flagged(found).sum())
@@ -50,9 +49,9 @@ def flag_sentence(fit: Fit, item: str) -> str:
         verb = "is" if raised == 1 else "are"
         why = f" {listed(kinds)}" if len(kinds) == 1 else f": {listed(kinds.values())}"
         parts = [f"{counted(raised, 'rater')} {verb} flagged{why}."]
-    if sound := readings[NO_CONCERN]:
+    if sound := assessments[NO_CONCERN]:
         parts.append(f"There is no concern about {counted(sound, 'rater')}.")
-    if unsure := readings[NOT_ENOUGH]:
+    if unsure := assessments[NOT_ENOUGH]:
         parts.append(f"For {counted(unsure, 'rater')} the evidence is too thin to flag or clear.")
     if unsure > sound + raised:
         parts.append("More second marks or seeds would tell.")

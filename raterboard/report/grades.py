@@ -38,7 +38,7 @@ def cross_table(analysis: Analysis, scheme: str) -> pd.DataFrame:
 
 def cuts_of(analysis: Analysis, scheme: str) -> dict[str, float]:
     """The least composite for each grade after the lowest."""
-    labels = analysis.exam.grades.labels[1:] if analysis.exam.grades else ()
+    labels = analysis.grader.labels[1:]
     return dict(zip(labels, map(float, analysis.results[scheme].cuts), strict=True))
 
 

@@ -24,26 +24,26 @@ class Habit:
 
 
 @dataclass(frozen=True)
-class Remark:
+class Comment:
     habit: str
-    reading: str
+    assessment: str
     text: str
 
 
-def remarks(found: Profiles, rater: int) -> list[Remark]:
+def comments(found: Profiles, rater: int) -> list[Comment]:
     """For each habit that has an estimate."""
     return [
-        Remark(habit.title, _reading(found, rater, habit.flags), text)
+        Comment(habit.title, _assessment(found, rater, habit.flags), text)
         for habit in HABITS
         if (text := habit.sentence(found, rater))
     ]
 
 
-def reading(found: Profiles, rater: int) -> str:
+def assessment(found: Profiles, rater: int) -> str:
     """Over all the habits. Marks with no dates are cleared without a test of drift."""
     undated = np.isnan(found.habits.drift.value[rater])
     tested = [flag for flag in found.judgements if not (flag == flags.DRIFT and undated)]
-    return _reading(found, rater, tuple(tested))
+    return _assessment(found, rater, tuple(tested))
 
 
 def flagged(found: Profiles) -> Mask:
@@ -72,7 +72,7 @@ def basis(found: Profiles, rater: int) -> str:
     return text
 
 
-def _reading(found: Profiles, rater: int, among: tuple[str, ...]) -> str:
+def _assessment(found: Profiles, rater: int, among: tuple[str, ...]) -> str:
     if raised := [flag for flag in among if found.judgements[flag].flagged[rater]]:
         return ", ".join(raised).capitalize()
     cleared = all(found.judgements[flag].cleared[rater] for flag in among)

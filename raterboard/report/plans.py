@@ -54,22 +54,20 @@ def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
     was = grader.results(adjusted, final.results.cuts).grade
     if analysis.exam.policy.never_lower:
         was = np.maximum(was, grader.operational.grade)
-    tables = [
-        pd.DataFrame(
-            {
-                "examinee": sitting.examinees.take(who),
-                "item": item.name,
-                "score_before": grader.operational.scores[item.name][who],
-                "remark": item.score[remarked[item.name]],
-                "score_now": analysis.results[OPERATIONAL].scores[item.name][who],
-                "grade_before": labelled(analysis, was[who]),
-                "grade_now": labelled(analysis, final.by_rule[who]),
-                "grade_went": np.array(["down", "", "up"])[np.sign(final.by_rule - was)[who] + 1],
-            }
-        )
-        for item in sitting.items
-        for who in [item.examinee[remarked[item.name]]]
-    ]
+    tables, went = [], np.array(["down", "", "up"])[np.sign(final.by_rule - was) + 1]
+    for item in sitting.items:
+        who = item.examinee[remarked[item.name]]
+        table = {
+            "examinee": sitting.examinees.take(who),
+            "item": item.name,
+            "score_before": grader.operational.scores[item.name][who],
+            "remark": item.score[remarked[item.name]],
+            "score_now": analysis.results[OPERATIONAL].scores[item.name][who],
+            "grade_before": labelled(analysis, was[who]),
+            "grade_now": labelled(analysis, final.by_rule[who]),
+            "grade_went": went[who],
+        }
+        tables.append(pd.DataFrame(table))
     return as_text(pd.concat(tables)).sort_values("grade_went", ascending=False, kind="stable")
 
 
@@ -108,8 +106,8 @@ def repair_sentence(repair: Repair, inconsistency: float | None) -> str:
 
 
 def allocation_sentence(plan: Allocation) -> str:
-    why = ", which is more than was asked for, but the fewest that link everyone" * plan.raised
+    why = ", which is more than was asked for, but the fewest that link everyone"
     return (
         f"Each rater marks about {plan.workload:,.0f} scripts, dealt at random, and "
-        f"{plan.second_marks:,} are marked twice{why}."
+        f"{plan.second_marks:,} are marked twice{why if plan.raised else ''}."
     )

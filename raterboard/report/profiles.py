@@ -10,9 +10,9 @@ import pandas as pd
 from raterboard.analysis import Fit
 from raterboard.core.arrays import Floats, Ints, count_by, mean_by, renumber, sum_by
 from raterboard.core.caches import cached_property
+from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.core.wording import listed, number, quoted
-from raterboard.grading.parts import TICKS, mark_step, ticks
-from raterboard.raters.profiles import Profiles, profiles
+from raterboard.raters.profiles import Profiles
 from raterboard.raters.shared_marks import SEED
 from raterboard.report import habits
 from raterboard.report.raters import OWN
@@ -38,16 +38,16 @@ class Profile:
         return int(self.found.essays[self.rater])
 
     @cached_property
-    def reading(self) -> str:
-        return habits.reading(self.found, self.rater)
+    def assessment(self) -> str:
+        return habits.assessment(self.found, self.rater)
 
     @cached_property
     def flags(self) -> list[str]:
         return [flag for flag, each in self.found.judgements.items() if each.flagged[self.rater]]
 
     @cached_property
-    def remarks(self) -> list[habits.Remark]:
-        return habits.remarks(self.found, self.rater)
+    def comments(self) -> list[habits.Comment]:
+        return habits.comments(self.found, self.rater)
 
     @property
     def basis(self) -> str:
@@ -58,7 +58,7 @@ class Profile:
         who = f"rater {quoted(self.found.item.raters[self.rater])}"
         if self.flags:
             return f"There are grounds to speak to {who}: {listed(self.flags)}. {self.basis}"
-        if self.reading == habits.NO_CONCERN:
+        if self.assessment == habits.NO_CONCERN:
             return f"There is no concern about {who}. {self.basis}"
         return f"There is not enough evidence to flag or to clear {who}. {self.basis}"
 
@@ -108,7 +108,7 @@ def profiles_of(fit: Fit, rater: str) -> dict[str, Profile]:
     """By item, for each item on which the rater gave a mark."""
     return {
         item: Profile(fit, found, found.item.raters.index(rater))
-        for item, found in profiles(fit.evidence).items()
+        for item, found in fit.profiles().items()
         if rater in found.item.raters
     }
 
@@ -120,7 +120,7 @@ def by_item(own: Sequence[Profile]) -> pd.DataFrame:
 
 def everyone(fit: Fit, item: str) -> pd.DataFrame:
     """A row for each rater of the item, the flagged first."""
-    found = profiles(fit.evidence)[item]
+    found = fit.profiles()[item]
     rows = [
         {"rater": found.item.raters[rater]} | _figures(found, rater)
         for rater in _flagged_first(found)
@@ -129,7 +129,7 @@ def everyone(fit: Fit, item: str) -> pd.DataFrame:
 
 
 def rater_names(fit: Fit, item: str) -> list[str]:
-    found = profiles(fit.evidence)[item]
+    found = fit.profiles()[item]
     return [found.item.raters[rater] for rater in _flagged_first(found)]
 
 
@@ -141,7 +141,7 @@ def _flagged_first(found: Profiles) -> list[int]:
 def _figures(found: Profiles, rater: int) -> dict[str, str | float]:
     own = found.habits
     return {
-        "reading": habits.reading(found, rater),
+        "assessment": habits.assessment(found, rater),
         "compared": found.essays[rater],
         "above_typical": own.leniency.value[rater],
         "margin": own.leniency.high[rater] - own.leniency.value[rater],

@@ -6,7 +6,6 @@ from scipy.special import chdtri
 
 from raterboard.analysis import Fit
 from raterboard.core.wording import counted, named
-from raterboard.models.rasch.results import rasch_fit
 from raterboard.models.rasch.statistics import separation
 from raterboard.report.raters import ENOUGH_TO_JUDGE, TOO_FEW
 
@@ -19,9 +18,9 @@ _BARS = 30
 
 def rater_table(fit: Fit) -> pd.DataFrame:
     """The most severe first. The fair average is the mean over the items that the rater marked."""
-    model = rasch_fit(fit.evidence)
+    model = fit.evidence.rasch
     table = model.raters.assign(fair_average=model.cells.groupby("rater")["fair_average"].mean())
-    table["fit"] = _readings(table)
+    table["fit"] = _assessments(table)
     columns = ["severity_logit", "severity_se", "fair_average", "fit", "infit", "outfit", "n"]
     if table["item_group"].nunique() > 1:
         columns.append("item_group")
@@ -29,7 +28,7 @@ def rater_table(fit: Fit) -> pd.DataFrame:
     return table.reset_index(names="rater")
 
 
-def _readings(raters: pd.DataFrame) -> list[str]:
+def _assessments(raters: pd.DataFrame) -> list[str]:
     """In a large panel, dozens of sound raters fall outside the range by chance. So a rater is
     named only if infit, the steadier of the two, is also beyond what χ²/n allows."""
     n, squares, tail = raters["n"], raters[["infit", "outfit"]], _FALSE_ALARM / (2 * len(raters))
@@ -44,18 +43,18 @@ def _readings(raters: pd.DataFrame) -> list[str]:
 
 
 def difficulties(fit: Fit) -> "pd.Series[float]":
-    return rasch_fit(fit.evidence).difficulty.sort_values(kind="stable")
+    return fit.evidence.rasch.difficulty.sort_values(kind="stable")
 
 
 def ability_counts(fit: Fit) -> "pd.Series[int]":
     """Examinees in bands of estimated ability, by each band's middle."""
-    counts, edges = np.histogram(rasch_fit(fit.evidence).ability.round(6), _BARS)
+    counts, edges = np.histogram(fit.evidence.rasch.ability.round(6), _BARS)
     return pd.Series(counts, (edges[:-1] + edges[1:]) / 2)
 
 
 def rater_separation(fit: Fit) -> tuple[float, float] | None:
     """G and reliability. A few raters with one script each would swamp both, and are left out."""
-    model = rasch_fit(fit.evidence)
+    model = fit.evidence.rasch
     judged = (model.raters["n"] >= ENOUGH_TO_JUDGE).to_numpy()
     return separation(
         model.raters["severity_logit"].to_numpy()[judged],
@@ -84,15 +83,15 @@ def fit_sentence(fit: Fit) -> str:
         f"{ACCEPTABLE[1]}."
     )
     clear = [
-        f" Clearly {reading.lower()}: {named('rater', names)}."
-        for reading in (ERRATIC, PREDICTABLE)
-        if len(names := table.loc[table["fit"] == reading, "rater"])
+        f" Clearly {word.lower()}: {named('rater', names)}."
+        for word in (ERRATIC, PREDICTABLE)
+        if len(names := table.loc[table["fit"] == word, "rater"])
     ]
     return text + ("".join(clear) or (" None is clearly outside." if outside else ""))
 
 
 def form_sentence(fit: Fit) -> str:
-    ratings = rasch_fit(fit.evidence).ratings
+    ratings = fit.evidence.rasch.ratings
     return (
         f"The {ratings.coding.form} form, fitted by marginal likelihood to "
         f"{counted(len(ratings.row), 'rating')} on {counted(len(ratings.items), 'item')}."
@@ -100,7 +99,7 @@ def form_sentence(fit: Fit) -> str:
 
 
 def cautions(fit: Fit) -> list[str]:
-    model, notes = rasch_fit(fit.evidence), []
+    model, notes = fit.evidence.rasch, []
     if model.spread_assumed:
         notes.append(
             "Too few examinees have two ratings to measure the spread of ability, so it is "

@@ -36,7 +36,7 @@ def estimates(fit: Fit, schemes: Collection[str] = SCHEMES) -> pd.DataFrame:
 def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
     margin = adjustment.margin
     low, high = adjustment.leniency - margin, adjustment.leniency + margin
-    reading = np.select(
+    assessment = np.select(
         [
             item.pooled,
             np.isnan(adjustment.leniency),
@@ -51,7 +51,7 @@ def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "rater": item.raters,
-            "reading": reading,
+            "reading": assessment,
             "leniency": adjustment.leniency,
             "low": low,
             "high": high,
@@ -157,4 +157,4 @@ def covariance(fit: Fit, item: str) -> pd.DataFrame:
         return pd.DataFrame()
     linked = np.flatnonzero(overlap.teams.linked)
     names = pd.Index(overlap.item.raters).take(linked)
-    return pd.DataFrame(overlap.additive.covariance()[np.ix_(linked, linked)], names, names)
+    return pd.DataFrame(overlap.additive().covariance()[np.ix_(linked, linked)], names, names)

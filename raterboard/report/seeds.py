@@ -6,7 +6,6 @@ from scipy.special import stdtrit
 
 from raterboard.analysis import Fit
 from raterboard.core.sitting import Item
-from raterboard.models.joint.results import JointFit
 
 
 def against_standard(item: Item) -> pd.DataFrame:
@@ -51,7 +50,6 @@ def position_table(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(
         {"item": name, "position": effect.position, "compared_with": effect.reference}
         | {"position_effect": effect.points, "se": effect.se}
-        for name, model in fit.evidence.trusted.items()
-        if isinstance(model, JointFit)
+        for name, model in fit.yardstick.fits.items()
         for effect in model.positions
     )

@@ -11,15 +11,15 @@ import pandas as pd
 from raterboard.analysis import Analysis, Fit
 from raterboard.core.wording import counted, listed
 from raterboard.grading.results import OPERATIONAL
-from raterboard.models.joint.results import JointFit
 from raterboard.report.linkage import linkage_of
 from raterboard.report.verdict import error_sources, standing
 from raterboard.schemes import SCHEMES
+from raterboard.verdict.judging import Objection
 
 
 def summary(analysis: Analysis) -> dict[str, Any]:
     sitting, verdict, fit = analysis.sitting, analysis.verdict, analysis.fit
-    sources = error_sources(analysis)
+    sources, dealing = error_sources(analysis), fit.yardstick.dealing
     policy, approval = analysis.exam.policy, analysis.decisions.approval
     return {
         "name": analysis.exam.name,
@@ -31,15 +31,13 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "reason": verdict.reason,
         "verdict": verdict.kind,
         "second_marks_needed": verdict.second_marks,
-        "unsuitable": dict(verdict.unsuitable),
+        "unsuitable": {name: str(why) for name, why in verdict.unsuitable.items()},
         "error_percent": sources and asdict(sources),
         "held_out": fit.held_out and asdict(fit.held_out),
         "allocation": {
             "declared": analysis.exam.allocation,
-            "looks_random": not fit.evidence.dealing.against
-            if fit.evidence.dealing.tests
-            else None,
-            "tests": [asdict(test) for test in fit.evidence.dealing.tests],
+            "looks_random": not dealing.against if dealing.tests else None,
+            "tests": [asdict(test) for test in dealing.tests],
         },
         "policy": asdict(policy) | {"cap": None if policy.cap is None else float(policy.cap)},
         "approval": approval and {"name": approval.name, "date": str(approval.day)},
@@ -59,20 +57,20 @@ def summary(analysis: Analysis) -> dict[str, Any]:
 
 def _item(fit: Fit, name: str) -> dict[str, Any]:
     linkage, components = linkage_of(fit, name), fit.evidence.components[name]
-    test = fit.evidence.overlap[name].fit_test
+    test = fit.evidence.overlap[name].fit_test()
     variances: dict[str, Mapping[str, float | None]] = {}
     if components.study:
         variances["study"] = asdict(components.study)
     if components.operational:
         unknown = {} if components.origin else {"true": None, "inconsistency": None}
         variances["operational"] = asdict(components.operational) | unknown
-    joint = fit.evidence.joint(fit.sitting.item(name))
-    if isinstance(joint, JointFit):
+    joint = fit.evidence.joint.get(name)
+    if joint:
         estimates = asdict(joint.variances)
         variances["joint"] = {key: None if np.isnan(v) else v for key, v in estimates.items()}
     return {
-        "raters_differ_p": joint.p if isinstance(joint, JointFit) else None,
-        "positions": list(map(asdict, joint.positions)) if isinstance(joint, JointFit) else [],
+        "raters_differ_p": joint.p if joint else None,
+        "positions": list(map(asdict, joint.positions)) if joint else [],
         "linked_groups": linkage.group_count + len(linkage.alone),
         "unlinked_raters": len(linkage.alone),
         "teams": len(linkage.teams),
@@ -117,14 +115,14 @@ def suitable_schemes(analysis: Analysis) -> list[str]:
     return [name for name in schemes_in_order(analysis) if name not in analysis.verdict.unsuitable]
 
 
-def by_reason(standing: str, reasons: Mapping[str, str]) -> list[str]:
+def by_reason(standing: str, reasons: Mapping[str, str | Objection]) -> list[str]:
     """Why schemes are unsuitable or unavailable, each reason once."""
-    schemes: dict[str, list[str]] = {}
+    schemes: dict[str | Objection, list[str]] = {}
     for name, reason in reasons.items():
         schemes.setdefault(reason, []).append(name)
     return [
         f"{standing}: {listed(names, len(names))}. "
-        + (f"Each{why[2:]}" if len(names) > 1 and why.startswith("It ") else why)
+        + (f"Each {why.value}" if isinstance(why, Objection) and len(names) > 1 else str(why))
         for why, names in schemes.items()
     ]
 
@@ -144,7 +142,8 @@ def moves(analysis: Analysis, scheme: str) -> "pd.Series[float]":
 def scheme_effects(analysis: Analysis, with_operational: bool = False) -> pd.DataFrame:
     """What each scheme does to the grades, or to the composites if there are no grades."""
     rows = []
-    for name in [OPERATIONAL] * with_operational + schemes_in_order(analysis):
+    names = schemes_in_order(analysis)
+    for name in [OPERATIONAL, *names] if with_operational else names:
         row: dict[str, object] = {
             "scheme": name,
             "title": SCHEMES[name].title if name in SCHEMES else scheme_label(name),

@@ -9,8 +9,8 @@ from raterboard.core.blocks import Blocks, coded, kinds, repeated, slices
 from raterboard.core.sitting import Item
 from raterboard.core.wording import counted, quoted
 from raterboard.models.linkage.teams import Teams
+from raterboard.raters.thresholds import LEAST_ESSAYS
 
-LARGE_ENOUGH = 10  # shared essays, for a team's fit to be judged
 SIGNIFICANT = 0.05
 _MOST_POINTS = 1_500  # on one plot; beyond, near neighbours are merged
 
@@ -56,7 +56,7 @@ def team_fit(fit: Fit, item: str, scheme: str) -> pd.DataFrame:
     """The teams large enough to judge, the widest gap after adjusting first."""
     overlap = fit.evidence.overlap[item]
     teams, pairs = overlap.teams, overlap.teams.pairs
-    large = np.flatnonzero(teams.essays >= LARGE_ENOUGH)
+    large = np.flatnonzero(teams.essays >= LEAST_ESSAYS)
     before, after = (
         x[pairs.first_row] - x[pairs.second_row]
         for x in (overlap.item.score, fit.outcomes[scheme].adjustments[item].adjusted)
@@ -79,7 +79,7 @@ def team_fit(fit: Fit, item: str, scheme: str) -> pd.DataFrame:
 
 def worst_sentence(table: pd.DataFrame) -> str:
     if table.empty:
-        return f"No team shares the {LARGE_ENOUGH} essays that it takes to judge one."
+        return f"No team shares the {LEAST_ESSAYS} essays that it takes to judge one."
     worst = table.iloc[0]
     return (
         f"Raters {quoted(worst['rater_1'])} and {quoted(worst['rater_2'])} agree least: after "
@@ -88,7 +88,7 @@ def worst_sentence(table: pd.DataFrame) -> str:
 
 
 def fit_sentence(fit: Fit, item: str) -> str:
-    test = fit.evidence.overlap[item].fit_test
+    test = fit.evidence.overlap[item].fit_test()
     if isinstance(test, str):
         return f"Whether raters keep one standard from team to team cannot be tested: {test}."
     if test.p < SIGNIFICANT:
@@ -97,7 +97,7 @@ def fit_sentence(fit: Fit, item: str) -> str:
 
 
 def fit_figures(fit: Fit, item: str) -> str | None:
-    test = fit.evidence.overlap[item].fit_test
+    test = fit.evidence.overlap[item].fit_test()
     if isinstance(test, str):
         return None
     p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"

@@ -5,7 +5,6 @@ import pandas as pd
 
 from raterboard.analysis import Fit
 from raterboard.core.arrays import count_by
-from raterboard.models.joint.results import JointFit
 from raterboard.models.longford.variances import Variances
 
 _ORIGINS = {
@@ -26,7 +25,7 @@ def variance_table(fit: Fit) -> pd.DataFrame:
             essays = int(np.count_nonzero(count_by(item.examinee[item.operational])))
             known = c.operational if c.origin else Variances(np.nan, c.operational.leniency, np.nan)
             rows.append(_row(item.name, "Operational scores", essays, known, _ORIGINS[c.origin]))
-        if isinstance(joint := fit.evidence.joint(item), JointFit):
+        if joint := fit.evidence.joint.get(item.name):
             note = "Allowing for batches" if joint.has_batches else "Scripts dealt at random"
             essays = len(joint.ratings.examinee)
             rows.append(_row(item.name, "Joint model", essays, joint.variances, note))

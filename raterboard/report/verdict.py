@@ -8,7 +8,7 @@ import pandas as pd
 from raterboard.analysis import Analysis, Fit
 from raterboard.core.wording import counted, named
 from raterboard.grading.results import OPERATIONAL
-from raterboard.models.joint.results import LEAST_DF, JointFit
+from raterboard.models.joint.results import LEAST_DF
 from raterboard.report import raters
 from raterboard.schemes import SCHEMES
 from raterboard.verdict.cautions import SOURCES
@@ -50,8 +50,8 @@ class ErrorSources:
 
 def error_sources(analysis: Analysis) -> ErrorSources | None:
     """None unless both sources can be measured."""
-    case, evidence = analysis.case, analysis.fit.evidence
-    if not case.fits or any(evidence.inconsistency(item) is None for item in case.items):
+    case, yardstick = analysis.case, analysis.fit.yardstick
+    if not case.fits or any(item.name not in yardstick.inconsistency for item in case.items):
         return None
     if max(fit.evidence_df for fit in case.fits.values()) < LEAST_DF or case.error < 1e-9:
         return None
@@ -136,7 +136,7 @@ def held_out_sentence(fit: Fit) -> str:
 
 
 def dealing_sentence(fit: Fit) -> str:
-    dealing = fit.evidence.dealing
+    dealing = fit.yardstick.dealing
     if dealing.against:
         return "The scripts do not look dealt at random: raters had different kinds of examinee."
     if dealing.tests:
@@ -145,7 +145,7 @@ def dealing_sentence(fit: Fit) -> str:
 
 
 def dealing_table(fit: Fit) -> pd.DataFrame:
-    dealing = fit.evidence.dealing
+    dealing = fit.yardstick.dealing
     return pd.DataFrame(
         {
             "item": test.item,
@@ -166,8 +166,7 @@ def difference_table(fit: Fit) -> pd.DataFrame:
             "p": model.p,
             "raters_differ": "Yes" if model.raters_differ else "Not shown",
         }
-        for name, model in fit.evidence.trusted.items()
-        if isinstance(model, JointFit)
+        for name, model in fit.yardstick.fits.items()
     )
 
 
@@ -186,7 +185,7 @@ def raters_who_matter(analysis: Analysis) -> pd.DataFrame:
 
 def next_steps(analysis: Analysis) -> list[str]:
     verdict, steps = analysis.verdict, []
-    if analysis.fit.evidence.declaration_refuted:
+    if analysis.fit.yardstick.declaration_refuted:
         steps.append('Set "How scripts were dealt" to "Not known", and read the verdict again.')
     if not analysis.exam.grades:
         steps.append("Set the grades and cuts on the Data page, to see whose grade is affected.")
@@ -195,7 +194,7 @@ def next_steps(analysis: Analysis) -> list[str]:
             "Have a random sample of scripts marked blind by a second rater, mixing the pairs, and "
             "add those marks with the role check."
         )
-        if not analysis.sitting.dealt_at_random and not analysis.fit.evidence.dealing.against:
+        if not analysis.sitting.dealt_at_random and not analysis.fit.yardstick.dealing.against:
             steps.append("If scripts really were dealt at random, say so on the Data page.")
     if verdict.recommended != OPERATIONAL:
         steps.append("See who moves on the Grades page, and adopt the scheme on the Decide page.")

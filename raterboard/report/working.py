@@ -15,6 +15,8 @@ from raterboard.grading.results import OPERATIONAL, Results
 
 @dataclass(frozen=True, eq=False)
 class Working:
+    """The examinee's position in the sitting, their ratings, and the lines of their sum."""
+
     who: int
     ratings: pd.DataFrame
     lines: pd.DataFrame
@@ -29,7 +31,8 @@ def working(analysis: Analysis, scheme: str | None, examinee: str) -> Working | 
     if scheme is not None:
         outcome, results = analysis.fit.outcomes.get(scheme), analysis.results[scheme]
         adjusted = {name: a.adjusted for name, a in outcome.adjustments.items()} if outcome else {}
-    lines, final, rules = _lines(analysis, results, who), analysis.final, analysis.exam.grades
+    final, rules = analysis.final, analysis.exam.grades
+    lines = _lines(analysis, results, who, (scheme or final.policy.scheme) != OPERATIONAL)
     if scheme is None and rules and (final.overridden[who] or final.protected[who]):
         why = "by an override" if final.overridden[who] else "as no grade is lowered"
         lines.loc[len(lines)] = [f"Grade awarded, {why}", *[rules.labels[final.grade[who]]] * 2]
@@ -56,7 +59,7 @@ def _ratings(analysis: Analysis, by_item: Mapping[str, Floats], who: int) -> pd.
     return pd.concat(tables, ignore_index=True)
 
 
-def _lines(analysis: Analysis, adjusted: Results, who: int) -> pd.DataFrame:
+def _lines(analysis: Analysis, adjusted: Results, who: int, adjusts: bool) -> pd.DataFrame:
     both = analysis.results[OPERATIONAL], adjusted
     lines: list[tuple[str, ...]] = []
     for n, part in enumerate(analysis.grader.parts):
@@ -75,7 +78,8 @@ def _lines(analysis: Analysis, adjusted: Results, who: int) -> pd.DataFrame:
         step = number(both[0].unrounded[row].step_points[0])
         (change,) = analysis.grader.change(adjusted, row)
         lines.append(("Sum", _shown(total), _shown(total + change)))
-        lines.append((f"With the change in steps of {step}", _shown(total), _shown(stepped)))
+        if adjusts:
+            lines.append((f"With the change in steps of {step}", _shown(total), _shown(stepped)))
         if (rules := analysis.exam.grades) is not None:
             if rules.round_to:
                 rounded = (_shown(r.composites[row].values[0]) for r in both)

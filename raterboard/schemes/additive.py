@@ -10,7 +10,7 @@ from raterboard.schemes.protocol import Adjustment, Scheme, blank
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:
     overlap = overlap_of(evidence, item)
-    fit = overlap.additive
+    fit = overlap.additive()
     leniency = where_linked(overlap, fit.theta)
     variance = blank(item) if evidence.whole else fit.covariance().diagonal()
     return Adjustment(

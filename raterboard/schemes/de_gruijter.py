@@ -9,8 +9,9 @@ from raterboard.core.sitting import Item
 from raterboard.models.de_gruijter import jackknife
 from raterboard.models.de_gruijter.overlap import Overlap
 from raterboard.models.de_gruijter.severity import PairedScores, leniency_at, transform
-from raterboard.models.evidence import Evidence, Unsupported
+from raterboard.models.evidence import Evidence
 from raterboard.models.linkage.teams import linking
+from raterboard.models.support import Unsupported
 from raterboard.schemes.protocol import Adjustment, blank
 
 
@@ -44,10 +45,10 @@ def adjust_by_severity(
     b = estimate(scores)
     mean = float(x[linking(item)].mean())
 
-    se, df = blank(item), overlap.additive.df
+    se, df = blank(item), overlap.additive().df
     if teams.raters <= jackknife.MOST_RATERS and df > 0 and not evidence.whole:
         resampled = jackknife.variance(m * leniency_at(mean, resample(scores, b)))
-        se = np.sqrt(jackknife.with_thin_links(resampled, teams, overlap.additive))
+        se = np.sqrt(jackknife.with_thin_links(resampled, teams, overlap.additive()))
 
     b = where_linked(overlap, b)
 

@@ -4,15 +4,17 @@ import numpy as np
 
 from raterboard.core.arrays import count_by
 from raterboard.core.sitting import Item
-from raterboard.models.evidence import Evidence, Unsupported
+from raterboard.models.evidence import Evidence
+from raterboard.models.joint.fitting import model_of
+from raterboard.models.support import Unsupported
 from raterboard.schemes.protocol import Adjustment, Scheme, blank
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:
     whole = evidence.whole or evidence  # with marks held out, the variances are not fitted again
-    fit = whole.joint(whole.sitting.item(item.name))
-    if isinstance(fit, str):
-        raise Unsupported(fit)
+    if item.name not in whole.joint:
+        raise Unsupported(whole.why_no_joint[item.name])
+    fit = whole.joint[item.name]
     if not fit.raters_differ:
         # Someone who only checks has an estimate of their own, which moves no score.
         only_checks = count_by(item.rater[item.carried], len(item.raters)) == 0
@@ -20,7 +22,7 @@ def adjust(evidence: Evidence, item: Item) -> Adjustment:
         leniency = np.where(kept, fit.leniency, 0.0)
         se = np.where(kept, np.sqrt(fit.error_variance), fit.cautious_se)
     elif evidence.whole:
-        model = evidence.joint_model(item, at_random=not fit.has_batches)
+        model = model_of(item, evidence.covariates, at_random=not fit.has_batches)
         leniency, se = model.leniency_at(fit.ratios), blank(item)
     else:
         leniency, se = fit.leniency, np.sqrt(fit.error_variance)

@@ -6,9 +6,10 @@ import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, count_by, mean_by
 from raterboard.core.sitting import Item
-from raterboard.models.evidence import Evidence, Unsupported
+from raterboard.models.evidence import Evidence
 from raterboard.models.longford.components import people
 from raterboard.models.longford.shrinkage import Shrinkage, intake_spread
+from raterboard.models.support import Unsupported
 from raterboard.schemes.protocol import Adjustment, blank
 
 

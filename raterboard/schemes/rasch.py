@@ -3,15 +3,15 @@
 import numpy as np
 
 from raterboard.core.sitting import Item
-from raterboard.models.evidence import Evidence, Unsupported
-from raterboard.models.rasch.results import rasch_fit
+from raterboard.models.evidence import Evidence
+from raterboard.models.support import Unsupported
 from raterboard.schemes.protocol import Adjustment, Scheme
 
 _COLUMNS = ("severity_logit", "severity_se", "infit", "outfit", "fair_average")
 
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:
-    fit = rasch_fit(evidence)
+    fit = evidence.rasch
     ratings = fit.ratings
     if item.name not in ratings.items:
         raise Unsupported("there are not two raters whose marks the Rasch model can use")

@@ -8,7 +8,8 @@ import numpy as np
 from raterboard.core.arrays import Floats, sum_by
 from raterboard.core.sitting import Item, Role
 from raterboard.core.wording import named
-from raterboard.models.evidence import Evidence, Unsupported, check_adjustable
+from raterboard.models.evidence import Evidence
+from raterboard.models.support import Unsupported, check_adjustable
 from raterboard.schemes.protocol import Adjustment, Scheme
 
 

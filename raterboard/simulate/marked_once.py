@@ -1,4 +1,4 @@
-"""A reading like the AP's: each essay marked once, and a random sample marked again."""
+"""A sitting like the AP's: each essay marked once, and a random sample marked again."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.decisions import Checksum, Decisions
-from raterboard.core.exam import Exam, Policy
+from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError, Problem
 from raterboard.core.sitting import ROLE_NAMES
-from raterboard.intake.exam_file import exam_settings
+from raterboard.grading.approval import making
 from raterboard.intake.files.frames import frame_grid
 from raterboard.intake.layout.header import find_table
 from raterboard.intake.opening import Opened
-from raterboard.intake.settling import under_item_names
+from raterboard.report.final import recorded_raters
+from raterboard.report.verdict import headline
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,19 @@ def review_of(analysis: Analysis) -> Review:
     )
 
 
+def approved(analysis: Analysis, name: str, day: date) -> Review:
+    """The review of an analysis whose grades are approved as they stand."""
+    final, advice = analysis.final, (headline(analysis), analysis.verdict.reason)
+    outcomes, raters = analysis.fit.outcomes, recorded_raters(analysis)
+    decisions = making.approve(final, analysis.decisions, outcomes, name, day, advice, raters)
+    return replace(review_of(analysis), exam=making.frozen_exam(final), decisions=decisions)
+
+
+def with_late_grades_released(analysis: Analysis, day: date) -> Review:
+    decisions = making.release_late(analysis.final, analysis.decisions, day)
+    return replace(review_of(analysis), decisions=decisions)
+
+
 def _as_text(rows: pd.DataFrame) -> pd.DataFrame:
     when = pd.to_datetime((rows["day"] * 86_400).round(), unit="s").astype("str")
     table = rows[["examinee", "item", "rater", "score", "role", "position"]].assign(
@@ -74,27 +88,3 @@ def only_review(reviews: Mapping[str, Review]) -> Review:
     if len(reviews) > 1:
         raise InputError(Problem(", ".join(reviews), "Reviews cannot be merged.", "Open one."))
     return next(iter(reviews.values()))
-
-
-def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
-    """New settings replace a review's, though they keep its policy unless they state another.
-
-    Once it is approved, they may only say how to read late files.
-    """
-    if decisions.approval is None:
-        return given if given.policy != Policy() else replace(given, policy=saved.policy)
-    late_rules: dict[str, Any] = {
-        key: getattr(given, key) or getattr(saved, key) for key in ("repeats", "second_marks")
-    }
-    kept = replace(saved, files=given.files, **late_rules)
-    stated, frozen = exam_settings(under_item_names(given, list(saved.items))), exam_settings(kept)
-    if not _among(stated, frozen):
-        cause = "These grades are approved, so their settings are frozen, and these differ."
-        raise InputError(Problem(given.source, cause, "Leave them out, or withdraw the approval."))
-    return kept
-
-
-def _among(stated: object, frozen: object) -> bool:
-    if isinstance(stated, dict) and isinstance(frozen, dict):
-        return all(key in frozen and _among(value, frozen[key]) for key, value in stated.items())
-    return stated == frozen

@@ -5,16 +5,14 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from raterboard.core.decisions import Decisions
-from raterboard.core.exam import Policy
 from raterboard.core.findings import Finding
-from raterboard.core.sitting import Sitting
 from raterboard.core.wording import counted, listed, named, quoted
 from raterboard.grading.policy import Final
 from raterboard.grading.results import Grader
 from raterboard.models.evidence import Evidence
 from raterboard.models.joint.covariates import OBJECTIVE, OTHER_ITEMS
 from raterboard.models.joint.dealing import CENTRES, OVERLAP
-from raterboard.models.joint.results import JointFit
+from raterboard.models.yardstick import Yardstick
 from raterboard.schemes.running import Outcome
 from raterboard.verdict.judging import Verdict
 
@@ -27,11 +25,25 @@ SOURCES = {
 }
 
 
-def about_dealing(evidence: Evidence) -> Iterator[Finding]:
-    if against := evidence.dealing.against:
+def about_fit(
+    evidence: Evidence, yardstick: Yardstick, outcomes: Mapping[str, Outcome]
+) -> tuple[Finding, ...]:
+    """All that can be said before the weights and cuts are applied."""
+    return (
+        *about_dealing(yardstick),
+        *evidence.sitting.findings,
+        *about_design(evidence),
+        *about_positions(yardstick),
+        *about_variances(evidence),
+        *about_schemes(outcomes, evidence),
+    )
+
+
+def about_dealing(yardstick: Yardstick) -> Iterator[Finding]:
+    if against := yardstick.dealing.against:
         sources = listed(dict.fromkeys(SOURCES[test.source] for test in against))
         seen = f"raters had different kinds of examinee, going by {sources}."
-        if evidence.sitting.dealt_at_random:
+        if yardstick.declaration_refuted:
             yield Finding(
                 "allocation-not-random",
                 f"The settings say that scripts were dealt at random, but {seen} Nothing that "
@@ -91,12 +103,11 @@ def about_variances(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def about_positions(evidence: Evidence) -> Iterator[Finding]:
+def about_positions(yardstick: Yardstick) -> Iterator[Finding]:
     effects = [
         f"on item {quoted(name)}, {_post(effect.position)} marks {abs(effect.points):.2f} "
         f"points {'above' if effect.points > 0 else 'below'} {_post(effect.reference)}"
-        for name, fit in evidence.trusted.items()
-        if isinstance(fit, JointFit)
+        for name, fit in yardstick.fits.items()
         for effect in fit.positions
         if effect.is_clear
     ]
@@ -120,13 +131,8 @@ def about_schemes(outcomes: Mapping[str, Outcome], evidence: Evidence) -> Iterat
     for reason, schemes in schemes_by_reason.items():
         text = f"Some items are left unadjusted under {listed(schemes, 9)}. {reason}"
         yield Finding("item-unadjusted", text)
-    if "joint" in outcomes and (
-        alike := [
-            item.name
-            for item in evidence.sitting.items
-            if isinstance(fit := evidence.joint(item), JointFit) and not fit.raters_differ
-        ]
-    ):
+    alike = [name for name, fit in evidence.joint.items() if not fit.raters_differ]
+    if alike and "joint" in outcomes:
         text = f"The raters of {named('item', alike)} are not shown to differ, so joint leaves"
         yield Finding("raters-alike", f"{text} those marks as they are.")
 
@@ -153,16 +159,13 @@ def about_examinees(grader: Grader) -> Iterator[Finding]:
         )
 
 
-def about_decisions(
-    final: Final, policy: Policy, verdict: Verdict, decisions: Decisions, sitting: Sitting
-) -> Iterator[Finding]:
-    if (why := verdict.unsuitable.get(policy.scheme)) and not decisions.approval:
+def about_decisions(final: Final, verdict: Verdict, decisions: Decisions) -> Iterator[Finding]:
+    policy, why = final.policy, verdict.unsuitable.get(final.policy.scheme)
+    if why and not decisions.approval:
         text = (
             f"The policy adjusts with {policy.scheme}, which is unsuitable for these marks. {why}"
         )
         yield Finding("policy-unsuitable", text)
-    examinees = list(dict.fromkeys(override.examinee for override in decisions.overrides))
-    who = sitting.positions_of(examinees) if examinees else np.empty(0, np.int64)
-    if idle := [e for e, n in zip(examinees, who, strict=True) if n < 0 or not final.overridden[n]]:
+    if idle := final.idle_overrides(decisions):
         text = f"The override for {named('examinee', idle)} names an id or a grade that is gone."
         yield Finding("override-idle", f"{text} It is not applied.")

@@ -10,8 +10,7 @@ from scipy.sparse import csr_array
 from raterboard.core.arrays import Floats, count_by, mean_by, ratio, renumber, sum_by
 from raterboard.core.sitting import Item
 from raterboard.grading.results import OPERATIONAL
-from raterboard.models.evidence import Evidence
-from raterboard.models.joint.results import JointFit
+from raterboard.models.yardstick import Yardstick
 from raterboard.schemes.running import Outcome
 
 
@@ -28,13 +27,10 @@ class ScoreErrors:
     effects: Floats  # examinees by items: the known rater effect in each unadjusted score
 
 
-def score_errors(evidence: Evidence, outcomes: Mapping[str, Outcome]) -> ScoreErrors:
-    items, examinees = evidence.sitting.items, len(evidence.sitting.examinees)
-    fits = {
-        column: fit
-        for column, item in enumerate(items)
-        if isinstance(fit := evidence.trusted[item.name], JointFit)
-    }
+def score_errors(yardstick: Yardstick, outcomes: Mapping[str, Outcome]) -> ScoreErrors:
+    """What each scheme leaves of the raters' effect, beside the inconsistency that none removes."""
+    items, examinees = yardstick.sitting.items, len(yardstick.sitting.examinees)
+    fits = {n: yardstick.fits[i.name] for n, i in enumerate(items) if i.name in yardstick.fits}
 
     def by_examinee(outcome: Outcome | None) -> Floats:
         """The known leniency that remains in each essay's score."""
@@ -52,7 +48,7 @@ def score_errors(evidence: Evidence, outcomes: Mapping[str, Outcome]) -> ScoreEr
     for column, fit in fits.items():
         share = items[column].share
         doubt[column] = (fit.doubt @ share**2 + fit.unseen_variance * share.sum()) / examinees
-    inconsistency, together = _inconsistency(evidence)
+    inconsistency, together = _inconsistency(yardstick)
     # What is not known of a rater's leniency is much the same on every criterion that they score.
     alike = ratio(together, np.sqrt(np.outer(together.diagonal(), together.diagonal())), 0.0)
     unknown = alike * np.sqrt(np.outer(doubt, doubt))
@@ -66,9 +62,9 @@ def score_errors(evidence: Evidence, outcomes: Mapping[str, Outcome]) -> ScoreEr
     return ScoreErrors(left, known[OPERATIONAL], inconsistency, effects)
 
 
-def _inconsistency(evidence: Evidence) -> tuple[Floats, Floats]:
+def _inconsistency(yardstick: Yardstick) -> tuple[Floats, Floats]:
     """Its mean products, and how far each two items' scores come from the same readings."""
-    sitting = evidence.sitting
+    sitting = yardstick.sitting
     reading = renumber(np.concatenate([sitting.readings(item) for item in sitting.items]))
     column = np.repeat(np.arange(len(sitting.items)), [len(item.score) for item in sitting.items])
 
@@ -76,7 +72,7 @@ def _inconsistency(evidence: Evidence) -> tuple[Floats, Floats]:
         shape = int(reading.max()) + 1, len(sitting.items)
         return csr_array((np.concatenate(values), (reading, column)), shape=shape)
 
-    residuals = [_residuals(evidence, item) for item in sitting.items]
+    residuals = [_residuals(yardstick, item) for item in sitting.items]
     residual = by_reading(residuals)
     rated = by_reading([(item.on_same_essay(item.independent) > 1) * 1.0 for item in sitting.items])
     squares = (by_reading([r**2 for r in residuals]).T @ rated).toarray()
@@ -84,7 +80,7 @@ def _inconsistency(evidence: Evidence) -> tuple[Floats, Floats]:
     np.fill_diagonal(correlation, 1)
 
     share = by_reading([_noise_share(item) for item in sitting.items])
-    sd = np.sqrt([evidence.inconsistency(item) or 0.0 for item in sitting.items])
+    sd = np.sqrt([yardstick.inconsistency.get(item.name, 0.0) for item in sitting.items])
     together = (share.T @ share).toarray() / len(sitting.examinees)
     return together * np.clip(correlation, -1, 1) * np.outer(sd, sd), together
 
@@ -95,9 +91,9 @@ def _noise_share(item: Item) -> Floats:
     return item.share + ratio(alone, item.on_same_essay(item.counted), otherwise=0.0)
 
 
-def _residuals(evidence: Evidence, item: Item) -> Floats:
+def _residuals(yardstick: Yardstick, item: Item) -> Floats:
     """Each independent rating about its essay's mean, once leniency is taken off; else 0."""
-    fit, rows = evidence.trusted[item.name], item.independent
-    y = item.score - (fit.bias if isinstance(fit, JointFit) else 0)
+    fit, rows = yardstick.fits.get(item.name), item.independent
+    y = item.score - (fit.bias if fit else 0)
     means = mean_by(item.examinee[rows], y[rows], len(count_by(item.examinee)))
     return np.where(rows & ~item.blank, y - means[item.examinee], 0.0)

@@ -96,7 +96,7 @@ def _errors(whole: Evidence, held: Mapping[str, Mask], schemes: list[str]) -> pd
     """The errors under each scheme, indexed by examinee."""
     sitting = whole.sitting
     rest = replace(sitting, items=tuple(item.only(~held[item.name]) for item in sitting.items))
-    evidence = Evidence(rest, whole)
+    evidence = whole.of_part(rest)
     hidden = [item.only(held[item.name]) for item in sitting.items]
 
     def errors(adjustments: Mapping[str, Adjustment]) -> Floats:

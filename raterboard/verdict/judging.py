@@ -1,8 +1,9 @@
 """Whether to adjust, and by which scheme. Every threshold of the verdict is here or in
-`evidence.joint`, and docs/verdict.md states them."""
+`models.joint.results`, and docs/verdict.md states them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from enum import Enum
 from typing import Literal
 
 import numpy as np
@@ -13,9 +14,10 @@ from raterboard.core.decisions import Approval
 from raterboard.core.sitting import Item
 from raterboard.core.wording import counted, named
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader
-from raterboard.models.evidence import Evidence, is_adjustable
 from raterboard.models.joint.dealing import OVERLAP
 from raterboard.models.joint.results import SIGNIFICANT, SMALL_SHARE, JointFit
+from raterboard.models.support import is_adjustable
+from raterboard.models.yardstick import Yardstick
 from raterboard.schemes import SCHEMES
 from raterboard.verdict.errors import ScoreErrors
 from raterboard.verdict.held_out import HeldOut
@@ -30,12 +32,33 @@ REFUTED = "The settings say that scripts were dealt at random, but the marks sho
 Kind = Literal["adjust", "negligible", "cannot tell"]
 
 
+class Objection(Enum):
+    """Why a scheme is unsuitable. Each value follows "It", or "Each" for several schemes."""
+
+    NOT_RANDOM = "takes the scripts as dealt at random, and the marks show that they were not."
+    FALSE_SETTING = f"{NOT_RANDOM} Correct that setting to use it."
+    UNCHECKED = (
+        "takes the scripts as dealt at random. The settings do not say so, and there are too few "
+        "second marks to check it."
+    )
+    POSITION = "takes the effect of being first or second marker for the rater's own leniency."
+    ADDS_EFFECT = "adds more rater effect than it removes, as far as these data show."
+    PREDICTS_WORSE = (
+        "is worse than no adjustment at predicting second marks that were kept from it."
+    )
+
+    def __str__(self) -> str:
+        return f"It {self.value}"
+
+
 @dataclass(frozen=True)
 class Verdict:
+    """The advice to the board. `recommended` names a scheme, or is "operational"."""
+
     kind: Kind
     recommended: str
     reason: str
-    unsuitable: Mapping[str, str]  # why, by scheme
+    unsuitable: Mapping[str, Objection]  # why, by scheme
     second_marks: int | None = None  # that would settle it
 
 
@@ -43,7 +66,7 @@ class Verdict:
 class Case:
     """Everything that the verdict weighs."""
 
-    evidence: Evidence
+    yardstick: Yardstick
     grader: Grader
     errors: ScoreErrors
     held_out: HeldOut | None
@@ -62,17 +85,17 @@ class Case:
     @cached_property
     def items(self) -> list[Item]:
         """The items that count towards the composite and could be adjusted."""
-        weighted = zip(self.evidence.sitting.items, self.grader.item_weights, strict=True)
+        weighted = zip(self.yardstick.sitting.items, self.grader.item_weights, strict=True)
         return [item for item, weight in weighted if weight and _adjustable(item)]
 
     @cached_property
     def fits(self) -> dict[str, JointFit]:
-        trusted = {item.name: self.evidence.trusted[item.name] for item in self.items}
-        return {name: fit for name, fit in trusted.items() if isinstance(fit, JointFit)}
+        known = self.yardstick.fits
+        return {item.name: known[item.name] for item in self.items if item.name in known}
 
     @cached_property
     def bundles(self) -> dict[tuple[str, ...], JointFit]:
-        return {n: fit for n, fit in self.evidence.bundles.items() if set(n) <= self.fits.keys()}
+        return {n: fit for n, fit in self.yardstick.bundles.items() if set(n) <= self.fits.keys()}
 
     @cached_property
     def error(self) -> float:
@@ -81,15 +104,16 @@ class Case:
         unknown = [
             weights[name] ** 2 * fit.residual_variance
             for name, fit in self.fits.items()
-            if self.evidence.inconsistency(fit.ratings.item) is None
+            if name not in self.yardstick.inconsistency
         ]
         return float(self.left(OPERATIONAL) + self.inconsistency + UNKNOWN_SHARE * sum(unknown))
 
 
 def judge(case: Case) -> Verdict:
+    """Adjust if the raters clearly differ by enough; else say whether they are shown not to."""
     schemes = [name for name in case.errors.left if name != OPERATIONAL]
     unsuitable = {name: why for name in schemes if (why := _objection(case, name))}
-    opening = REFUTED if case.evidence.declaration_refuted else ""
+    opening = REFUTED if case.yardstick.declaration_refuted else ""
     if not case.items:
         reason = (
             "Keep the marks as they are: no item that counts was marked by two or more raters "
@@ -145,35 +169,29 @@ def _adjustable(item: Item) -> bool:
     return is_adjustable(item) and bool(np.count_nonzero(count_by(item.rater[item.carried])) > 1)
 
 
-def _objection(case: Case, name: str) -> str | None:
-    evidence, assumes = case.evidence, SCHEMES[name].assumes_random
-    declared = evidence.sitting.dealt_at_random
+def _objection(case: Case, name: str) -> Objection | None:
+    yardstick, assumes = case.yardstick, SCHEMES[name].assumes_random
+    declared = yardstick.sitting.dealt_at_random
     if assumes == "always" or (assumes == "if declared" and declared):
-        if evidence.dealing.against:
-            fails = (
-                "It takes the scripts as dealt at random, and the marks show that they were not."
-            )
-            return fails + (" Correct that setting to use it." if assumes == "if declared" else "")
-        checked = {test.item for test in evidence.dealing.tests if test.source == OVERLAP}
+        if yardstick.dealing.against:
+            return Objection.FALSE_SETTING if assumes == "if declared" else Objection.NOT_RANDOM
+        checked = {test.item for test in yardstick.dealing.tests if test.source == OVERLAP}
         if not declared and any(item.name not in checked for item in case.items):
-            return (
-                "It takes the scripts as dealt at random. The settings do not say so, and there "
-                "are too few second marks to check it."
-            )
+            return Objection.UNCHECKED
     positions = [effect for fit in case.fits.values() for effect in fit.positions]
     if any(effect.is_clear for effect in positions) and not SCHEMES[name].allows_for_position:
-        return "It takes the effect of being first or second marker for the rater's own leniency."
+        return Objection.POSITION
     if case.fits and case.left(name) - case.left(OPERATIONAL) > HARMFUL * case.error:
-        return "It adds more rater effect than it removes, as far as these data show."
+        return Objection.ADDS_EFFECT
     if case.held_out and case.held_out.misses[name].low > 0:
-        return "It is worse than no adjustment at predicting second marks that were kept from it."
+        return Objection.PREDICTS_WORSE
     return None
 
 
 def _best(case: Case, suitable: list[str]) -> str:
     if "joint" in suitable:
         return "joint"
-    declared = case.evidence.sitting.dealt_at_random
+    declared = case.yardstick.sitting.dealt_at_random
     candidates = [
         name
         for name in suitable
@@ -203,14 +221,14 @@ def _adjust(case: Case, scheme: str, refuted: bool) -> str:
         )
     elif moves:
         action += ", although no grade moves"
-    if case.evidence.sitting.dealt_at_random and not case.evidence.dealing.tests:
+    if case.yardstick.sitting.dealt_at_random and not case.yardstick.dealing.tests:
         differ = f"If scripts really were dealt at random, which cannot be checked, t{differ[1:]}"
     return f"{differ}: {action}." if refuted else f"{differ}. {action[0].upper()}{action[1:]}."
 
 
 def _second_marks(case: Case, items: list[Item]) -> int:
     """Where one reading scores several criteria, one second reading serves them all."""
-    sitting = case.evidence.sitting
+    sitting = case.yardstick.sitting
     needed = [second_marks_needed(item) for item in items]
     if len(items) == 1:
         return roughly(needed[0])
@@ -228,7 +246,7 @@ def _cannot_tell(case: Case, items: list[Item], needed: int, differ: bool, refut
     settle = (
         f"about {needed:,} {more}second marks, with the raters paired at random, should settle it"
     )
-    if needed > len(case.evidence.sitting.examinees) * len(items):
+    if needed > len(case.yardstick.sitting.examinees) * len(items):
         settle = (
             f"it would take about {needed:,} {more}second marks to settle it, "
             "which is beyond a sitting of this size"

@@ -10,8 +10,8 @@ from raterboard.core.caches import cached_property
 from raterboard.core.sitting import Item, Role
 from raterboard.grading.cuts import Grades
 from raterboard.grading.results import Grader
-from raterboard.models.evidence import Evidence
 from raterboard.models.joint.results import JointFit
+from raterboard.models.yardstick import Yardstick
 from raterboard.verdict.errors import ScoreErrors
 
 LEAST_EXAMINEES = 20
@@ -52,7 +52,7 @@ class TrueComposites:
 
 
 def true_composites(
-    evidence: Evidence, grader: Grader, errors: ScoreErrors
+    yardstick: Yardstick, grader: Grader, errors: ScoreErrors
 ) -> TrueComposites | None:
     """None if some marked item's inconsistency is unknown, or the examinees are too few."""
     complete = grader.operational.composites.complete
@@ -62,13 +62,13 @@ def true_composites(
     exact, marked, noise, doubt, on_offer = np.zeros((5, examinees))
     for part, counts in zip(grader.parts, grader.operational.counting, strict=True):
         weight, item = float(part.weight), part.item
-        inconsistency = evidence.inconsistency(item) if item else None
+        inconsistency = yardstick.inconsistency.get(item.name) if item else None
         if item is None or inconsistency is None:
             if item and item.adjust and weight:
                 return None
             exact += weight * np.nan_to_num(part.scores) * counts
             continue
-        mean, unsure, k = _unbiased_means(item, evidence.trusted[item.name], examinees)
+        mean, unsure, k = _unbiased_means(item, yardstick.fits.get(item.name), examinees)
         answered = np.zeros(examinees, dtype=bool)
         answered[item.examinee[~item.blank]] = True
         scale = weight * part.multiple * (counts & answered)
@@ -81,7 +81,7 @@ def true_composites(
     alone = w**2 @ errors.inconsistency.diagonal()
     noise = noise * ratio(w @ errors.inconsistency @ w, alone, otherwise=1.0) + doubt
 
-    objective = evidence.sitting.objective
+    objective = yardstick.sitting.objective
     predictors = [exact, on_offer]
     if objective is not None:
         predictors += [np.nan_to_num(objective), np.isnan(objective) * 1.0]
@@ -93,7 +93,9 @@ def true_composites(
     return TrueComposites(np.where(complete, mean, np.nan), np.sqrt(trust * noise), grader)
 
 
-def _unbiased_means(item: Item, fit: JointFit | str, examinees: int) -> tuple[Floats, Floats, Ints]:
+def _unbiased_means(
+    item: Item, fit: JointFit | None, examinees: int
+) -> tuple[Floats, Floats, Ints]:
     """Each essay's mean less leniency, the variance of that leniency, and its ratings (or 1)."""
     # Checks count here, as they are evidence. An agreed mark does only where it stands alone.
     rows: Rows = slice(None)
@@ -101,7 +103,7 @@ def _unbiased_means(item: Item, fit: JointFit | str, examinees: int) -> tuple[Fl
         rows = ~agreed | (item.on_same_essay(~agreed) == 0)
     examinee = item.examinee[rows]
     k = np.maximum(count_by(examinee, examinees), 1)
-    if not isinstance(fit, JointFit):
+    if fit is None:
         return sum_by(examinee, item.score[rows], examinees) / k, np.zeros(examinees), k
     total = sum_by(examinee, (item.score - fit.bias * item.independent)[rows], examinees)
     return total / k, sum_by(examinee, fit.doubt[rows], examinees) / k**2, k

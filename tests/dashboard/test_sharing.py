@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from raterboard import analysis
-from raterboard.analysis import silently
+from raterboard import analyser
 from raterboard.core.exam import Exam
+from raterboard.core.work import silently
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.capacity import Capacity
 from raterboard.dashboard.hosting.office import Office
@@ -66,7 +66,7 @@ def test_ten_users_at_once_each_get_their_own_results(office):
 @pytest.fixture
 def slow_fit(monkeypatch):
     """The first fit waits to be let go."""
-    fit, fits, started, go = analysis.fit, [], threading.Event(), threading.Event()
+    fit, fits, started, go = analyser.fit, [], threading.Event(), threading.Event()
 
     def held(*arguments, **options):
         fits.append(arguments)
@@ -75,7 +75,7 @@ def slow_fit(monkeypatch):
             go.wait(PATIENCE)
         return fit(*arguments, **options)
 
-    monkeypatch.setattr(analysis, "fit", held)
+    monkeypatch.setattr(analyser, "fit", held)
     yield fits, started, go
     go.set()
 
@@ -132,7 +132,7 @@ def test_a_tab_cannot_change_what_it_has_not_seen(office, monkeypatch):
 
 
 def test_an_unexpected_error_keeps_the_files(office, monkeypatch):
-    monkeypatch.setattr(analysis, "fit", stop)
+    monkeypatch.setattr(analyser, "fit", stop)
     desk = upload(office, "user")
     desk.bring_up_to_date(silently)
     assert "unexpected" in desk.workspace.problems[0].cause

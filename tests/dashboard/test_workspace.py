@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from raterboard.analysis import silently
 from raterboard.core.exam import Exam
+from raterboard.core.work import silently
 from raterboard.dashboard.workspace import NeedsRoom, Workspace
 from raterboard.intake.files import File
 from tests.helpers import ROOT

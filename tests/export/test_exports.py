@@ -11,8 +11,8 @@ import raterboard
 from raterboard.core import blocks
 from raterboard.export import sheets
 from raterboard.export.decimals import six_decimals
-from raterboard.export.text_files import TABLES
 from raterboard.report import final
+from raterboard.report.tables import TABLES
 from raterboard.simulate.samples import SAMPLES
 from tests.helpers import exported, frame, long_form, random_ratings
 
@@ -92,17 +92,19 @@ def test_the_size_of_a_block_changes_no_table(monkeypatch):
 
     def tables():
         files = exported(report)
-        return {name: list(csv.reader(io.StringIO(files[name].decode()))) for name in TABLES}
+        return {
+            name: list(csv.reader(io.StringIO(files[f"{name}"].decode()))) for name in TABLES
+        }
 
     whole = tables()
     monkeypatch.setattr(blocks, "ROWS", 15)
     assert tables() == whole
-    assert [len(whole[f"{name}.csv"]) for name in ("grades", "scores")] == [61, 121]
+    assert [len(whole[f"{name}"]) for name in ("grades", "scores")] == [61, 121]
 
 
 def test_text_in_the_data_frames_is_text(sample):
     for name in TABLES:
-        kinds = {str(kind) for kind in getattr(sample, name.removesuffix(".csv")).dtypes}
+        kinds = {str(kind) for kind in getattr(sample, name).dtypes}
         assert kinds <= {"str", "int64", "float64"}, name
 
 

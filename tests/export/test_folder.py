@@ -206,12 +206,12 @@ def test_a_second_run_waits_for_the_first(out):
 STALLING = """
 import sys, time
 from raterboard.cli import main
-from raterboard.export.text_files import TABLES
-def stalled(analysis, table=TABLES["seeds.csv"]):
+from raterboard.report.tables import TABLES
+def stalled(analysis, table=TABLES["seeds"]):
     print(flush=True)
     while not time.sleep(0.01):
         yield from table(analysis)
-TABLES["seeds.csv"] = stalled
+TABLES["seeds"] = stalled
 sys.exit(main())
 """
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import raterboard
-from raterboard.grading.parts import TICKS, mark_step, ticks
+from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.report import examinees, grades
 from raterboard.simulate.samples import SAMPLES
 from tests.helpers import by_examinee, finding_codes, frame, long_form, random_ratings

@@ -68,7 +68,7 @@ def test_worksheets_come_back_as_re_marks_with_their_ids_as_typed(tmp_path):
 def test_repair_joins_groups_with_the_fewest_marks_and_buys_the_precision_it_says():
     marks = simulate(replace(SCHOOLS, examinees=2400, panels=4), 1).ratings
     analysis = raterboard.analyse(marks, EXAM, "additive").analysis
-    repair = links.repair(analysis.fit.evidence, analysis.sitting.items[0])
+    repair = links.repair(analysis.fit.yardstick, analysis.sitting.items[0])
     assert repair.groups == 4
     assert repair.marks.merge(marks, on=["examinee", "rater"]).empty
 
@@ -79,7 +79,7 @@ def test_repair_joins_groups_with_the_fewest_marks_and_buys_the_precision_it_say
 
     assert with_first(3).summary["items"]["essay"]["linked_groups"] == 1
     mended = with_first(repair.scripts)
-    phi = mended.analysis.fit.evidence.overlap["essay"].additive.phi
+    phi = mended.analysis.fit.evidence.overlap["essay"].additive().phi
     worst = by_rater(mended, "additive", "se").max() / (phi / 2) ** 0.5
     assert worst == pytest.approx(repair.after[1], rel=0.05)
     assert repair.after[1] <= links.TARGET

@@ -10,7 +10,6 @@ import pytest
 import raterboard
 from raterboard.export.pdf.feedback import feedback_sheets
 from raterboard.raters import thresholds
-from raterboard.raters.profiles import profiles
 from raterboard.report import profiles as tables
 from raterboard.report.flags import flag_sentence
 from raterboard.simulate.faults import EXAM, double_marking
@@ -177,9 +176,9 @@ def test_too_little_evidence_is_never_no_concern():
     few["examinee"] = "few" + few["examinee"]
     marks = pd.concat([teams([*RING, "XY"], essays=300), few])
     marks["score"] += 10 * (marks["rater"] == "X")
-    readings = everyone(analysed(plain(marks)))["reading"]
-    assert set(readings[["F", "X", "Y"]]) == {"Not enough evidence"}
-    assert set(readings[list("ABCDE")]) == {"No concern"}
+    assessments = everyone(analysed(plain(marks)))["assessment"]
+    assert set(assessments[["F", "X", "Y"]]) == {"Not enough evidence"}
+    assert set(assessments[list("ABCDE")]) == {"No concern"}
 
 
 def crossed(score):
@@ -209,11 +208,11 @@ def test_degenerate_sittings(marks, flags):
 
 def test_profiles_are_kept_for_as_long_as_their_fit():
     report = analysed(plain(teams(RING, essays=20)))
-    evidence = report.analysis.fit.evidence
-    assert profiles(evidence) is profiles(evidence)
+    fit = report.analysis.fit
+    assert fit.profiles() is fit.profiles()
     assert len(report.agreement)
-    kept = weakref.ref(profiles(evidence)["essay"]), weakref.ref(report.analysis.fit)
-    del report, evidence
+    kept = weakref.ref(fit.profiles()["essay"]), weakref.ref(report.analysis.fit)
+    del report, fit
     gc.collect()
     assert [each() for each in kept] == [None, None]
 

@@ -10,17 +10,12 @@ import pandas as pd
 import pytest
 
 import raterboard
+from raterboard.grading.approval.making import with_override, withdrawn
 from raterboard.intake.exam_file import exam_settings
 from raterboard.report.plans import remark_sentence
 from raterboard.report.working import working
 from raterboard.simulate.samples import SAMPLES, SEED
-from raterboard.storage.approving import (
-    approved,
-    with_late_grades_released,
-    with_override,
-    withdrawn,
-)
-from raterboard.storage.review import review_of
+from raterboard.storage.review import approved, review_of, with_late_grades_released
 from raterboard.storage.review_file import FORMAT, review_bytes
 from tests.helpers import by_examinee, by_rater, exported, finding_codes, frame, refusal
 
@@ -183,8 +178,8 @@ def test_an_exam_file_with_no_policy_leaves_the_reviews_alone(saved):
 def test_an_override_needs_a_reason_and_is_in_the_record(saved):
     analysis = under().analysis
     with pytest.raises(raterboard.InputError, match="needs a reason"):
-        with_override(analysis, "E001", "merit", " ", DAY)
-    decisions = with_override(analysis, "E001", "fail", "Misconduct", DAY)
+        with_override(analysis.final, analysis.decisions, "E001", "merit", " ", DAY)
+    decisions = with_override(analysis.final, analysis.decisions, "E001", "fail", "Misconduct", DAY)
     report = raterboard.analyse(saved(replace(review_of(analysis), decisions=decisions)))
     assert by_examinee(report.final_grades, "grade")["E001"] == "fail"
     assert report.summary["overrides"][0]["reason"] == "Misconduct"

@@ -24,25 +24,25 @@ def caterpillar(table: pd.DataFrame) -> go.Figure:
     table = table.dropna(subset="leniency").reset_index(drop=True)
     named = len(table) <= NAMED_UP_TO
     figure = go.Figure()
-    for reading, marker in _MARKERS.items():
-        rows = table[table["reading"] == reading]
+    for assessment, marker in _MARKERS.items():
+        rows = table[table["reading"] == assessment]
         if rows.empty:
             continue
         rank = rows.index.to_numpy() + (0 if named else 1)
         # One broken line draws far faster than an error bar for each rater.
         whiskers = style.segments(rows["low"], rank, rows["high"], rank)
         line = {
-            "color": marker["color"] if reading != raters.TOO_FEW else colours.FAINT,
+            "color": marker["color"] if assessment != raters.TOO_FEW else colours.FAINT,
             "width": 1.5 if named else 0.8 if len(table) <= _WHISKERS_UP_TO else 0.15,
         }
-        figure.add_trace(whiskers.update(line=line, legendgroup=reading))
+        figure.add_trace(whiskers.update(line=line, legendgroup=assessment))
         figure.add_scatter(
             x=rows["leniency"],
             y=rank,
-            name=reading,
+            name=assessment,
             mode="markers",
             marker=marker | {"size": 9 if named else 5},
-            legendgroup=reading,
+            legendgroup=assessment,
             hovertext=style.literal(rows["rater"]),
             customdata=rows["n"],
             hovertemplate="Rater %{hovertext}<br>%{x:+.2f} points, from %{customdata:,} ratings"

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from raterboard.analysis import Progress
 from raterboard.core.findings import InputError, Problem
+from raterboard.core.work import Progress
 from raterboard.dashboard import footprint
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.capacity import Capacity

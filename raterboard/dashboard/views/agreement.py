@@ -5,8 +5,8 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
+from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report.agreement import agreement_on
-from raterboard.report.teams import LARGE_ENOUGH
 
 
 def show_raters(analysis: Analysis, item: str) -> None:
@@ -28,7 +28,7 @@ def _raters(analysis: Analysis, item: str) -> None:
 def _teams(analysis: Analysis, item: str) -> None:
     figures = agreement_on(analysis, item)
     widgets.paragraph(figures.sentence)
-    title = f"Teams with {LARGE_ENOUGH} pairs of marks or more, the lowest kappa first"
+    title = f"Teams with {LEAST_ESSAYS} pairs of marks or more, the lowest kappa first"
     _table(title, figures.large_teams)
 
 

@@ -52,13 +52,15 @@ def show(workspace: Workspace, next_steps: Callable[[], None]) -> None:
 
 
 def _results(workspace: Workspace, analysis: Analysis, next_steps: Callable[[], None]) -> None:
-    widgets.paragraph(("A simulated sample: " * workspace.is_sample) + size_sentence(analysis))
+    widgets.paragraph(
+        ("A simulated sample: " if workspace.is_sample else "") + size_sentence(analysis)
+    )
     widgets.show_verdict(analysis)
     if len(otherwise := awarded_otherwise(analysis)):
         with st.expander("The examinees whose awarded grade differs"):
             widgets.table(otherwise)
     next_steps()
-    widgets.note(*(finding.text for finding in analysis.findings if not finding.is_grave))
+    widgets.note(*analysis.findings_that_are(grave=False))
 
 
 def _problems(workspace: Workspace) -> None:

@@ -36,7 +36,9 @@ def show_profile(analysis: Analysis, item: str) -> None:
     by_item = profiles.profiles_of(fit, rater)
     own = by_item[item]
     widgets.lead(own.sentence)
-    widgets.note(*(f"{each.habit}: {each.reading.lower()}. {each.text}" for each in own.remarks))
+    widgets.note(
+        *(f"{each.habit}: {each.assessment.lower()}. {each.text}" for each in own.comments)
+    )
     if own.essays:
         st.caption(
             "A profile compares a rater with their own partners, so its figure can differ from "

@@ -14,7 +14,7 @@ from raterboard.report import seeds, summary, verdict
 
 def show(analysis: Analysis) -> None:
     widgets.show_verdict(analysis)
-    if analysis.fit.evidence.declaration_refuted and not analysis.decisions.approval:
+    if analysis.fit.yardstick.declaration_refuted and not analysis.decisions.approval:
         workspace = current()
         st.button(
             "Treat the allocation as not known",

@@ -7,6 +7,7 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.figures.teams import agreement
 from raterboard.dashboard.views.agreement import show_teams
+from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report import teams
 from raterboard.report.raters import schemes_with_leniency
 
@@ -43,7 +44,7 @@ def show(analysis: Analysis) -> None:
         "around the diagonal, all along the scale."
     )
     if len(table):
-        st.subheader(f"Teams with {teams.LARGE_ENOUGH} essays or more, worst first", anchor=False)
+        st.subheader(f"Teams with {LEAST_ESSAYS} essays or more, worst first", anchor=False)
         widgets.table(table)
     show_teams(analysis, item)
     if figures := teams.fit_figures(fit, item):

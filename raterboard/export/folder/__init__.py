@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from raterboard.analysis import Progress, silently
 from raterboard.core.findings import InputError, Problem, refuse
+from raterboard.core.work import Progress, silently
 from raterboard.export.contents import Contents
 from raterboard.export.folder import ledger
 from raterboard.export.folder.lock import locked

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from raterboard.analysis import Progress, silently
+from raterboard.core.work import Progress, silently
 from raterboard.export.contents import Contents, write
 from raterboard.export.folder import ledger
 

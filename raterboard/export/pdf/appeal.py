@@ -30,7 +30,7 @@ def appeal_sheet(analysis: Analysis, examinee: str, name_raters: bool = False) -
         ratings = ratings.assign(rater=ratings["rater"].map(hidden))
     if exam.policy.scheme == OPERATIONAL:
         ratings = ratings.drop(columns=["adjustment", "adjusted_score"])
-        lines = lines[~lines["line"].str.startswith("With the change")].drop(columns="as_adjusted")
+        lines = lines.drop(columns="as_adjusted")
 
     title = exam.name or "Examination"
     document = Document(title, f"{title} · Raterboard {version('raterboard')}", numbered=False)

@@ -83,7 +83,7 @@ def intervals(document: Document, table: pd.DataFrame, axis: str) -> None:
         (column - start) / length for column in (table["leniency"], ends["low"], ends["high"])
     )
     y = ((np.arange(len(table)) + 0.5) / len(table)).tolist()
-    fill = table["reading"].map(colours.BY_READING).fillna(colours.MUTED).tolist()
+    fill = table["reading"].map(colours.BY_ASSESSMENT).fillna(colours.MUTED).tolist()
     thick = (0.3 if named else min(0.15, 30 / len(table))) / height
     boxes = [(-start / length, 0.0, 0.0015, 1.0, colours.INK)] + [
         (a, at - thick / 2, b - a, thick, own if named else colours.FAINT)
@@ -91,6 +91,6 @@ def intervals(document: Document, table: pd.DataFrame, axis: str) -> None:
     ]
     dots = [(*point, 2 if named else 0.7, own) for *point, own in zip(x, y, fill, strict=True)]
     labels, margin = _labels(table["rater"].tolist(), y) if named else ([], 5.0)
-    legend = [*colours.BY_READING.items(), ("Neither, or too few to judge", colours.MUTED)]
+    legend = [*colours.BY_ASSESSMENT.items(), ("Neither, or too few to judge", colours.MUTED)]
     layout = {"height": height, "margin": margin, "axis": axis, "legend": legend}
     document.add("chart", boxes=boxes, dots=dots, ticks=ticks, labels=labels, **layout)

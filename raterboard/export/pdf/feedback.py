@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from raterboard.analysis import Analysis, Progress, silently
+from raterboard.analysis import Analysis
 from raterboard.core.wording import counted, listed, quoted, shortened
+from raterboard.core.work import Progress, silently
 from raterboard.export.names import file_name
 from raterboard.export.pdf.charts import paired_bars
 from raterboard.export.pdf.document import Document
@@ -37,7 +38,7 @@ _POINTS = {
         "Starting each day with an example essay can help to hold it steady.",
     ),
 }
-_READINGS = {habits.NO_CONCERN: "In line", habits.NOT_ENOUGH: "Cannot yet tell"}
+_GENTLY = {habits.NO_CONCERN: "In line", habits.NOT_ENOUGH: "Cannot yet tell"}
 
 
 def feedback_sheets(analysis: Analysis, progress: Progress = silently) -> dict[str, bytes]:
@@ -75,9 +76,9 @@ def feedback_sheet(analysis: Analysis, rater: str) -> bytes:
     named = len(analysis.sitting.items) > 1
     document.heading(f"Item {shortened(main.item, _LONGEST_ITEM)}" if named else "In figures")
     facts = {}
-    for remark in main.remarks:
-        reading = _READINGS.get(remark.reading, "Worth a look")
-        facts[f"{remark.habit}: {reading.lower()}"] = remark.text
+    for comment in main.comments:
+        assessment = _GENTLY.get(comment.assessment, "Worth a look")
+        facts[f"{comment.habit}: {assessment.lower()}"] = comment.text
     if facts:
         document.facts(facts)
     document.small(
@@ -110,7 +111,7 @@ def _message(own: Sequence[Profile]) -> tuple[str, str]:
         if len(own) > 1:
             title += f", on {sum(bool(profile.flags) for profile in own)} of your {len(own)} items"
         return title, " ".join(words)
-    if all(profile.reading == habits.NO_CONCERN for profile in own):
+    if all(profile.assessment == habits.NO_CONCERN for profile in own):
         return (
             "In line with your colleagues",
             "The comparisons that we could make raise no concern.",
@@ -129,7 +130,7 @@ def _items(document: Document, own: Sequence[Profile]) -> None:
     document.table(
         table.assign(
             item=[shortened(profile.item, _LONGEST_ITEM) for profile in shown],
-            reading=[_READINGS.get(profile.reading, profile.reading) for profile in shown],
+            assessment=[_GENTLY.get(profile.assessment, profile.assessment) for profile in shown],
         )
     )
     if rest:

@@ -44,9 +44,8 @@ def record(analysis: Analysis) -> bytes:
 
 
 def _verdict(document: Document, analysis: Analysis) -> None:
-    for finding in analysis.findings:
-        if finding.is_grave:
-            document.callout("Check this first", finding.text)
+    for finding in analysis.findings_that_are(grave=True):
+        document.callout("Check this first", finding)
     if approval := analysis.decisions.approval:
         headline, reason = approval.verdict
         document.callout(f"The advice when approved: {headline}", reason)
@@ -122,8 +121,7 @@ def _raters(document: Document, analysis: Analysis) -> None:
     document.caption(
         f"Leniency under {summary.scheme_label(table['scheme'].iloc[0])}, with 95% intervals where "
         "the scheme has them. Above 0, a rater marks higher than the average rater."
-        + " These are the estimates as approved."
-        * bool(analysis.decisions.approval)
+        + (" These are the estimates as approved." if analysis.decisions.approval else "")
     )
     table = table.sort_values("leniency", ascending=False, kind="stable")
     items = list(analysis.exam.items)
@@ -153,10 +151,10 @@ def _method(document: Document, analysis: Analysis) -> None:
 
 
 def _provenance(document: Document, analysis: Analysis) -> None:
-    if findings := [finding for finding in analysis.findings if not finding.is_grave]:
+    if findings := analysis.findings_that_are(grave=False):
         document.heading("Findings about the data")
         for finding in findings:
-            document.small(finding.text)
+            document.small(finding)
     document.heading("What this was made from")
     document.caption(
         f"Raterboard {version('raterboard')}, and the files with these SHA-256 checksums:"

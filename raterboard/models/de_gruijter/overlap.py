@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from raterboard.core.caches import cached_property
+from raterboard.core.caches import cached_property, once
 from raterboard.core.sitting import Item
 from raterboard.models.de_gruijter.additive import AdditiveFit, FitTest, fit_additive, lack_of_fit
 from raterboard.models.linkage.teams import Teams, find_teams, linking
@@ -16,12 +16,14 @@ class Overlap:
     def teams(self) -> Teams:
         return find_teams(self.item, linking(self.item))
 
-    @cached_property
+    @once
     def additive(self) -> AdditiveFit:
+        """Fits de Gruijter's additive model."""
         return fit_additive(self.teams, self.item.examinee, self.item.rater, self.item.score)
 
-    @cached_property
+    @once
     def fit_test(self) -> FitTest | str:
+        """Tests the additive model's fit, or gives a clause that says why it cannot."""
         usable = linking(self.item)
         twice = usable & (self.item.on_same_essay(usable) == 2)
         same = twice[self.teams.rows].all()

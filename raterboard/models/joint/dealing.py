@@ -1,5 +1,6 @@
 """Whether the scripts look dealt at random."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,12 @@ from scipy.special import chdtrc
 
 from raterboard.core.arrays import Floats, Ints, count_by, renumber, starts_run, sum_by
 from raterboard.core.sitting import Item
+from raterboard.models.joint import reml
+from raterboard.models.joint.covariates import Covariates
+from raterboard.models.joint.fitting import ROUGH, fit_ratios
+from raterboard.models.joint.products import BATCH, EXAMINEE, LENIENCY
+from raterboard.models.joint.results import LEAST_DF, JointFit
+from raterboard.models.joint.terms import design_of
 
 SIGNIFICANT = 0.01  # over all of a sitting's tests
 OVERLAP, CENTRES = "second marks", "centres"
@@ -17,6 +24,8 @@ _LEAST_ESSAYS = 20
 
 @dataclass(frozen=True)
 class DealingTest:
+    """One test that an item's scripts reached their raters at random."""
+
     item: str
     source: str  # a covariate's name, OVERLAP or CENTRES
     p: float
@@ -30,6 +39,26 @@ class Dealing:
     def against(self) -> list[DealingTest]:
         """The tests that reject a random allocation, allowing for their number (Bonferroni)."""
         return [test for test in self.tests if test.p * len(self.tests) < SIGNIFICANT]
+
+
+def examine_dealing(covariates: Covariates, fits: Mapping[str, JointFit]) -> Dealing:
+    """Every test of the allocation that the sitting affords."""
+    sitting = covariates.sitting
+    found = [
+        (item.name, source, intake_p(item, values))
+        for item in sitting.items
+        for source, values in covariates.of(item, own_rater_removed=True).items()
+    ]
+    if sitting.centre is not None:
+        found += [(item.name, CENTRES, centres_p(item, sitting.centre)) for item in sitting.items]
+    tests = [DealingTest(name, source, p) for name, source, p in found if p is not None]
+    for name, fit in fits.items():
+        # This test takes two more fits, so it is spared once the matter is settled.
+        is_settled = any(test.p < 1e-6 for test in tests)
+        never_disagree = fit.ratios[EXAMINEE] >= reml.LARGEST
+        if fit.ratings.second_marks >= LEAST_DF and not (is_settled or never_disagree):
+            tests.append(DealingTest(name, OVERLAP, batches_p(fit)))
+    return Dealing(tuple(tests))
 
 
 def intake_p(item: Item, covariate: Floats) -> float | None:
@@ -74,3 +103,17 @@ def centres_p(item: Item, centre: Ints) -> float | None:
         return None
     excess = pairs(renumber(own * len(item.raters) + rater)) - expected
     return float(chdtrc(df, max(df + excess * np.sqrt(2 * df / expected), 0)))
+
+
+def batches_p(fit: JointFit) -> float:
+    """The likelihood-ratio test that raters' batches do not differ in ability, with no covariates
+    or centres. It needs two models, of which the item's own `fit` may be either."""
+    if fit.batches_p is not None:
+        return fit.batches_p
+    no_panels = np.zeros((len(fit.ratings.batch_raters), 0))
+    products = design_of(fit.ratings, panels=no_panels)[0].products()
+    null = fit if fit.is_plain and not fit.has_batches else fit_ratios(products.without(BATCH))
+    start, deviance = null.ratios.copy(), null.deviance
+    del null
+    start[[LENIENCY, BATCH]] = start[LENIENCY] / 2 + 0.01
+    return reml.boundary_p(deviance, reml.maximise(products, start, products.free, ROUGH).deviance)

@@ -1,5 +1,6 @@
 """Fitting the joint model: leniency told apart from the ability of the scripts dealt."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,9 @@ from scipy.sparse import csr_array
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, sum_by
 from raterboard.core.caches import cached_property
+from raterboard.core.sitting import Item
 from raterboard.models.joint import reml
+from raterboard.models.joint.covariates import Covariates
 from raterboard.models.joint.design import Design
 from raterboard.models.joint.equations import Equations, effects_at
 from raterboard.models.joint.products import BATCH, CENTRE, EXAMINEE, LENIENCY, Products
@@ -22,10 +25,11 @@ from raterboard.models.joint.results import (
 )
 from raterboard.models.joint.terms import design_of
 from raterboard.models.longford.variances import Variances
+from raterboard.models.support import Unsupported, check_adjustable
 
 MOST_RATERS = 6_000
 _START = np.array([2.0, 0.1, 0.1, 0.2])
-_FINE, _ROUGH = 1e-6, 1e-2  # tolerances of the deviance: for estimates, and for tests
+FINE, ROUGH = 1e-6, 1e-2  # tolerances of the deviance: for estimates, and for tests
 # With more columns than this a step takes many seconds, so estimates are rough too. That is still
 # within a tenth of a ratio's standard error.
 _VAST = 5_000
@@ -33,6 +37,8 @@ _VAST = 5_000
 
 @dataclass(frozen=True, eq=False)
 class JointModel:
+    """One item's model, before it is fitted."""
+
     ratings: Ratings
     design: Design
     positions: Ints  # of the design's rating columns
@@ -41,9 +47,11 @@ class JointModel:
     is_plain: bool  # no covariates and no centres
 
     def leniency_at(self, ratios: Floats) -> Floats:
+        """Each rater's leniency in points, with the variance ratios taken as known."""
         return self._leniency(effects_at(self.design.products(), ratios))
 
     def fit(self) -> JointFit:
+        """Estimates the variances and leniencies, and tests whether the raters differ."""
         d, products = self.design, self.design.products()
         best = fit_ratios(products)
         ratios, effects, noise, deviance = best.ratios, best.effects, best.variance, best.deviance
@@ -54,11 +62,12 @@ class JointModel:
 
         def with_leniency(value: float) -> Equations:
             start = ratios.copy()
-            start[BATCH] += max(start[LENIENCY] - value, 0) * (BATCH in products.free)
+            if BATCH in products.free:
+                start[BATCH] += max(start[LENIENCY] - value, 0)
             start[LENIENCY] = value
             others = [term for term in products.free if term != LENIENCY]
             model = products if value else products.without(LENIENCY)
-            return reml.maximise(model, start, others, _ROUGH)
+            return reml.maximise(model, start, others, ROUGH)
 
         p, is_small, cautious_variance = 1.0, False, own_error + leniency**2
         enough = self._evidence_df >= LEAST_DF
@@ -183,22 +192,48 @@ class JointModel:
         return np.asarray(scores - d.unexplained(effects)[: len(scores)])
 
 
+def model_of(item: Item, scores: Covariates, at_random: bool) -> JointModel:
+    """The model of one item, ready to fit. Raises `Unsupported` if its ratings allow none."""
+    check_adjustable(item)
+    if item.judged.sum() > MOST_RATERS:
+        raise Unsupported(f"there are more than {MOST_RATERS:,} raters")
+    ratings, centre = Ratings(item), scores.sitting.centre
+    covariates = scores.of(item, own_rater_removed=at_random).values()
+    if not len(ratings.batch_raters):
+        raise Unsupported("no rater gave an operational mark")
+    if at_random:
+        group, judged, panels = np.zeros(len(item.raters), np.int64), item.judged, None
+    elif ratings.linked.any():
+        group, judged, panels = ratings.group, ratings.linked, ratings.panels()
+    else:
+        raise Unsupported(
+            "only second marks, seeds, or scripts dealt at random can tell a lenient rater "
+            "from an able batch"
+        )
+    design, positions = design_of(ratings, covariates, centre, panels)
+    if design.df < 2:
+        raise Unsupported("there are too few ratings")
+    return JointModel(ratings, design, positions, group, judged, centre is None and not covariates)
+
+
+def fit_items(
+    items: Iterable[Item], covariates: Covariates, at_random: bool
+) -> tuple[dict[str, JointFit], dict[str, str]]:
+    """The fit of each item that allows one, and for each other item a clause that says why not."""
+    fits, why_not = {}, {}
+    for item in items:
+        try:
+            fits[item.name] = model_of(item, covariates, at_random).fit()
+        except Unsupported as reason:
+            why_not[item.name] = str(reason)
+        except np.linalg.LinAlgError:
+            why_not[item.name] = "the ratings do not determine the model"
+    return fits, why_not
+
+
 def fit_ratios(products: Products) -> Equations:
+    """The equations at the REML estimates of the variance ratios."""
     start = np.zeros(len(_START))
     start[products.free] = _START[products.free]
     is_vast = len(products.term) - products.diagonal > _VAST
-    return reml.maximise(products, start, products.free, _ROUGH if is_vast else _FINE)
-
-
-def batches_p(fit: JointFit) -> float:
-    """The likelihood-ratio test that raters' batches do not differ in ability, with no covariates
-    or centres. It needs two models, of which the item's own `fit` may be either."""
-    if fit.batches_p is not None:
-        return fit.batches_p
-    no_panels = np.zeros((len(fit.ratings.batch_raters), 0))
-    products = design_of(fit.ratings, panels=no_panels)[0].products()
-    null = fit if fit.is_plain and not fit.has_batches else fit_ratios(products.without(BATCH))
-    start, deviance = null.ratios.copy(), null.deviance
-    del null
-    start[[LENIENCY, BATCH]] = start[LENIENCY] / 2 + 0.01
-    return reml.boundary_p(deviance, reml.maximise(products, start, products.free, _ROUGH).deviance)
+    return reml.maximise(products, start, products.free, ROUGH if is_vast else FINE)

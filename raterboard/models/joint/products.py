@@ -35,8 +35,9 @@ class Products:
     @property
     def free(self) -> list[int]:
         """The ratios that the ratings bear on."""
-        examinee = [EXAMINEE] * bool(np.any(self.offset[self.ratio == EXAMINEE] < 1))
-        return examinee + [term for term in (LENIENCY, BATCH, CENTRE) if term in self.term]
+        terms = [term for term in (LENIENCY, BATCH, CENTRE) if term in self.term]
+        has_second_marks = np.any(self.offset[self.ratio == EXAMINEE] < 1)
+        return [EXAMINEE, *terms] if has_second_marks else terms
 
     def summed(self, weights: Floats) -> csr_array:
         size, parts = len(self.term), np.flatnonzero(weights)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask, renumber
 from raterboard.core.sitting import Item, Sitting
-from raterboard.models.evidence import Unsupported, is_adjustable
 from raterboard.models.rasch.model import Facets
+from raterboard.models.support import Unsupported, is_adjustable
 
 RATING_SCALE, PARTIAL_CREDIT = "rating-scale", "partial-credit"
 MOST_RATERS = 3_000
@@ -60,6 +60,8 @@ def coding_of(sitting: Sitting) -> Coding:
 
 def ratings_of(sitting: Sitting, coding: Coding) -> RaschRatings:
     items = [item for item in sitting.items if item.name in coding.steps]
+    if not items:
+        raise Unsupported("no item can be adjusted")
     names = pd.Index(sorted({rater for item in items for rater in item.raters}))
     table = pd.concat(
         [_usable(item, names).assign(item=i) for i, item in enumerate(items)], ignore_index=True

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats, count_by
-from raterboard.models.evidence import Evidence, Unsupported
+from raterboard.core.sitting import Sitting
 from raterboard.models.rasch import statistics
 from raterboard.models.rasch.fitting import first_guess, solve
 from raterboard.models.rasch.ratings import RaschRatings, coding_of, ratings_of
+from raterboard.models.support import Unsupported
 
 # Of the log likelihood. The second leaves estimates within a seventh of a standard error.
 _TOLERANCE, _HELD_OUT_TOLERANCE = 1e-8, 1e-2
@@ -34,23 +35,16 @@ class RaschFit:
         return pd.Series(self.parameters[facets.raters : facets.sigma_at], self.ratings.items)
 
 
-def rasch_fit(evidence: Evidence) -> RaschFit:
-    if isinstance(fit := evidence.once(_fit_or_why_not), str):
-        raise Unsupported(fit)
-    return fit
-
-
-def _fit_or_why_not(evidence: Evidence) -> RaschFit | str:
+def fit_rasch(sitting: Sitting, whole: RaschFit | None = None) -> RaschFit | str:
+    """The fit, or a clause that says why there is none. `whole` is given if marks are held out."""
     try:
-        return _fit(evidence)
+        return _fit(sitting, whole)
     except (Unsupported, ArithmeticError) as reason:
         return str(reason)
 
 
-def _fit(evidence: Evidence) -> RaschFit:
-    whole = rasch_fit(evidence.whole) if evidence.whole else None
-    coding = whole.ratings.coding if whole else coding_of(evidence.sitting)
-    ratings = ratings_of(evidence.sitting, coding)
+def _fit(sitting: Sitting, whole: RaschFit | None) -> RaschFit:
+    ratings = ratings_of(sitting, whole.ratings.coding if whole else coding_of(sitting))
     facets = ratings.facets
     if whole:
         solution = solve(facets, _start_from(whole, ratings), _HELD_OUT_TOLERANCE)

@@ -10,7 +10,7 @@ from raterboard.intake.assemble import assemble
 from raterboard.intake.opening import open_inputs
 from raterboard.intake.settling import settle
 from raterboard.intake.steps import Intake
-from raterboard.models.evidence import Evidence
+from raterboard.models.evidence import gather
 from raterboard.simulate.marked_once import simulate
 from raterboard.simulate.samples import SCHOOLS
 from tests.helpers import OUTSIDE, by_rater, needs_outside_data
@@ -37,7 +37,7 @@ def test_a_declared_random_allocation_gives_lme4s_fit(name):
         )
         sitting = assemble(one, exam.exam)
         item = sitting.items[0]
-        fit = Evidence(sitting).joint(item)
+        fit = gather(sitting).joint[item.name]
         expected = [lme4.var_examinee, lme4.var_rater, lme4.var_error]
         assert list(astuple(fit.variances)) == pytest.approx(expected, abs=1e-3)
         modes = raters[(raters["data"] == name) & (raters["item"] == lme4.item)]

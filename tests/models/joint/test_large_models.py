@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import raterboard
-from raterboard.models.joint import equations, fitting
+from raterboard.models.joint import dealing, equations
 from raterboard.models.joint.ratings import WEAK_LINK, Ratings
 from raterboard.models.linkage import laplacian
 from raterboard.models.numerics import dense, solvers
@@ -71,7 +71,7 @@ def test_panels_span_the_laplacians_weak_eigenvectors(name):
 
 def test_the_test_of_batches_is_the_same_from_the_items_own_fit():
     marks = simulate(replace(PLAN, centre_share=0.05), 3).ratings.drop(columns="centre")
-    fit = raterboard.analyse(marks, None, "joint").analysis.fit.evidence.trusted["A"]
+    fit = raterboard.analyse(marks, None, "joint").analysis.fit.yardstick.fits["A"]
     assert 1e-6 < fit.batches_p < 0.5
-    afresh = fitting.batches_p(replace(fit, batches_p=None))
+    afresh = dealing.batches_p(replace(fit, batches_p=None))
     assert fit.batches_p == pytest.approx(afresh, rel=0.02)

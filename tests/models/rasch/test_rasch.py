@@ -12,8 +12,7 @@ from scipy.special import log_softmax, logsumexp
 
 import raterboard
 from raterboard.dashboard.figures.rasch import facet_map
-from raterboard.models.evidence import Evidence
-from raterboard.models.rasch.results import rasch_fit
+from raterboard.models.evidence import gather
 from raterboard.report import rasch
 from raterboard.simulate.rasch import rasch_ratings
 from tests.helpers import OUTSIDE, by_rater, needs_outside_data
@@ -31,7 +30,7 @@ def run(marks, exam=None):
 
 
 def model_of(report):
-    return rasch_fit(report.analysis.fit.evidence)
+    return report.analysis.fit.evidence.rasch
 
 
 @needs_outside_data
@@ -238,14 +237,13 @@ def test_a_warm_start_with_marks_held_out_ends_where_a_cold_one_does():
     item = whole.sitting.items[0]
     kept = (np.arange(len(item.score)) % 5 > 0) & (item.score > 0) & (item.rater != 2)
     rest = replace(whole.sitting, items=(item.only(kept),))
-    warm, cold = rasch_fit(Evidence(rest, whole)), rasch_fit(Evidence(rest))
+    warm, cold = whole.of_part(rest).rasch, gather(rest, with_rasch=True).rasch
     assert warm.effect == pytest.approx(cold.effect, abs=0.01)
 
 
-def test_the_cache_does_not_keep_a_sitting_alive():
-    evidence = Evidence(run(simulated(14, 50)).analysis.sitting)
-    assert rasch_fit(evidence) is rasch_fit(evidence)
-    watched = weakref.ref(evidence)
+def test_a_fit_goes_with_its_evidence():
+    evidence = gather(run(simulated(14, 50)).analysis.sitting, with_rasch=True)
+    watched = weakref.ref(evidence.rasch)
     del evidence
     gc.collect()
     assert watched() is None

@@ -11,13 +11,9 @@ from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting import session
 from raterboard.dashboard.views.decide.exports import review_button
 from raterboard.dashboard.workspace import Workspace
+from raterboard.grading.approval.making import with_override, withdrawn
 from raterboard.report import final
-from raterboard.storage.approving import (
-    approved,
-    with_late_grades_released,
-    with_override,
-    withdrawn,
-)
+from raterboard.storage.review import approved, with_late_grades_released
 
 _NAME = "Approved review"
 
@@ -66,7 +62,8 @@ def _overrides(workspace: Workspace, analysis: Analysis, labels: tuple[str, ...]
             reason = st.text_input("Reason", key=f"reason {workspace.revision}")
         if st.form_submit_button("Override this grade"):
             try:
-                workspace.decide(with_override(analysis, examinee, grade, reason, date.today()))
+                override = examinee, grade, reason, date.today()
+                workspace.decide(with_override(analysis.final, decisions, *override))
                 st.rerun()
             except InputError as error:
                 widgets.show_problems(error.problems)

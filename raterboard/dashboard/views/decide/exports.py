@@ -33,7 +33,7 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
         st.subheader("For other systems", anchor=False)
         widgets.download(
             "The final grades",
-            lambda: as_bytes(partial(write_table, "final_grades.csv", analysis)),
+            lambda: as_bytes(partial(write_table, "final_grades", analysis)),
             "final_grades.csv",
         )
         widgets.download(

@@ -17,14 +17,14 @@ from raterboard.report import plans
 def show(workspace: Workspace, analysis: Analysis) -> None:
     st.subheader("Mend the links", anchor=False)
     item = analysis.sitting.item(widgets.pick_item(analysis))
-    evidence = analysis.fit.evidence
+    yardstick = analysis.fit.yardstick
     kept: Latest[links.Repair | None] = st.session_state.setdefault("repair", Latest())
     with st.spinner("Planning second marks"):
-        repair = kept.get(item, lambda: links.repair(evidence, item))
+        repair = kept.get(item, lambda: links.repair(yardstick, item))
     if repair is None:
         widgets.note(f"A plan needs an item with 2 to {links.MOST_RATERS:,} raters.")
     else:
-        widgets.paragraph(plans.repair_sentence(repair, evidence.inconsistency(item)))
+        widgets.paragraph(plans.repair_sentence(repair, yardstick.inconsistency.get(item.name)))
     if repair and repair.scripts:
         widgets.table(repair.marks)
         widgets.download(

@@ -48,9 +48,8 @@ def _choices(workspace: Workspace, analysis: Analysis) -> None:
         return {"key": key, "on_change": apply}
 
     def title(name: str) -> str:
-        return scheme_label(name, verdict.unsuitable) + " – recommended" * (
-            name == verdict.recommended
-        )
+        label = scheme_label(name, verdict.unsuitable)
+        return f"{label} – recommended" if name == verdict.recommended else label
 
     names, off = [OPERATIONAL, *schemes_in_order(analysis)], policy.scheme == OPERATIONAL
     with st.container(horizontal=True):

@@ -1,16 +1,20 @@
-"""After approval: the recorded adjustments for released marks, and the frozen ones for late."""
+"""What an approval holds fixed: released marks, the adjustments, and the settings."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats
-from raterboard.core.decisions import Approval
-from raterboard.core.findings import Finding
+from raterboard.core.decisions import Approval, Decisions
+from raterboard.core.exam import Exam, Policy
+from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.core.sitting import ROLE_NAMES, Item, Sitting
 from raterboard.core.wording import counted, named
+from raterboard.intake.exam_file import exam_settings
 from raterboard.intake.marks import Marks
+from raterboard.intake.settling import under_item_names
 from raterboard.intake.values import squeezed
 from raterboard.schemes.running import shifted
 
@@ -60,6 +64,7 @@ def ratings_table(sitting: Sitting, item: Item) -> pd.DataFrame:
 
 
 def adjusted_ratings(sitting: Sitting, approval: Approval) -> dict[str, Floats]:
+    """By item: released ratings as they were recorded, and late ones under the frozen shifts."""
     released = np.zeros(len(sitting.examinees), dtype=bool)
     released[sitting.positions_of(approval.released["examinee"])] = True
     adjusted = {}
@@ -85,3 +90,27 @@ def _along_curves(item: Item, curves: pd.DataFrame) -> Floats:
     along = np.interp(item.score, knots, np.arange(len(knots)))
     below, above = (shifts[item.rater, end(along).astype(np.int64)] for end in (np.floor, np.ceil))
     return np.asarray(below + (above - below) * (along % 1))
+
+
+def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
+    """New settings replace a review's, though they keep its policy unless they state another.
+
+    Once it is approved, they may only say how to read late files.
+    """
+    if decisions.approval is None:
+        return given if given.policy != Policy() else replace(given, policy=saved.policy)
+    late_rules: dict[str, Any] = {
+        key: getattr(given, key) or getattr(saved, key) for key in ("repeats", "second_marks")
+    }
+    kept = replace(saved, files=given.files, **late_rules)
+    stated, frozen = exam_settings(under_item_names(given, list(saved.items))), exam_settings(kept)
+    if not _among(stated, frozen):
+        cause = "These grades are approved, so their settings are frozen, and these differ."
+        raise InputError(Problem(given.source, cause, "Leave them out, or withdraw the approval."))
+    return kept
+
+
+def _among(stated: object, frozen: object) -> bool:
+    if isinstance(stated, dict) and isinstance(frozen, dict):
+        return all(key in frozen and _among(value, frozen[key]) for key, value in stated.items())
+    return stated == frozen

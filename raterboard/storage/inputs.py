@@ -1,8 +1,10 @@
-"""The files of one upload, opened and sorted by kind."""
+"""The files that a user gives, opened and sorted by kind."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
+
+import pandas as pd
 
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError, Problem
@@ -14,23 +16,27 @@ from raterboard.storage.review_file import is_review, read_review
 
 
 @dataclass
-class Sorted:
+class Inputs:
+    """Each kind under the files' names. A file that could not be opened is among the refusals."""
+
     marks: list[tuple[str, Opened]] = field(default_factory=list)
     exams: dict[str, Exam] = field(default_factory=dict)
     reviews: dict[str, Review] = field(default_factory=dict)
     refusals: list[Problem] = field(default_factory=list)
 
 
-def open_upload(files: Sequence[File]) -> Sorted:
-    found = Sorted()
-    for file in files:
+def open_by_kind(sources: Sequence[File | pd.DataFrame]) -> Inputs:
+    found = Inputs()
+    for count, source in enumerate(sources, start=1):
         try:
-            if PurePath(file.name).suffix.lower() == ".toml":
-                found.exams[file.name] = read_exam(file)
-            elif is_review(file.name):
-                found.reviews[file.name] = read_review(file)
+            if not isinstance(source, File):
+                found.marks.append(("", open_input(source, count)))
+            elif PurePath(source.name).suffix.lower() == ".toml":
+                found.exams[source.name] = read_exam(source)
+            elif is_review(source.name):
+                found.reviews[source.name] = read_review(source)
             else:
-                found.marks.append((file.name, open_input(file)))
+                found.marks.append((source.name, open_input(source)))
         except InputError as error:
             found.refusals += error.problems
     return found

@@ -1,0 +1,81 @@
+"""Walking the path of `analysis.py` for one set of files, with no step repeated needlessly."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from raterboard.analysis import Analysis, Compared, Fit, compare, decide, fit
+from raterboard.core.caches import Latest
+from raterboard.core.decisions import NO_DECISIONS, Decisions
+from raterboard.core.exam import Exam, Policy
+from raterboard.core.findings import InputError, refuse
+from raterboard.core.work import HUGE, Progress, silently
+from raterboard.grading.approval.frozen import without_changes_to_released
+from raterboard.intake.assemble import assemble
+from raterboard.intake.marks import Marks
+from raterboard.intake.opening import Opened
+from raterboard.intake.settling import Settled, for_fitting, settle
+from raterboard.intake.steps import Intake
+from raterboard.models.numerics.dense import threads_for
+from raterboard.schemes import SCHEMES, usual_schemes
+
+
+class Analyser:
+    """Keeps each step's latest result, and repeats a step only if what it needs has changed."""
+
+    def __init__(self, files: Sequence[Opened], with_profiles: bool = False) -> None:
+        """The raters' profiles are worked out with the fit, or else when they are first read."""
+        self.intake, self._with_profiles = Intake(files), with_profiles
+        self._inputs = tuple(dict.fromkeys(each for file in files for each in file.checksums))
+        self._marks: Latest[Marks] = Latest()
+        self._settled: Latest[Settled] = Latest()
+        self._fit: Latest[Fit] = Latest()
+        self._compared: Latest[Compared] = Latest()
+
+    def run(
+        self,
+        exam: Exam,
+        decisions: Decisions = NO_DECISIONS,
+        schemes: Sequence[str] = (),
+        also: Sequence[str] = (),
+        progress: Progress = silently,
+    ) -> Analysis:
+        """Runs the `schemes` named, or else the usual ones; and `also` those in any case."""
+        marks, approval = self.intake.marks(exam), decisions.approval
+        if approval:
+            key = marks, approval
+            marks = self._marks.get(key, lambda: without_changes_to_released(*key))
+        rules = replace(exam, policy=Policy())
+        settled = self._settled.get((marks, rules), lambda: settle(rules, marks))
+        wanted = {*(schemes or usual_schemes(len(marks.ratings))), *also, exam.policy.scheme}
+        names = [name for name in SCHEMES if name in wanted]
+        unasked = [] if schemes else [name for name in SCHEMES if name not in wanted]
+
+        fitted = self._fit.get(
+            (marks, for_fitting(settled.exam), names),
+            lambda: self._fitted(marks, settled, names, unasked, progress),
+        )
+        refuse(settled.problems)
+        compared = self._compared.get((fitted, settled.exam), lambda: compare(fitted, settled))
+        return decide(compared, marks, self._inputs, exam, decisions)
+
+    def _fitted(
+        self,
+        marks: Marks,
+        settled: Settled,
+        schemes: list[str],
+        unasked: list[str],
+        progress: Progress,
+    ) -> Fit:
+        progress(0.0, "Checking the marks")
+        try:
+            sitting = assemble(marks, for_fitting(settled.exam))
+        except InputError as error:
+            raise InputError(*error.problems, *settled.problems) from None
+        refuse(settled.problems)
+        with threads_for(sitting.most_raters):
+            fitted = fit(sitting, schemes, unasked, progress)
+        # Later, the profiles' working arrays would come on top of every scheme's results.
+        if self._with_profiles or sitting.rating_count > HUGE:
+            progress(0.95, "Profiling the raters")
+            fitted.profiles()
+        return fitted

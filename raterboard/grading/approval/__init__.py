@@ -1,0 +1,1 @@
+"""Approval: `making` one, and what is `frozen` afterwards. `core.decisions` holds its record."""

@@ -1,0 +1,153 @@
+"""Overriding grades, approving them, releasing late ones, and withdrawing an approval."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from importlib.metadata import version
+
+import numpy as np
+import pandas as pd
+
+from raterboard.core.blocks import as_text
+from raterboard.core.decisions import Approval, Decisions, Override
+from raterboard.core.exam import Exam, Policy
+from raterboard.core.findings import Problem, refuse
+from raterboard.core.sitting import Item
+from raterboard.core.ticks import TICKS
+from raterboard.core.wording import counted, quoted
+from raterboard.grading.approval.frozen import ratings_table
+from raterboard.grading.parts import Part
+from raterboard.grading.policy import Final, adjustments_of, limited
+from raterboard.schemes.protocol import Adjustment
+from raterboard.schemes.running import Outcome
+
+_MOST_KNOTS = 201
+
+
+def with_override(
+    final: Final, decisions: Decisions, examinee: str, grade: str, reason: str, day: date
+) -> Decisions:
+    """The decisions with one examinee's grade set by the board."""
+    examinee, reason = examinee.strip(), " ".join(reason.split())
+    sitting, labels = final.grader.sitting, final.grader.labels
+    checks = (
+        (
+            examinee in sitting.examinees,
+            f"No examinee has the id {quoted(examinee)}.",
+            "Type it as it is in the file.",
+        ),
+        (grade in labels, f"There is no grade {quoted(grade)}.", "Choose one of the exam's."),
+        (bool(reason), "An override needs a reason.", "Give one for the record."),
+    )
+    refuse(Problem("Override", cause, remedy) for holds, cause, remedy in checks if not holds)
+    was = (*labels, "")[final.grade[sitting.positions_of([examinee])[0]]]
+    override = Override(examinee, was, grade, reason, day)
+    return replace(decisions, overrides=(*decisions.overrides, override))
+
+
+def approve(
+    final: Final,
+    decisions: Decisions,
+    outcomes: Mapping[str, Outcome],
+    name: str,
+    day: date,
+    verdict: tuple[str, str],
+    raters: pd.DataFrame,
+) -> Decisions:
+    """Releases today's grades, and freezes the adjustments and cuts behind them.
+
+    The `verdict` (its headline and reason) and the table of `raters` are kept for the record.
+    """
+    checks = (
+        (bool(name.strip()), "An approval needs a name.", "Say who approves."),
+        (bool(final.grader.labels), "There are no grades to approve.", "Set the cuts."),
+        (not decisions.approval, "These grades are approved.", "Withdraw that first."),
+        (
+            not final.idle_overrides(decisions),
+            "An override names an id or a grade that is gone.",
+            "Undo it, or make it again.",
+        ),
+    )
+    refuse(Problem("Approval", cause, remedy) for holds, cause, remedy in checks if not holds)
+    adjustments = adjustments_of(final.policy, outcomes)
+    curves = [
+        _curves(part.item, part, adjustments[part.name], final.policy)
+        for part in final.grader.parts
+        if part.item and part.name in adjustments
+    ]
+    approval = Approval(
+        name=" ".join(name.split()),
+        day=day,
+        version=version("raterboard"),
+        verdict=verdict,
+        overrides=len(decisions.overrides),
+        cuts=final.results.cuts,
+        released=_released(final),
+        adjusted=_adjusted(final),
+        curves=pd.concat([_empty("item rater", "score shift"), *curves], ignore_index=True),
+        raters=raters,
+    )
+    return replace(decisions, approval=approval)
+
+
+def frozen_exam(final: Final) -> Exam:
+    """The settings with every mark step stated, so that late marks cannot change one."""
+    exam, finest = final.grader.exam, Decimal("0.000001")
+    steps = {p.name: max(Decimal(p.step) / TICKS, finest) for p in final.grader.parts if p.item}
+    items = {name: replace(i, step=i.step or steps[name]) for name, i in exam.items.items()}
+    return replace(exam, items=items, policy=final.policy)
+
+
+def release_late(final: Final, decisions: Decisions, day: date) -> Decisions:
+    """The late examinees join the record, under the same frozen adjustments."""
+    assert decisions.approval is not None
+    approval = replace(
+        decisions.approval,
+        overrides=len(decisions.overrides),
+        released=_released(final),
+        adjusted=_adjusted(final),
+    )
+    entry = f"Released on {day}: {counted(int(final.late.sum()), 'late grade')}."
+    return replace(decisions, approval=approval, history=(*decisions.history, entry))
+
+
+def withdrawn(decisions: Decisions, day: date) -> Decisions:
+    assert decisions.approval is not None
+    was = decisions.approval
+    entry = f"The approval by {was.name} of {was.day} was withdrawn on {day}."
+    return replace(decisions, approval=None, history=(*decisions.history, entry))
+
+
+def _released(final: Final) -> pd.DataFrame:
+    table = as_text(final.table(with_overrides=False)).dropna(subset="grade")
+    return table.reset_index(drop=True)
+
+
+def _adjusted(final: Final) -> pd.DataFrame:
+    tables = [_empty("item examinee rater role", "score adjusted")]
+    for name, scores in final.adjusted.items():
+        item = final.grader.sitting.item(name)
+        table = ratings_table(final.grader.sitting, item).assign(item=name, adjusted=scores)
+        tables.append(table[scores != item.score])
+    return pd.concat(tables, ignore_index=True)
+
+
+def _empty(texts: str, numbers: str) -> pd.DataFrame:
+    kinds = dict.fromkeys(texts.split(), "str") | dict.fromkeys(numbers.split(), "float64")
+    return pd.DataFrame(columns=list(kinds)).astype(kinds)
+
+
+def _curves(item: Item, part: Part, adjustment: Adjustment, policy: Policy) -> pd.DataFrame:
+    """The shift that each rater's marks get, at every step of the scale if it varies along it."""
+    steps = round((item.high - item.low) * TICKS / part.step)
+    knots = np.linspace(item.low, item.high, min(steps + 1, _MOST_KNOTS) if adjustment.curve else 1)
+    raters = np.flatnonzero(~item.pooled)
+    rater, score = np.repeat(raters, len(knots)), np.tile(knots, len(raters))
+    shift = (
+        adjustment.curve(rater, score) - score if adjustment.curve else -adjustment.leniency[rater]
+    )
+    table = {"item": item.name, "rater": pd.Index(item.raters).take(rater), "score": score}
+    return pd.DataFrame(table).assign(
+        shift=limited(np.nan_to_num(shift), rater, adjustment, policy)
+    )

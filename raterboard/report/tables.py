@@ -1,0 +1,19 @@
+"""The tables of results: each is a CSV file, and a data frame on the Python report."""
+
+from collections.abc import Callable
+
+from raterboard.analysis import Analysis
+from raterboard.core.blocks import Blocks
+from raterboard.report import agreement, examinees, final, flags, raters, seeds, teams
+
+TABLES: dict[str, Callable[[Analysis], Blocks]] = {
+    "flags": lambda analysis: [flags.flag_table(analysis.fit)],  # the slowest, so begun first
+    "raters": lambda analysis: [raters.estimates(analysis.fit)],
+    "scores": examinees.scores,
+    "grades": examinees.grades,
+    "teams": lambda analysis: teams.all_teams(analysis.fit),
+    "true_scores": examinees.true_scores,
+    "seeds": lambda analysis: [seeds.all_against_standard(analysis.fit)],
+    "final_grades": final.final_blocks,
+    "agreement": agreement.agreement_blocks,
+}
