@@ -26,6 +26,7 @@ from raterboard.schemes import SCHEMES
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Returns the exit code: 0, or 2 for input that cannot be used."""
     options = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the console cannot show

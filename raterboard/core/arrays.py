@@ -10,10 +10,12 @@ Rows = slice | Ints | Mask  # some of an array
 
 
 def count_by(group: Ints, size: int = 0) -> Ints:
+    """How often each code occurs, with an entry for at least `size` codes."""
     return np.bincount(group, minlength=size).astype(np.int64, copy=False)
 
 
 def sum_by(group: Ints, values: ArrayLike, size: int = 0) -> Floats:
+    """The sum of the values that have each code, with an entry for at least `size` codes."""
     sums = np.bincount(group, np.asarray(values, dtype=np.float64), minlength=size)
     return sums.astype(np.float64, copy=False)
 
@@ -42,7 +44,8 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
         is_new = starts_run(keys)
         return keys[is_new], np.cumsum(is_new) - 1
     low = int(keys.min())
-    if (span := int(keys.max()) - low + 1) <= 8 * len(keys):
+    span = int(keys.max()) - low + 1
+    if span <= 8 * len(keys):
         occurs, keys = np.zeros(span, dtype=bool), keys - low
         occurs[keys] = True
         found = np.flatnonzero(occurs)

@@ -20,6 +20,7 @@ def slices(length: int, rows_each: int = 1) -> Iterator[slice]:
 
 
 def kinds(labels: Sequence[str]) -> pd.CategoricalDtype:
+    """The type of a column that holds these labels."""
     return pd.CategoricalDtype(pd.Index(list(labels), dtype="str"))
 
 
@@ -30,6 +31,7 @@ def coded(labels: Sequence[str] | pd.CategoricalDtype, codes: ArrayLike) -> "pd.
 
 
 def repeated(text: str | None, length: int) -> pd.Categorical:
+    """A column with the same text in every row, or with none."""
     return coded([text or ""], np.full(length, -1 if text is None else 0, dtype=np.int8))
 
 
@@ -39,4 +41,5 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def joined(blocks: Blocks) -> pd.DataFrame:
+    """The whole table, with plain text in place of categories."""
     return pd.concat(map(as_text, blocks), ignore_index=True)

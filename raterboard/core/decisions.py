@@ -9,12 +9,16 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Checksum:
+    """An input file's name and SHA-256, for the record."""
+
     name: str
     sha256: str
 
 
 @dataclass(frozen=True)
 class Override:
+    """The board's own grade for one examinee."""
+
     examinee: str
     was: str  # the grade that it replaced at the time; "" for none
     grade: str
@@ -40,6 +44,8 @@ class Approval:
 
 @dataclass(frozen=True)
 class Decisions:
+    """Overrides and approval. The policy is a setting, and so is in `Exam`."""
+
     overrides: tuple[Override, ...] = ()  # a later one replaces an earlier for the same examinee
     approval: Approval | None = None
     history: tuple[str, ...] = ()  # sentences on withdrawals, and on late grades released

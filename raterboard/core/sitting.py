@@ -13,6 +13,8 @@ from raterboard.core.findings import Finding
 
 
 class Role(IntEnum):
+    """What a rating is for. docs/grading.md says which count, and which are evidence."""
+
     OPERATIONAL = 0
     CHECK = 1
     REMARK = 2
@@ -115,6 +117,7 @@ class Item:
 
     @cached_property
     def workload(self) -> Ints:
+        """Each rater's number of ratings, seeds aside."""
         return count_by(self.rater, len(self.raters))
 
     @cached_property
@@ -129,6 +132,7 @@ class Item:
         return count_by(raters, len(self.raters))
 
     def only(self, rows: Mask) -> "Item":
+        """The item with these ratings alone. Raters keep their codes."""
         return replace(
             self,
             examinee=self.examinee[rows],
@@ -154,6 +158,12 @@ class Item:
 
 @dataclass(frozen=True, eq=False)
 class Sitting:
+    """One exam's checked marks.
+
+    `objective` (in points, NaN for none), `centre` and `awarded` have an entry for each of the
+    `examinees`, and are None if the files had no such column.
+    """
+
     examinees: pd.Index
     items: tuple[Item, ...]
     objective: Floats | None

@@ -10,6 +10,7 @@ ON_STEP = 0.99  # the share of an item's ratings that its mark step must cover
 
 
 def ticks(scores: Floats) -> Ints:
+    """Scores in points as whole ticks."""
     return np.rint(scores * TICKS).astype(np.int64)
 
 

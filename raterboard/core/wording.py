@@ -9,10 +9,12 @@ _LONGEST_QUOTE = 60
 
 
 def counted(count: int, noun: str) -> str:
+    """For example "1 rater" or "1,200 raters"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def quoted(text: object) -> str:
+    """Users' text in quotation marks, on one line and cut short if it is long."""
     shown = " ".join(str(text).split())
     return f'"{shown}"' if len(shown) <= _LONGEST_QUOTE else f'"{shown[:_LONGEST_QUOTE]}…"'
 
@@ -57,5 +59,6 @@ def in_points(points: float | Decimal) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
+    """A question that offers the nearest known word, if any is near."""
     close = get_close_matches(word, list(known), n=1)
     return f"Did you mean {quoted(close[0])}? " if close else ""

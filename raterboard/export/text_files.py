@@ -27,7 +27,8 @@ def write_table(name: str, analysis: Analysis, out: IO[bytes]) -> None:
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
-    _write_csv([table], out := io.BytesIO())
+    out = io.BytesIO()
+    _write_csv([table], out)
     return out.getvalue()
 
 
@@ -47,7 +48,8 @@ def _lines(block: pd.DataFrame, header: bool, quoted: bool) -> pa.Buffer:
     options = csv.WriteOptions(
         include_header=header, batch_size=4096, quoting_style=style, quoting_header=style
     )
-    csv.write_csv(table, lines := pa.BufferOutputStream(), options)
+    lines = pa.BufferOutputStream()
+    csv.write_csv(table, lines, options)
     return lines.getvalue()
 
 

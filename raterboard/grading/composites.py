@@ -22,6 +22,8 @@ _SLACK = 1e-9  # of a step: an adjustment of exactly half must not hang on a flo
 
 @dataclass(frozen=True, eq=False)
 class Composites:
+    """Each examinee's composite in points is `numerator / denominator`."""
+
     numerator: Whole
     step: Whole  # each examinee's own, over the same denominator
     denominator: int

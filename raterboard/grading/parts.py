@@ -51,6 +51,7 @@ class Part:
 
 
 def parts_of(sitting: Sitting, exam: Exam) -> list[Part]:
+    """The items in order, and then the objective score if there is one."""
     parts = [_item_part(item, exam, len(sitting.examinees)) for item in sitting.items]
     if sitting.objective is not None:
         given = ~np.isnan(sitting.objective)

@@ -16,6 +16,8 @@ _SEED = 1992
 
 @dataclass(frozen=True, eq=False)
 class Allocation:
+    """A plan for who marks what in the next sitting."""
+
     ids: pd.Index | None  # None to number the scripts
     scripts: int
     raters: pd.Index
@@ -49,6 +51,7 @@ class Allocation:
 def allocate(
     scripts: Sequence[str] | int, raters: Sequence[str], percent: float, item: str
 ) -> Allocation:
+    """Deals the scripts (ids, or a number of them), with `percent` of them marked twice."""
     names = pd.Index(
         list({squeezed(name): name.strip() for name in raters if name.strip()}.values())
     )

@@ -12,6 +12,7 @@ _SCRIPTS_EACH = 25  # re-markers are added once each has about this many
 
 
 def why_no_risk(analysis: Analysis) -> str | None:
+    """A sentence on what is lacking, or None if the risks are known."""
     if not analysis.exam.grades:
         return "The risk of a wrong grade needs grades: set the cuts."
     if analysis.true_composites is None:

@@ -48,6 +48,7 @@ def too_many_raters(marks: SharedMarks) -> bool:
 
 
 def measure_habits(marks: SharedMarks, mark_sd: float) -> Habits:
+    """`mark_sd` is the standard deviation of the item's marks, in points."""
     enough = np.append(marks.count[:-1] >= thresholds.LEAST_ESSAYS, False)
     judged = enough & (sum_by(marks.group, enough)[marks.group] >= LEAST_RATERS)
     if not judged.any() or mark_sd == 0 or too_many_raters(marks):

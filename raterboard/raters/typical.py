@@ -49,7 +49,8 @@ def circles(links: Mask, among: Mask) -> Mask:
     reach = links | np.eye(len(links), dtype=bool)
     growing = np.flatnonzero(among)
     steps = cache(lambda: csr_array(links) * 1.0)
-    while len(growing := growing[(reach[growing] & among).sum(axis=1) < _CIRCLE]):
+    while len(growing):
+        growing = growing[(reach[growing] & among).sum(axis=1) < _CIRCLE]
         before = reach[growing]
         reach[growing] = before | (before @ steps() > 0)
         growing = growing[(reach[growing] != before).any(axis=1)]

@@ -9,6 +9,7 @@ from raterboard.report.summary import objections, scheme_effects, size_sentence
 
 
 def account(analysis: Analysis, width: int) -> str:
+    """The verdict, each scheme's effect and the findings, in lines of at most `width`."""
     grave = analysis.findings_that_are(grave=True)
     sentences = size_sentence(analysis), *grave, analysis.verdict.reason
     if analysis.exam.grades:

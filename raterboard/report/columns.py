@@ -100,6 +100,7 @@ _COLUMNS = {
 
 
 def column(name: str) -> Column:
+    """The title and decimals for a column of this name, made from the name if it is not listed."""
     if name in _COLUMNS:
         return _COLUMNS[name]
     words = name.replace("_", " ")

@@ -21,6 +21,7 @@ RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high"
 
 
 def labelled(analysis: Analysis, grade: Grades) -> pd.Categorical:
+    """Grades as the exam's labels; empty for no grade."""
     return coded(analysis.grader.labels, grade)
 
 
@@ -100,6 +101,7 @@ def _moves_by(analysis: Analysis, group: Ints, size: int) -> pd.DataFrame:
 
 
 def by_grade(analysis: Analysis) -> pd.DataFrame:
+    """For each grade as marked, the examinees who go up and down under the policy."""
     assert analysis.exam.grades is not None
     labels, after = analysis.exam.grades.labels, analysis.final.grade
     table = _moves_by(analysis, analysis.results[OPERATIONAL].grade.astype(np.int64), len(labels))
@@ -122,6 +124,7 @@ def by_centre(analysis: Analysis) -> pd.DataFrame:
 
 
 def movers(analysis: Analysis) -> pd.DataFrame:
+    """The examinees whose final grade is not the one as marked."""
     before = analysis.results[OPERATIONAL]
     who = np.flatnonzero(analysis.final.grade != before.grade)
     table = analysis.final.table(who)

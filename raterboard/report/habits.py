@@ -88,7 +88,8 @@ def _interval(measure: Measure, rater: int, form: str = "+z.2f") -> str:
 
 
 def _leniency(found: Profiles, rater: int) -> str | None:
-    if not _known(leniency := found.habits.leniency, rater):
+    leniency = found.habits.leniency
+    if not _known(leniency, rater):
         return None
     points = leniency.value[rater]
     where = "on essays dealt at random" if found.at_random else "on the same essays"
@@ -98,7 +99,8 @@ def _leniency(found: Profiles, rater: int) -> str | None:
 
 
 def _spread(found: Profiles, rater: int) -> str | None:
-    if not _known(spread := found.habits.spread, rater):
+    spread = found.habits.spread
+    if not _known(spread, rater):
         return None
     text = (
         f"Marks were spread {spread.value[rater]:.0%} as widely as the typical rater's on the "
@@ -110,7 +112,8 @@ def _spread(found: Profiles, rater: int) -> str | None:
 
 
 def _inconsistency(found: Profiles, rater: int) -> str | None:
-    if not _known(error := found.habits.inconsistency, rater):
+    error = found.habits.inconsistency
+    if not _known(error, rater):
         return None
     amount = f"about {error.value[rater]:.2f} points either way {_interval(error, rater, '.2f')}"
     if error.low[rater] == 0:  # a partner's errors can hide all of this rater's
@@ -120,7 +123,8 @@ def _inconsistency(found: Profiles, rater: int) -> str | None:
 
 
 def _drift(found: Profiles, rater: int) -> str | None:
-    if not _known(drift := found.habits.drift, rater):
+    drift = found.habits.drift
+    if not _known(drift, rater):
         return None
     points = drift.value[rater]
     moved = f"{'fell' if points < 0 else 'rose'} {abs(points):.2f} points"

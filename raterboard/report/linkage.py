@@ -92,7 +92,7 @@ class Linkage:
         if self.alone:
             text += f" That leaves {counted(len(self.alone), 'rater')} with no link."
         if self.critical_count:
-            return f"{text} The linkage hangs on {counted(self.critical_count, 'critical team')}."
+            return f"{text} The links rely on {counted(self.critical_count, 'critical team')}."
         return f"{text} No single team's loss would split a group."
 
     def _names(self, chosen: Mask) -> list[str]:

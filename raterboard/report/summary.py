@@ -18,6 +18,7 @@ from raterboard.verdict.judging import Objection
 
 
 def summary(analysis: Analysis) -> dict[str, Any]:
+    """`summary.json`. docs/outputs.md describes its keys."""
     sitting, verdict, fit = analysis.sitting, analysis.verdict, analysis.fit
     sources, dealing = error_sources(analysis), fit.yardstick.dealing
     policy, approval = analysis.exam.policy, analysis.decisions.approval
@@ -128,6 +129,7 @@ def by_reason(standing: str, reasons: Mapping[str, str | Objection]) -> list[str
 
 
 def objections(analysis: Analysis) -> list[str]:
+    """A sentence for each reason why some schemes are unsuitable or unavailable."""
     unsuitable = by_reason("Unsuitable", analysis.verdict.unsuitable)
     return unsuitable + by_reason("Unavailable", analysis.fit.unavailable)
 

@@ -16,6 +16,7 @@ from raterboard.schemes.protocol import Adjustment, blank
 
 
 def overlap_of(evidence: Evidence, item: Item) -> Overlap:
+    """Raises `Unsupported` if the item has no team."""
     overlap = evidence.overlap[item.name]
     if not len(overlap.teams):
         raise Unsupported("no answered essay was marked by two raters, so none can be compared")
@@ -23,6 +24,7 @@ def overlap_of(evidence: Evidence, item: Item) -> Overlap:
 
 
 def shared_ratings(overlap: Overlap) -> Ints:
+    """Each rater's ratings of essays that another rater marked too."""
     return count_by(overlap.item.rater[overlap.teams.rows], overlap.teams.raters)
 
 
@@ -37,6 +39,10 @@ def adjust_by_severity(
     estimate: Callable[[PairedScores], Floats],
     resample: Callable[[PairedScores, Floats], Floats],
 ) -> Adjustment:
+    """Transforms each score by its rater's severity b (de Gruijter, Equation 10).
+
+    `estimate` gives each rater's b in logits, and `resample` its jackknife replicates.
+    """
     overlap = overlap_of(evidence, item)
     teams = overlap.teams
     m = item.high - item.low

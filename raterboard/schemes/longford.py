@@ -57,6 +57,7 @@ class Operational:
 
 
 def operational_of(evidence: Evidence, item: Item, needs_inconsistency: bool) -> Operational:
+    """Raises `Unsupported` if the variances that the scheme needs cannot be estimated."""
     components = evidence.components[item.name]
     if components.operational is None:
         raise Unsupported("there are not two operational raters, one of them with several marks")

@@ -42,6 +42,8 @@ class Adjustment:
 
 @dataclass(frozen=True)
 class Scheme:
+    """One way of adjusting scores, with what the verdict needs to know of it."""
+
     name: str
     title: str
     description: str
@@ -54,4 +56,5 @@ class Scheme:
 
 
 def blank(item: Item) -> Floats:
+    """No figure for any of the item's raters."""
     return np.full(len(item.raters), np.nan)

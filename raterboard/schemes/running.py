@@ -32,6 +32,7 @@ class Outcome:
 
 
 def run_scheme(scheme: Scheme, evidence: Evidence) -> Outcome:
+    """Adjusts every item that the scheme can, and keeps its reason for each that it cannot."""
     adjustments, skipped = {}, {}
     for item in evidence.sitting.items:
         try:

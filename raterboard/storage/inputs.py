@@ -26,6 +26,7 @@ class Inputs:
 
 
 def open_by_kind(sources: Sequence[File | pd.DataFrame]) -> Inputs:
+    """An exam file and a review go by their suffix; anything else is taken for marks."""
     found = Inputs()
     for count, source in enumerate(sources, start=1):
         try:

@@ -44,6 +44,7 @@ class Review:
 
 
 def review_of(analysis: Analysis) -> Review:
+    """What it takes to come back to this analysis: the marks, settings and decisions."""
     marks, kept = analysis.marks, analysis.sitting.kept
     ratings = _as_text(marks.ratings.loc[kept.index].assign(role=kept))
     absences = marks.absences.astype("str").assign(score="absent")
@@ -85,6 +86,7 @@ def _as_text(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def only_review(reviews: Mapping[str, Review]) -> Review:
+    """Raises `InputError` if there are several."""
     if len(reviews) > 1:
         raise InputError(Problem(", ".join(reviews), "Reviews cannot be merged.", "Open one."))
     return next(iter(reviews.values()))

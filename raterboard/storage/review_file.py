@@ -48,6 +48,7 @@ def is_review(name: str) -> bool:
 
 
 def review_bytes(review: Review) -> bytes:
+    """The saved review, in the current format."""
     decisions, approval = review.decisions, review.decisions.approval
     about: dict[str, Any] = {
         "format": FORMAT,
@@ -68,7 +69,8 @@ def review_bytes(review: Review) -> bytes:
     }
     if approval:
         tables |= {name: getattr(approval, name) for name in _APPROVED}
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
         # With no dates in the zip, saving the same review again gives the same bytes.
         archive.writestr(zipfile.ZipInfo("review.json"), json.dumps(about, indent=2, default=str))
         archive.writestr(zipfile.ZipInfo("exam.toml"), exam_toml(review.exam))
@@ -79,6 +81,7 @@ def review_bytes(review: Review) -> bytes:
 
 
 def read_review(file: File) -> Review:
+    """Raises `InputError` if the file is damaged, too large, or from a newer release."""
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             unpacked = sum(part.file_size for part in archive.infolist())

@@ -151,7 +151,8 @@ def about_examinees(grader: Grader) -> Iterator[Finding]:
             "Most examinees lack a part, and so have no composite or grade. If some items are "
             'optional, say so under "Optional items" in the settings ([[choices]]).',
         )
-    if (zeroed := np.any(grader.lacking, axis=0) & complete).any():
+    zeroed = np.any(grader.lacking, axis=0) & complete
+    if zeroed.any():
         yield Finding(
             "missing-as-zero",
             "As the settings say, a missing part counts as 0 for "

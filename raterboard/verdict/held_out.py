@@ -42,6 +42,8 @@ class Miss:
 
 @dataclass(frozen=True)
 class HeldOut:
+    """How many marks were held out, and each scheme's miss in predicting them."""
+
     marks: int
     misses: Mapping[str, Miss]  # operational first
 

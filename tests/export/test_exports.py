@@ -92,9 +92,7 @@ def test_the_size_of_a_block_changes_no_table(monkeypatch):
 
     def tables():
         files = exported(report)
-        return {
-            name: list(csv.reader(io.StringIO(files[f"{name}"].decode()))) for name in TABLES
-        }
+        return {name: list(csv.reader(io.StringIO(files[f"{name}"].decode()))) for name in TABLES}
 
     whole = tables()
     monkeypatch.setattr(blocks, "ROWS", 15)

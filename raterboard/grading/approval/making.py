@@ -113,6 +113,7 @@ def release_late(final: Final, decisions: Decisions, day: date) -> Decisions:
 
 
 def withdrawn(decisions: Decisions, day: date) -> Decisions:
+    """The decisions without their approval, whose withdrawal joins the history."""
     assert decisions.approval is not None
     was = decisions.approval
     entry = f"The approval by {was.name} of {was.day} was withdrawn on {day}."

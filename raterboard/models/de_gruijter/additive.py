@@ -14,6 +14,8 @@ _NOTHING = 1e-18  # a variance that is rounding error
 
 @dataclass(frozen=True, eq=False)
 class AdditiveFit:
+    """`theta` is each rater's leniency in points, and sums to zero in each linked group."""
+
     theta: Floats
     phi: float  # the variance of a difference; NaN with no degrees of freedom
     df: int
@@ -28,6 +30,8 @@ class AdditiveFit:
 
 @dataclass(frozen=True)
 class FitTest:
+    """The test that raters keep one standard from team to team."""
+
     chi_square: float
     df: int
     phi_df: int
@@ -35,6 +39,7 @@ class FitTest:
 
 
 def fit_additive(teams: Teams, essay: Ints, rater: Ints, x: Floats) -> AdditiveFit:
+    """θ = (A′NA)⁺A′Nd (de Gruijter, Equation 5). The arrays have an entry for each rating."""
     theta = laplacian.solve(teams, teams.size, mean_differences(teams, x))
     essay = renumber(essay[teams.rows])
     if count_by(essay).max() == 2:

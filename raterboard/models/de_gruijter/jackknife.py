@@ -28,6 +28,7 @@ def leave_out(teams: Teams, values: Floats) -> Floats:
 
 
 def variance(replicates: Floats) -> Floats:
+    """Of each rater's estimate, from replicates × raters."""
     return np.asarray((len(replicates) - 1) * replicates.var(axis=0))
 
 

@@ -10,6 +10,8 @@ from raterboard.models.linkage.teams import Teams, find_teams, linking
 
 @dataclass(frozen=True, eq=False)
 class Overlap:
+    """An item's teams, and de Gruijter's additive model of them."""
+
     item: Item
 
     @cached_property

@@ -31,6 +31,8 @@ def leniency_at(x: float, b: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class PairedScores:
+    """For each of the teams' pairs, the first and second rater's score as a share of the scale."""
+
     teams: Teams
     x1: Floats
     x2: Floats
@@ -53,6 +55,7 @@ def choppin(scores: PairedScores) -> Floats:
 
 
 def choppin_replicates(scores: PairedScores) -> Floats:
+    """Severities with each group of essays left out: groups × raters."""
     teams = scores.teams
     h = _h(scores, *(jackknife.leave_out(teams, terms) for terms in scores.products))
     size = jackknife.leave_out(teams, np.ones_like(scores.x1))

@@ -14,6 +14,8 @@ OBJECTIVE, OTHER_ITEMS = "objective", "other items"
 
 @dataclass(frozen=True, eq=False)
 class Covariates:
+    """The objective score and the other items' scores, as signs of an examinee's ability."""
+
     sitting: Sitting
 
     def of(self, item: Item, own_rater_removed: bool) -> dict[str, Floats]:

@@ -33,6 +33,8 @@ class DealingTest:
 
 @dataclass(frozen=True)
 class Dealing:
+    """All of a sitting's tests of a random allocation."""
+
     tests: tuple[DealingTest, ...]
 
     @property

@@ -61,10 +61,12 @@ class Equations:
 
 
 def is_large(products: Products) -> bool:
+    """Whether conjugate gradients are quicker than a factorisation."""
     return len(products.term) - products.diagonal > _LARGE
 
 
 def effects_at(products: Products, ratios: Floats) -> Floats:
+    """Every column's effect in points, with the variance ratios taken as known."""
     try:
         return Equations(products, ratios, quick=is_large(products)).effects
     except np.linalg.LinAlgError:  # a weakly linked design, on which the iterations are slow

@@ -17,6 +17,8 @@ JUDGED_SHARE = 0.8  # of the scores, by raters with an estimate, for leniency to
 
 @dataclass(frozen=True)
 class PositionEffect:
+    """How many points higher any rater marks in `position` than in `reference`."""
+
     position: str
     reference: str
     points: float

@@ -13,6 +13,7 @@ _DIRECT_UP_TO = 500  # raters; beyond, conjugate gradients beat a factorisation 
 
 
 def laplacian(teams: Teams, weight: Floats) -> csr_array:
+    """A′NA, raters × raters, with each team's `weight` as N."""
     first, second = teams.first, teams.second
     rows = np.concatenate([first, second, first, second])
     columns = np.concatenate([first, second, second, first])

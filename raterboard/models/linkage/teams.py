@@ -104,6 +104,7 @@ def linking(item: Item) -> Mask:
 
 
 def find_teams(item: Item, among: Mask) -> Teams:
+    """The teams formed by the item's ratings that are `among`."""
     rows = np.flatnonzero(among)
     start = np.flatnonzero(starts_run(item.examinee[rows]))
     k = np.diff(start, append=len(rows))

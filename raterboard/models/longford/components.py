@@ -31,6 +31,7 @@ def people(item: Item) -> Ints:
 
 
 def estimate_components(sitting: Sitting) -> dict[str, Components]:
+    """By item. σe² is the item's own study's, else stated, else that of items on its scale."""
     studies = {item.name: _study(item) for item in sitting.items}
     own: dict[str, tuple[float, Origin]] = {}
     for item in sitting.items:

@@ -9,6 +9,8 @@ from raterboard.core.arrays import Floats, Ints, count_by, mean_by
 
 @dataclass(frozen=True)
 class Variances:
+    """The parts of one rating's variance, in points squared."""
+
     true: float  # σa²
     leniency: float  # σb²
     inconsistency: float  # σe²
@@ -22,6 +24,8 @@ class Variances:
 
 @dataclass(frozen=True)
 class Moments:
+    """Of N ratings: n2 = Σn²/N over raters' workloads, and k2 = Σk²/N over essays."""
+
     N: int
     n2: float
     k2: float

@@ -23,6 +23,8 @@ _UNDETERMINED = "the ratings do not determine the Rasch model"
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    """The model at its maximum, and which of its parameters were free to move."""
+
     model: Model
     free: Mask
     information: Floats  # of the free parameters

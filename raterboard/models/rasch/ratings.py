@@ -28,6 +28,8 @@ class Coding:
 
 @dataclass(frozen=True, eq=False)
 class RaschRatings:
+    """The ratings as the model's facets, with the way back to items, raters and points."""
+
     facets: Facets
     coding: Coding
     items: pd.Index
@@ -44,6 +46,7 @@ class RaschRatings:
 
 
 def coding_of(sitting: Sitting) -> Coding:
+    """The stated form, or else rating-scale if every item has the same scale and step."""
     items = [item for item in sitting.items if is_adjustable(item)]
     scales: dict[tuple[float, float], list[Item]] = {}
     for item in items:
@@ -59,6 +62,7 @@ def coding_of(sitting: Sitting) -> Coding:
 
 
 def ratings_of(sitting: Sitting, coding: Coding) -> RaschRatings:
+    """Raises `Unsupported` if they are too few, or too varied, for the model."""
     items = [item for item in sitting.items if item.name in coding.steps]
     if not items:
         raise Unsupported("no item can be adjusted")
