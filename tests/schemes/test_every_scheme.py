@@ -1,8 +1,11 @@
 """What must hold whichever scheme is run."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 import raterboard
 from raterboard.schemes import SCHEMES
@@ -34,8 +37,17 @@ def test_renaming_raters_changes_nothing(seed):
         pd.testing.assert_series_equal(renamed, by_rater(other, scheme, "se"), atol=1e-4)
 
 
+def grade_rows(table):
+    return table[["examinee", "grade"]].astype("str").fillna("").to_numpy().tolist()
+
+
+def without_spaces(text):
+    """A PDF breaks its lines where it will."""
+    return "".join(text.split())
+
+
 @pytest.mark.parametrize("seed", range(60))
-def test_any_tiny_sitting_gives_scores_on_the_scale_and_a_whole_report(seed):
+def test_any_tiny_sitting_gives_scores_on_the_scale_and_a_whole_report(seed, tmp_path):
     rng = np.random.default_rng(seed)
     size = int(rng.integers(1, 25))
     marks = pd.DataFrame(
@@ -55,7 +67,19 @@ def test_any_tiny_sitting_gives_scores_on_the_scale_and_a_whole_report(seed):
     assert ((scores[scored] >= 0) & (scores[scored] <= 10)).all(axis=None)
     assert scores[~scored].isna().all(axis=None)
     assert set(scores.columns[1:]) | set(report.summary["unavailable"]) == set(SCHEMES)
-    assert "report.xlsx" in exported(report, ["csv", "xlsx", "pdf", "review"], remarks=3)
+
+    files = exported(report, ["csv", "xlsx", "pdf", "review"], remarks=3)
+    grades = grade_rows(report.final_grades)
+    assert [examinee for examinee, _ in grades] == sorted(set(marks["examinee"].astype(str)))
+    assert grade_rows(pd.read_csv(io.BytesIO(files["final_grades.csv"]), dtype=str)) == grades
+    workbook = io.BytesIO(files["report.xlsx"])
+    sheet = pd.read_excel(workbook, "Final grades", dtype=str, engine="openpyxl")
+    assert grade_rows(sheet.rename(columns=str.lower)) == grades
+    review = tmp_path / "review.raterboard"
+    review.write_bytes(files["review.raterboard"])
+    assert grade_rows(raterboard.analyse(review).final_grades) == grades
+    first_page = PdfReader(io.BytesIO(files["report.pdf"])).pages[0].extract_text()
+    assert without_spaces(report.summary["reason"]) in without_spaces(first_page)
 
 
 @pytest.fixture(scope="module")
