@@ -5,14 +5,10 @@ An action lasts from the click until the script has finished and the browser has
 
 import os
 import shutil
-import socket
-import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +16,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks import sittings
+from benchmarks.servers import running
 
 _LONGEST = 600  # seconds
 _DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
@@ -67,7 +64,8 @@ class User:
         if isinstance(frame, bytes):
             message = ForwardMsg.FromString(frame)
             done = message.HasField("script_finished")
-            self._runs += done and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
+            if done and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
+                self._runs += 1
 
     def _wait(self, runs: int) -> None:
         deadline = time.monotonic() + _LONGEST
@@ -104,30 +102,17 @@ def tour(user: User, files: list[Path]) -> None:
         user.go(name, f"Open {name} again")
 
 
-@contextmanager
-def serving() -> Iterator[str]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    address = f"http://127.0.0.1:{port}"
-    command = [sys.executable, "-m", "raterboard", "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health"):
-                    break
-                time.sleep(0.2)
-            yield address
-        finally:
-            server.kill()
-
-
 def main(allocation: str = "random") -> None:
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    with tempfile.TemporaryDirectory() as name, serving() as address, sync_playwright() as driver:
-        sittings.write("national", folder := Path(name))
+    with (
+        tempfile.TemporaryDirectory() as name,
+        running("command", Path(name)) as server,
+        sync_playwright() as driver,
+    ):
+        folder = Path(name)
+        sittings.write("national", folder)
         browser = driver.chromium.launch(executable_path=chromium)
-        user = User(browser.new_page(viewport={"width": 1400, "height": 1000}), address)
+        user = User(browser.new_page(viewport={"width": 1400, "height": 1000}), server.address)
         print("| Action | Seconds | Kilobytes sent |\n|---|---|---|")
         tour(user, [folder / "national.csv", folder / f"national-{allocation}.toml"])
 

@@ -5,19 +5,18 @@ its sittings, only the first measure runs, on that one. Memory is read from Linu
 """
 
 import itertools
-import os
 import re
-import socket
 import statistics
-import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.office_user import User
+from benchmarks.servers import running
 
 SAMPLES = Path(__file__).resolve().parent.parent / "sample_data"
 SMALL = SAMPLES / "psychology.csv", SAMPLES / "psychology.toml"
@@ -27,24 +26,18 @@ PAGES = ("summary", "raters", "grades", "decide", "")
 @contextmanager
 def server(**environment: str) -> Iterator[tuple[Callable[[], User], Callable[[], str]]]:
     """A way to get a new user, and one to describe the server's memory."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "raterboard", "--no-browser", "--port", str(port)]
-    process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running("command", Path(folder), **environment) as dashboard,
+        ExitStack() as connections,
+    ):
+        yield lambda: User(dashboard.port, connections), lambda: memory_of(dashboard.pid)
 
-    def memory() -> str:
-        status = Path(f"/proc/{process.pid}/status").read_text()
-        peak, now = (int(kb) * 1024 / 1e9 for kb in re.findall(r"Vm(?:HWM|RSS):\s+(\d+)", status))
-        return f"{now:.2f} GB now, {peak:.2f} GB at the peak"
 
-    with ExitStack() as stack:
-        stack.callback(process.kill)
-        while process.poll() is None:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.2)
-        yield lambda: User(port, stack), memory
+def memory_of(pid: int) -> str:
+    status = Path(f"/proc/{pid}/status").read_text()
+    peak, now = (int(kb) * 1024 / 1e9 for kb in re.findall(r"Vm(?:HWM|RSS):\s+(\d+)", status))
+    return f"{now:.2f} GB now, {peak:.2f} GB at the peak"
 
 
 def say(what: str, result: str | Sequence[float]) -> None:

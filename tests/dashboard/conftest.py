@@ -4,8 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.servers import running
 from tests.dashboard.driver import Dashboard
-from tests.dashboard.servers import running
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +14,7 @@ def ports(tmp_path_factory):
         running("command", tmp_path_factory.mktemp("command")) as command,
         running("checkout", tmp_path_factory.mktemp("checkout")) as checkout,
     ):
-        yield {"command": command, "checkout": checkout}
+        yield {"command": command.port, "checkout": checkout.port}
 
 
 @pytest.fixture(scope="session")

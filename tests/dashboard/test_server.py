@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.dashboard.servers import free_port, start
+from benchmarks.servers import free_port, start
 from tests.helpers import ROOT
 
 SOCKET_TABLES = [Path("/proc/net/tcp"), Path("/proc/net/tcp6")]

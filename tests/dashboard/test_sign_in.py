@@ -7,9 +7,9 @@ import pytest
 import tomli_w
 from playwright.sync_api import expect
 
+from benchmarks.servers import free_port, running
 from tests.dashboard.driver import GRADED, MARKS, Dashboard
 from tests.dashboard.provider import Provider
-from tests.dashboard.servers import free_port, running
 
 CHAIR = {"sub": "1", "name": "The chair", "email": "Chair@example.org", "email_verified": True}
 CLERK = {"sub": "2", "name": "The clerk", "email": "clerk@example.org", "email_verified": True}
