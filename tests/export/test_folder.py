@@ -106,9 +106,15 @@ def test_a_damaged_ledger_claims_nothing(out, note):
     assert held(out)["remarks.csv"] == held(out)["kept-1/grades.csv"] == b"old"
 
 
+def test_a_ledger_of_release_0_2_0_is_still_read(tmp_path):
+    (tmp_path / "remarks.csv").write_bytes(b"old")
+    (tmp_path / ".raterboard.json").write_text('{"remarks.csv": "3 3f5dd4e5"}')
+    assert write_results(NEW, tmp_path).removed == ["remarks.csv"]
+
+
 def test_a_ledger_has_no_say_outside_its_folder(out):
     (beside := out.parent / "beside").write_bytes(b"mine")
-    (out / ledger.NAME).write_text(json.dumps({"../beside": ledger.mark(beside)}))
+    (out / ledger.NAME).write_text(json.dumps({"../beside": ledger.checksum(beside)}))
     write_results(NEW, out)
     assert beside.read_bytes() == b"mine"
 

@@ -35,16 +35,12 @@ def write_results(
     with _swapping(files, folder, inputs) as swap:
         written = stage(files, swap.new, progress, threads)
         present = {path.name for path in folder.iterdir()}
-        was = {n: mark for n, mark in ledger.read(folder / ledger.NAME).items() if n in present}
-        spare = {
-            name
-            for name, mark in was.items()
-            if not is_review(name)
-            and not _among(folder / name, inputs)
-            and ledger.holds(folder / name, mark)
-        }
-        stale = was.keys() - written.keys()
-        left = {name: was[name] for name in sorted(stale - spare)}
+        recorded = ledger.read(folder / ledger.NAME)
+        earlier = recorded.keys() & present
+        unchanged = {name for name in earlier if ledger.holds(folder / name, recorded[name])}
+        spare = {n for n in unchanged if not is_review(n) and not _among(folder / n, inputs)}
+        stale = earlier - written.keys()
+        left = {name: recorded[name] for name in sorted(stale - spare)}
         written[ledger.NAME] = ledger.write(swap.new / ledger.NAME, written | left)
         swap.commit(written, {*spare, ledger.NAME})
     return Earlier(swap.kept, sorted(stale & spare), list(left))

@@ -1,4 +1,4 @@
-"""The note of which files in a folder Raterboard wrote, and what each then held."""
+"""The list of the files that Raterboard wrote in a folder: JSON of each name and its checksum."""
 
 import json
 import os
@@ -10,32 +10,33 @@ NAME = ".raterboard.json"
 _PIECE = 2**18
 
 
-def mark(path: Path) -> str:
-    """Size and CRC-32. Unlike a file's date, that survives a copy and shows any edit."""
-    check = 0
+def checksum(path: Path) -> str:
+    """Size in bytes and CRC-32, as "3 3f5dd4e5". Unlike a date, that survives a copy."""
+    crc = 0
     with path.open("rb", buffering=0) as file:
         while piece := file.read(_PIECE):
-            check = zlib.crc32(piece, check)
-        return f"{file.tell()} {check:08x}"
+            crc = zlib.crc32(piece, crc)
+        return f"{file.tell()} {crc:08x}"
 
 
 def holds(path: Path, expected: str) -> bool:
-    return path.is_file() and not path.is_symlink() and mark(path) == expected
+    """Whether this is an ordinary file with the expected checksum."""
+    return path.is_file() and not path.is_symlink() and checksum(path) == expected
 
 
 def read(path: Path) -> dict[str, str]:
-    """A note that is missing or damaged claims no file."""
+    """Checksums by file name. A ledger that is missing or damaged claims no file."""
     try:
-        marks = json.loads(path.read_bytes())
+        checksums = json.loads(path.read_bytes())
     except (FileNotFoundError, ValueError):
         return {}
-    return marks if isinstance(marks, dict) else {}
+    return checksums if isinstance(checksums, dict) else {}
 
 
-def write(path: Path, marks: Mapping[str, str]) -> str:
-    """Returns the note's own mark."""
+def write(path: Path, checksums: Mapping[str, str]) -> str:
+    """Returns the ledger's own checksum."""
     with path.open("w", encoding="utf-8") as file:
-        json.dump(marks, file, indent=2)
+        json.dump(checksums, file, indent=2)
         file.flush()
         os.fsync(file.fileno())
-    return mark(path)
+    return checksum(path)

@@ -31,7 +31,7 @@ class _Stoppable(io.BufferedWriter):
 def stage(
     files: Mapping[str, Contents], folder: Path, progress: Progress = silently, threads: int = 1
 ) -> dict[str, str]:
-    """Each file's mark, once all are safely on the disk."""
+    """Each file's checksum, once all are safely on the disk."""
     folder.mkdir(parents=True)
     stop, pool = Event(), ThreadPoolExecutor(threads)
 
@@ -40,7 +40,7 @@ def stage(
             write(files[name], out)
             out.flush()
             os.fsync(out.fileno())
-        return ledger.mark(folder / name)
+        return ledger.checksum(folder / name)
 
     try:
         jobs = {name: pool.submit(written, name) for name in files}

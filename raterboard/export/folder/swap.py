@@ -32,20 +32,20 @@ class Swap:
     def __exit__(self, *_: object) -> None:
         self._settle()
 
-    def commit(self, marks: Mapping[str, str], spare: Collection[str]) -> None:
+    def commit(self, checksums: Mapping[str, str], spare: Collection[str]) -> None:
         """The `spare` files go. Any other that is in the way, and differs, is kept aside."""
         self._old.mkdir()
         self._keep.mkdir()
         going = {
-            name: self._old if name in spare or ledger.holds(path, marks[name]) else self._keep
-            for name in dict.fromkeys([*marks, *spare])
+            name: self._old if name in spare or ledger.holds(path, checksums[name]) else self._keep
+            for name in dict.fromkeys([*checksums, *spare])
             if os.path.lexists(path := self._folder / name)
         }
-        ledger.write(self._incoming, marks)
+        ledger.write(self._incoming, checksums)
         # The first file is the first out and the last in: where it is, the set is whole.
         for name, place in going.items():
             (self._folder / name).replace(place / name)
-        for name in reversed(list(marks)):
+        for name in reversed(list(checksums)):
             (self.new / name).replace(self._folder / name)
         self._incoming.unlink()
 
@@ -60,11 +60,11 @@ class Swap:
             shutil.rmtree(self._work)
 
     def _undo(self) -> None:
-        marks = ledger.read(self._incoming)
-        first = next(iter(marks), None)
+        checksums = ledger.read(self._incoming)
+        first = next(iter(checksums), None)
         for path in sorted(self._folder.iterdir(), key=lambda path: path.name != first):
-            came_in = path.name in marks and not (self.new / path.name).exists()
-            if came_in and ledger.holds(path, marks[path.name]):
+            came_in = path.name in checksums and not (self.new / path.name).exists()
+            if came_in and ledger.holds(path, checksums[path.name]):
                 path.replace(self.new / path.name)
         gone = [*self._old.iterdir(), *self._keep.iterdir()]
         for path in sorted(gone, key=lambda path: path.name == first):
