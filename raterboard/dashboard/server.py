@@ -36,18 +36,17 @@ _THREADS = 64  # downloads that wait their turn must leave some for other users'
 
 
 def serve(port: int | None, open_browser: bool) -> None:
+    """Runs the dashboard until it is stopped. With no port, Streamlit chooses one."""
     sections = tomllib.loads(files(__package__).joinpath("streamlit.toml").read_text("utf-8"))
-    # Given this way they outrank the user's own Streamlit settings, which may be for other apps.
-    settings = {
-        f"{section}.{key}": value
-        for section, options in sections.items()
-        for key, value in options.items()
-    }
+    # Given this way they outrank the user's own Streamlit options, which may be for other apps.
+    options: dict[str, Any] = {}
+    for section, values in sections.items():
+        options |= {f"{section}.{key}": value for key, value in values.items()}
     for option, variable in _FROM_ENVIRONMENT.items():
         if os.environ.get(variable):
-            del settings[option]
+            del options[option]
     if port is not None:
-        settings["server.port"] = port
+        options["server.port"] = port
 
     @asynccontextmanager
     async def with_browser(app: st.App) -> AsyncIterator[None]:
@@ -58,13 +57,13 @@ def serve(port: int | None, open_browser: bool) -> None:
             yield
 
     app = st.App(main, middleware=MIDDLEWARE, lifespan=with_browser)
-    internals.load_options(settings)
+    internals.load_options(options)
     open_office()
-    app.run(config=settings)
+    app.run(config=options)
 
 
 def open_office() -> None:
-    """Raises InputError if the settings are not safe."""
+    """Reads how this server is hosted, or raises InputError if that is not safe."""
     address, hosts = st.get_option("server.address") or "", st.get_option("server.allowedHosts")
     hosting = read_hosting(os.environ, _secrets(), address, hosts)
     door = Door(_allowed_now) if hosting.has_sign_in else Door()
@@ -81,6 +80,7 @@ def open_office_or_exit() -> None:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    """Prepares Streamlit for confidential marks, and tidies the office for as long as it runs."""
     keep_data_out_of_logs()
     internals.set_option("logger.enableRich", False)
     internals.set_option("server.allowedHosts", list(OFFICE.hosting.hosts))

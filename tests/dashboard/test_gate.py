@@ -1,4 +1,4 @@
-"""The settings that are refused, and the requests that never reach Streamlit."""
+"""The set-ups that are refused, and the requests that never reach Streamlit."""
 
 import asyncio
 import time
@@ -31,7 +31,7 @@ def hosting(environment=(), secrets=(), address="127.0.0.1", hosts=("localhost",
 
 
 @pytest.mark.parametrize(
-    ("settings", "message"),
+    ("set_up", "message"),
     [
         ({"address": "0.0.0.0"}, "there is no sign-in"),
         ({"address": ""}, "every address"),
@@ -47,9 +47,9 @@ def hosting(environment=(), secrets=(), address="127.0.0.1", hosts=("localhost",
         ({"environment": {"RATERBOARD_KEEP_HOURS": "nan"}}, "not a positive number"),
     ],
 )
-def test_unsafe_settings_are_refused(settings, message):
+def test_unsafe_set_ups_are_refused(set_up, message):
     with pytest.raises(InputError, match=message):
-        hosting(**settings)
+        hosting(**set_up)
 
 
 def test_a_container_serves_localhost_for_one_person_and_its_public_name_with_sign_in():
@@ -85,10 +85,10 @@ def test_a_new_sign_in_on_a_browser_ends_the_one_before():
     assert (door.admits(first), door.admits(second)) == (False, True)
 
 
-def request(path="/", kind="http", settings=None, server="127.0.0.1", browser=OWNER, **headers):
+def request(path="/", kind="http", set_up=None, server="127.0.0.1", browser=OWNER, **headers):
     """The headers that reach Streamlit, if any do, and those of the response."""
     office, reached, sent = Office(), [], []
-    office.open(settings or Hosting(), Door(), print)
+    office.open(set_up or Hosting(), Door(), print)
     office.desk(Visitor(OWNER)).tabs["mine"] = Tab("mine", Visitor(OWNER), 0)
 
     async def streamlit(scope, receive, send):
@@ -115,7 +115,7 @@ def request(path="/", kind="http", settings=None, server="127.0.0.1", browser=OW
         {"origin": "null"},
         {"host": "other.example"},
         {"host": "other.example@localhost"},
-        {"host": "marks.example.org", "settings": Hosting(single_user=True)},
+        {"host": "marks.example.org", "set_up": Hosting(single_user=True)},
         {"x_forwarded_for": "192.0.2.1"},
         {"server": "192.0.2.1"},
         {"path": "/_stcore/metrics"},
@@ -139,7 +139,7 @@ def test_only_its_own_browser_resumes_a_session(browser, passed):
 
 
 def test_behind_tls_every_cookie_is_secure():
-    _, sent = request(settings=hosting(secrets=SECRETS), host="marks.example.org", browser="")
+    _, sent = request(set_up=hosting(secrets=SECRETS), host="marks.example.org", browser="")
     own, ours = (text for name, text in sent if name == b"set-cookie")
     assert own == b"own=1; Secure"
     assert ours.endswith(b"; HttpOnly; SameSite=Lax; Secure")

@@ -10,12 +10,12 @@ from tests.helpers import ROOT
 SOCKET_TABLES = [Path("/proc/net/tcp"), Path("/proc/net/tcp6")]
 
 
-def test_both_ways_of_starting_have_the_same_safe_settings():
+def test_both_ways_of_starting_have_the_same_safe_options():
     text = (ROOT / "raterboard/dashboard/streamlit.toml").read_text()
     assert (ROOT / ".streamlit/config.toml").read_text() == text
-    settings = tomllib.loads(text)
-    assert settings["browser"]["gatherUsageStats"] is False
-    assert settings["client"]["showErrorDetails"] == "none"
+    options = tomllib.loads(text)
+    assert options["browser"]["gatherUsageStats"] is False
+    assert options["client"]["showErrorDetails"] == "none"
 
 
 @pytest.mark.skipif(not SOCKET_TABLES[0].exists(), reason="reads Linux's table of sockets")

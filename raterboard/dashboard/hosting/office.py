@@ -16,7 +16,10 @@ _LETTING_GO_SECONDS = 2  # for a closed desk's pages to be drawn again without i
 
 
 class Office:
-    """Until a server opens it, as under Streamlit's AppTest, it has the default settings."""
+    """The desks by owner, the door that lets visitors in, and the capacity that they share.
+
+    Until a server opens it, as under Streamlit's AppTest, it has the default `Hosting`.
+    """
 
     def __init__(self) -> None:
         self._desks: dict[tuple[str, ...], Desk] = {}
