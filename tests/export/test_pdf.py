@@ -77,3 +77,8 @@ def test_a_name_that_no_font_has_is_spelt_out_and_said(monkeypatch):
     assert "[U+674E] Zoë" in text
     assert "[U+738B]" in text
     assert "No font" in text
+
+
+def test_a_combining_character_with_no_font_costs_no_other_letter_its_shape(monkeypatch):
+    monkeypatch.setattr(document, "_fonts", lambda: typst.Fonts(include_system_fonts=False))
+    assert document.unprintable("Zoë \u0e17\u0e35") == ["\u0e17", "\u0e35"]

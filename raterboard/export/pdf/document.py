@@ -14,7 +14,6 @@ from raterboard.core.wording import listed, number
 from raterboard.report.columns import as_shown, column, decimals
 
 _PROBE = b"#sys.inputs.text"
-_MISSING = re.compile(r'the text `"(.+?)"` could not be displayed')
 _WIDEST = 40  # characters that a column is given room for
 _UNBROKEN = re.compile(r"\S{36}(?=\S)")
 
@@ -94,19 +93,23 @@ class Document:
 
 
 def unprintable(text: str) -> list[str]:
-    """The characters that no font has. Typst would print boxes, but refuses to in PDF/A."""
-    characters = sorted({c for c in text if not c.isascii() and c.isprintable() and c != " "})
-    missing: list[str] = []
-    while characters:
-        try:
-            inputs = {"text": " ".join(characters)}
-            typst.compile(_PROBE, font_paths=_fonts(), sys_inputs=inputs, pdf_standards="a-2b")
-            break
-        except typst.TypstError as error:
-            named = set("".join(_MISSING.findall(error.diagnostic))) & set(characters)
-            missing += sorted(named or characters)
-            characters = [c for c in characters if c not in missing]
-    return missing
+    """The characters of the text that no font has, in order of their codes."""
+    return _fontless(sorted({c for c in text if not c.isascii() and c.isprintable()}))
+
+
+def _fontless(characters: list[str]) -> list[str]:
+    """Typst would print boxes for them, but refuses to in PDF/A. Halving finds which it means."""
+    if not characters:
+        return []
+    inputs = {"text": " ".join(characters)}
+    try:
+        typst.compile(_PROBE, font_paths=_fonts(), sys_inputs=inputs, pdf_standards="a-2b")
+    except typst.TypstError:
+        if len(characters) == 1:
+            return characters
+        half = len(characters) // 2
+        return _fontless(characters[:half]) + _fontless(characters[half:])
+    return []
 
 
 @cache
