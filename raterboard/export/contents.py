@@ -16,14 +16,15 @@ def write(contents: Contents, out: IO[bytes]) -> None:
 
 
 def as_bytes(contents: Contents) -> bytes:
-    write(contents, out := io.BytesIO())
+    out = io.BytesIO()
+    write(contents, out)
     return out.getvalue()
 
 
 def zipped(files: Mapping[str, Contents]) -> bytes:
-    with zipfile.ZipFile(
-        out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
-    ) as archive:
+    """A zip archive of the files, under their names."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, contents in files.items():
             archive.writestr(name, as_bytes(contents))
     return out.getvalue()

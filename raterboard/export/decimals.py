@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterboard.core.arrays import Floats
+from raterboard.core.arrays import Floats, Mask
 
 SIX_DECIMALS = pa.decimal128(38, 6)
 _LARGEST = 100_000  # beyond, the table of leading digits would cost more than it saves
@@ -28,7 +28,8 @@ def six_decimals(values: Floats) -> pa.Array:
     scaled = size * 1e6
     rounded = np.rint(scaled)
     millionths = rounded.astype(np.int64)
-    if len(close := np.flatnonzero(np.abs(scaled - rounded) > 0.499)):
+    close = np.abs(scaled - rounded) > 0.499
+    if close.any():
         # So near a half, the product's own rounding could decide the last digit.
         exact = pa.array(size[close]).cast(SIX_DECIMALS).cast(pa.decimal64(18, 6))
         millionths[close] = exact.view(pa.int64()).to_numpy()
@@ -43,9 +44,8 @@ def six_decimals(values: Floats) -> pa.Array:
     return pc.ascii_ltrim(_text(padded, 16, known), " ")
 
 
-def _text(
-    words: np.typing.NDArray[np.uint64], width: int, known: np.typing.NDArray[np.bool_]
-) -> pa.Array:
+def _text(words: np.typing.NDArray[np.uint64], width: int, known: Mask) -> pa.Array:
+    """The words' bytes as strings of `width` characters, without a copy. Null where not known."""
     offsets = np.arange(0, width * len(words) + 1, width, dtype=np.int32)
     buffers = np.packbits(known, bitorder="little"), offsets, words
     return pa.Array.from_buffers(pa.string(), len(words), list(map(pa.py_buffer, buffers)))

@@ -40,6 +40,7 @@ class Body:
 
 
 def copy_with_rows(workbook: IO[bytes], bodies: Sequence[Body], out: IO[bytes]) -> None:
+    """Copies an .xlsx file to `out`, with each body's rows under the headers of its sheets."""
     filled = {_path(sheet) for body in bodies for sheet in body.sheets}
     with ZipFile(workbook) as bare, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as whole:
         for name in bare.namelist():

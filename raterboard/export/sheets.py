@@ -24,12 +24,12 @@ _HEADER = {"bold": True, "font_color": "white", "bg_color": INK, "text_wrap": Tr
 
 @dataclass
 class _Look:
-    """Of one column."""
+    """How one column of a table is shown."""
 
     title: str
     numeric: bool
-    places: int | None = None
-    longest: int = 0  # text
+    places: int | None = None  # decimals; None leaves them to the spreadsheet
+    longest: int = 0  # characters in its longest text
 
     @property
     def width(self) -> int:
@@ -46,6 +46,8 @@ class _Look:
 
 
 class Book:
+    """A workbook being written. `bodies` holds its long tables, whose rows are added last."""
+
     def __init__(self, workbook: Workbook) -> None:
         self._workbook = workbook
         self._formats: dict[str, Format] = {}
@@ -76,7 +78,8 @@ class Book:
         lengths = [min(length - start, MOST_ROWS) for start in range(0, length, MOST_ROWS)]
         sheets = []
         for count, rows in enumerate(lengths or [0], start=1):
-            sheets.append(sheet := self.sheet(name if count == 1 else f"{name} ({count})"))
+            sheet = self.sheet(name if count == 1 else f"{name} ({count})")
+            sheets.append(sheet)
             sheet.set_landscape()
             self._write_header(sheet, 0, looks)
             for position, (look, style) in enumerate(zip(looks, styles, strict=True)):
@@ -105,10 +108,12 @@ class Book:
 
 @contextmanager
 def new_book(out: IO[bytes], **properties: Any) -> Iterator[Book]:
-    # in_memory keeps the marks out of temporary files.
-    with Workbook(bare := io.BytesIO(), {"in_memory": True}) as file:
+    """A book that is written to `out` on leaving. No mark passes through a temporary file."""
+    bare = io.BytesIO()
+    with Workbook(bare, {"in_memory": True}) as file:
         file.set_properties(properties)
-        yield (book := Book(file))
+        book = Book(file)
+        yield book
     if book.bodies:
         copy_with_rows(bare, book.bodies, out)
     else:

@@ -4,7 +4,7 @@ import io
 from datetime import datetime
 
 from raterboard.core.sitting import ROLE_NAMES
-from raterboard.export.sheets import Page, new_book
+from raterboard.export.sheets import MOST_ROWS, Page, new_book
 
 _SHEETS = {
     "Marks": ("examinee", "item", "rater", "score", "role", "position", "date"),
@@ -24,20 +24,20 @@ _GUIDE = (
 
 
 def template() -> bytes:
-    with new_book(out := io.BytesIO(), created=datetime(2026, 6, 1)) as book:
+    out = io.BytesIO()
+    with new_book(out, created=datetime(2026, 6, 1)) as book:
         # As text, an id such as 007 keeps its zeros.
         styles = {"score": "General", "objective": "General", "date": "yyyy-mm-dd"}
         for name, headings in _SHEETS.items():
             sheet = book.sheet(name)
             sheet.freeze_panes(1, 0)
             for column, heading in enumerate(headings):
-                sheet.set_column(
-                    column, column, 16, book.format(num_format=styles.get(heading, "@"))
-                )
+                style = book.format(num_format=styles.get(heading, "@"))
+                sheet.set_column(column, column, 16, style)
                 sheet.write(0, column, heading, book.format(bold=True, bottom=1))
                 if heading == "role":
                     choices = {"validate": "list", "source": list(ROLE_NAMES)}
-                    sheet.data_validation(1, column, 1_048_575, column, choices)
+                    sheet.data_validation(1, column, MOST_ROWS, column, choices)
         page = Page(book, "Read me", [50, 50])
         page.title("Marks for Raterboard")
         for paragraph in _GUIDE:

@@ -9,11 +9,16 @@ from raterboard.export.names import file_name
 from raterboard.export.sheets import new_book
 
 _COLUMNS = ["examinee", "item", "rater", "role"]
+_BETWEEN = {"validate": "decimal", "criteria": "between"}
 _GUIDE = "Type your score for each script in the last column. Leave the other columns as they are."
 
 
 def worksheets(plan: pd.DataFrame, sitting: Sitting | None = None) -> dict[str, bytes]:
-    """Filled in and uploaded, a worksheet is a file of marks like any other."""
+    """An .xlsx file for each rater of the plan, by file name.
+
+    The plan has a row for each mark wanted: examinee, item, rater and role. With a sitting, a score
+    must lie on its item's scale. Filled in and uploaded, a worksheet is a file of marks.
+    """
     scales = {item.name: (item.low, item.high) for item in sitting.items} if sitting else {}
     files = {}
     for rater, rows in plan[_COLUMNS].sort_values(["item", "examinee"]).groupby("rater"):
@@ -24,7 +29,8 @@ def worksheets(plan: pd.DataFrame, sitting: Sitting | None = None) -> dict[str, 
 
 
 def _worksheet(rows: pd.DataFrame, scales: dict[str, tuple[float, float]]) -> bytes:
-    with new_book(out := io.BytesIO()) as book:
+    out = io.BytesIO()
+    with new_book(out) as book:
         sheet, text = book.sheet("Marks"), book.format(num_format="@")
         sheet.write(0, 0, _GUIDE, book.format(italic=True))
         for column, heading in enumerate([*_COLUMNS, "score"]):
@@ -34,8 +40,8 @@ def _worksheet(rows: pd.DataFrame, scales: dict[str, tuple[float, float]]) -> by
         sheet.set_column(0, len(_COLUMNS), 20)
         sheet.freeze_panes(3, 0)
         for item, own in rows.groupby("item"):
-            if scale := scales.get(str(item)):
-                rule = {"validate": "decimal", "criteria": "between"}
-                rule |= dict(zip(("minimum", "maximum"), map(str, scale), strict=True))
+            if str(item) in scales:
+                low, high = map(str, scales[str(item)])
+                rule = _BETWEEN | {"minimum": low, "maximum": high}
                 sheet.data_validation(3 + own.index[0], 4, 3 + own.index[-1], 4, rule)
     return out.getvalue()

@@ -63,7 +63,7 @@ def write_over(path: Path, contents: Contents, inputs: Collection[Path]) -> None
 @contextmanager
 def _swapping(names: Collection[str], folder: Path, inputs: Collection[Path]) -> Iterator[Swap]:
     try:
-        _check(names, folder, inputs)
+        refuse(_clashes(names, folder, inputs))
         with _made(folder), locked(folder), Swap(folder) as swap:
             yield swap
     except OSError as error:
@@ -72,12 +72,12 @@ def _swapping(names: Collection[str], folder: Path, inputs: Collection[Path]) ->
         raise InputError(Problem(str(folder), cause, remedy)) from None
 
 
-def _check(names: Collection[str], folder: Path, inputs: Collection[Path]) -> None:
-    refuse(
-        Problem(str(path), f"A result would be written over this {what}.", "Choose another folder.")
-        for path in (folder / name for name in names)
-        if (what := "folder" if path.is_dir() else "input" if _among(path, inputs) else None)
-    )
+def _clashes(names: Collection[str], folder: Path, inputs: Collection[Path]) -> Iterator[Problem]:
+    for name in names:
+        path = folder / name
+        if path.is_dir() or _among(path, inputs):
+            cause = f"A result would be written over this {'folder' if path.is_dir() else 'input'}."
+            yield Problem(str(path), cause, "Choose another folder.")
 
 
 def _among(path: Path, inputs: Collection[Path]) -> bool:

@@ -46,9 +46,8 @@ def stage(
         jobs = {name: pool.submit(written, name) for name in files}
         while waiting := [name for name, job in jobs.items() if not job.done()]:
             megabytes = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
-            progress(
-                1 - len(waiting) / len(jobs), f"Writing {waiting[0]} ({megabytes:,.0f} MB so far)"
-            )
+            share = 1 - len(waiting) / len(jobs)
+            progress(share, f"Writing {waiting[0]} ({megabytes:,.0f} MB so far)")
             for job in wait(jobs.values(), _TICK, FIRST_EXCEPTION).done:
                 job.result()
         return {name: job.result() for name, job in jobs.items()}

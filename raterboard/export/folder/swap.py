@@ -36,11 +36,11 @@ class Swap:
         """The `spare` files go. Any other that is in the way, and differs, is kept aside."""
         self._old.mkdir()
         self._keep.mkdir()
-        going = {
-            name: self._old if name in spare or ledger.holds(path, checksums[name]) else self._keep
-            for name in dict.fromkeys([*checksums, *spare])
-            if os.path.lexists(path := self._folder / name)
-        }
+        going = {}
+        for name in [*checksums, *spare]:
+            if os.path.lexists(self._folder / name):
+                may_go = name in spare or ledger.holds(self._folder / name, checksums[name])
+                going[name] = self._old if may_go else self._keep
         ledger.write(self._incoming, checksums)
         # The first file is the first out and the last in: where it is, the set is whole.
         for name, place in going.items():
@@ -50,12 +50,13 @@ class Swap:
         self._incoming.unlink()
 
     def _settle(self) -> None:
+        """Undoes an unfinished commit, moves kept files to `kept-N`, and clears the rest away."""
         if self._incoming.exists():
             self._undo()
-        if self._keep.is_dir() and (names := sorted(path.name for path in self._keep.iterdir())):
+        if self._keep.is_dir() and any(self._keep.iterdir()):
             places = (self._folder / f"kept-{number}" for number in count(1))
             place = self._keep.replace(next(p for p in places if not os.path.lexists(p)))
-            self.kept += [place / name for name in names]
+            self.kept += sorted(place.iterdir())
         if self._work.exists():
             shutil.rmtree(self._work)
 

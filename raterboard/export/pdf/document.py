@@ -19,6 +19,8 @@ _UNBROKEN = re.compile(r"\S{36}(?=\S)")
 
 
 class Document:
+    """Headings, paragraphs and tables in the order added. `document.typ` lays each kind out."""
+
     def __init__(self, title: str, footer: str, numbered: bool = True) -> None:
         self._about = {"title": title, "footer": footer, "numbered": numbered}
         self.compact = False  # smaller type, to keep a long sheet to one page
@@ -54,6 +56,7 @@ class Document:
         self._table(header, cells, right)
 
     def facts(self, facts: Mapping[str, str]) -> None:
+        """A table with no header, and a row for each name and its value."""
         self._table(None, [list(facts), list(facts.values())], [False, False])
 
     def pdf(self) -> bytes:
@@ -67,11 +70,8 @@ class Document:
                 "font for that script, such as Noto, and make this again. The workbook shows them."
             )
             blocks = [*blocks[:1], {"kind": "small", "text": note}, *blocks[1:]]
-        data = json.dumps(
-            self._about | {"blocks": blocks, "compact": self.compact},
-            ensure_ascii=False,
-            allow_nan=False,
-        )
+        whole = self._about | {"blocks": blocks, "compact": self.compact}
+        data = json.dumps(whole, ensure_ascii=False, allow_nan=False)
         data = data.translate({ord(character): _code(character) for character in missing})
         source = files(__package__).joinpath("document.typ").read_bytes()
         return typst.compile(source, font_paths=_fonts(), sys_inputs={"document": data})
@@ -85,10 +85,8 @@ class Document:
             for word, own in zip(words, cells, strict=True)
         ]
         # A zero-width space lets a very long id wrap instead of running over its neighbour.
-        rows = [
-            [_UNBROKEN.sub("\\g<0>\u200b", cell) for cell in row]
-            for row in zip(*cells, strict=True)
-        ]
+        breakable = [[_UNBROKEN.sub("\\g<0>\u200b", cell) for cell in own] for own in cells]
+        rows = list(zip(*breakable, strict=True))
         self.add("table", header=header, rows=rows, widths=widths, right=right)
 
 
@@ -122,7 +120,8 @@ def _code(character: str) -> str:
 
 
 def _cells(name: str, values: pd.Series) -> list[str]:
-    if (places := decimals(name, values)) is not None:
+    places = decimals(name, values)
+    if places is not None:
         text = as_shown(values, places).map(f"{{:,.{places}f}}".format, na_action="ignore")
     elif pd.api.types.is_numeric_dtype(values):
         text = values.map(number, na_action="ignore")
