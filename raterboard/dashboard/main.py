@@ -34,14 +34,12 @@ _RESULT_PAGES = (
 
 
 def main() -> None:
+    """Draws one tab's page. Streamlit calls this again after every click."""
     st.set_page_config(page_title="Raterboard", page_icon="⚖️", layout="wide")
     st.html(widgets.STYLE)
-    home = st.Page(
-        lambda: data.show(current(), next_steps),
-        title="Data",
-        icon=":material/table:",
-        default=True,
-    )
+
+    def show_data() -> None:
+        data.show(current(), next_steps)
 
     def page(title: str, icon: str, show: Callable[[Analysis], None], fills: str) -> st.Page:
         def run() -> None:
@@ -49,10 +47,8 @@ def main() -> None:
             if analysis := workspace.analysis:
                 show(analysis)
                 return
-            needs = (
-                "the problem with the marks is settled" if workspace.problems else "marks are in"
-            )
-            widgets.lead(f"This page will show {fills}, once {needs}.")
+            need = "the problem with the marks is settled" if workspace.problems else "marks are in"
+            widgets.lead(f"This page will show {fills}, once {need}.")
             if workspace.problems and len(workspace.files) > 1:
                 widgets.show_problems(workspace.problems[:1])
                 last = len(workspace.files) - 1
@@ -69,13 +65,13 @@ def main() -> None:
             st.page_link(pages["Raters"], label="How lenient is each rater?", icon=arrow)
             st.page_link(pages["Grades"], label="Whose grade would change?", icon=arrow)
 
-    pages = {entry[0]: page(*entry) for entry in _RESULT_PAGES}
+    home = st.Page(show_data, title="Data", icon=":material/table:", default=True)
+    pages = {title: page(title, icon, show, fills) for title, icon, show, fills in _RESULT_PAGES}
     visitor = session.visitor()
     standing = OFFICE.door.standing(visitor)
     is_admitted = standing is Standing.ADMITTED
-    page_now = st.navigation(
-        [home, *pages.values()], position="sidebar" if is_admitted else "hidden"
-    )
+    every_page = [home, *pages.values()]
+    page_now = st.navigation(every_page, position="sidebar" if is_admitted else "hidden")
     if not is_admitted:
         session.forget()
         entrance.show(standing, visitor)
@@ -91,8 +87,9 @@ def main() -> None:
             return
 
         def progress(share: float, doing: str) -> None:
-            is_approved = bool(desk.workspace.decisions.approval)
-            bar.progress(share, doing + ". The approved grades stay as they are." * is_approved)
+            if desk.workspace.decisions.approval:
+                doing += ". The approved grades stay as they are."
+            bar.progress(share, doing)
 
         desk.bring_up_to_date(progress)
         with bar.container():

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -23,6 +23,8 @@ _UPLOAD_COPIES = 3  # that are held while a file is received
 
 
 class Tenant(Protocol):
+    """Whoever holds memory. Sizes are in bytes, and `last_used` is from `time.monotonic`."""
+
     last_used: float
 
     @property
@@ -37,12 +39,14 @@ class Tenant(Protocol):
 @dataclass(eq=False)
 class _Job:
     tenant: Tenant
-    need: float
+    need: float  # bytes
     uses_results: bool
     started: float = 0
 
 
 class Capacity:
+    """The jobs that are running and waiting, and a budget in bytes for them and all tenants."""
+
     def __init__(self, budget: float, tenants: Callable[[], Sequence[Tenant]]) -> None:
         self._budget, self._tenants = budget, tenants
         self._changed = threading.Condition()
@@ -62,7 +66,7 @@ class Capacity:
         uses_results: bool = False,
     ) -> Iterator[None]:
         """Starts once `need` more bytes are free. `waiting` hears why not yet, and may raise."""
-        whole = need + tenant.files_size + uses_results * tenant.results_size
+        whole = need + tenant.files_size + (tenant.results_size if uses_results else 0)
         if need and whole > self._limit(need):
             cause = (
                 f"This needs about {whole / GB:.1f} GB of memory, and one sitting may use "
@@ -94,6 +98,7 @@ class Capacity:
         return self._budget * (_SHARE_FOR_LARGE if need > LARGE else 1)
 
     def _why_not_yet(self, job: _Job) -> str | None:
+        """What to tell the user, or None once the job may start and room has been made for it."""
         if not job.need:
             return None
         if job.need > LARGE:
@@ -107,7 +112,8 @@ class Capacity:
             lately = time.monotonic() - _HEAD_START_SECONDS
             if sum(0 < each.need <= LARGE and each.started > lately for each in self._running) > 1:
                 return "Starting"
-        if (to_put_away := self._room(job)) is None:
+        to_put_away = self._room(job)
+        if to_put_away is None:
             return "Waiting for memory that other people's work is using"
         for tenant in to_put_away:
             tenant.put_results_away()
@@ -124,23 +130,19 @@ class Capacity:
         busy += [each.tenant for each in self._waiting if each.uses_results]
         queued = [each.tenant for each in self._waiting]
         long_ago = time.monotonic() - IDLE_SECONDS
-        spare = [
-            tenant
-            for tenant in tenants
-            if tenant.results_size
-            and tenant not in busy
-            and (tenant in queued or tenant.last_used < long_ago)
-        ]
         chosen = []
-        for tenant in sorted(spare, key=lambda tenant: tenant.last_used):
-            if short > 0:
+        for tenant in sorted(tenants, key=lambda tenant: tenant.last_used):
+            is_spare = tenant not in busy and (tenant in queued or tenant.last_used < long_ago)
+            if short > 0 and is_spare and tenant.results_size:
                 chosen.append(tenant)
                 short -= tenant.results_size
         return chosen if short <= 0 else None
 
 
 def release_memory() -> None:
+    """Returns freed memory to the system. Arrow and glibc would otherwise keep it."""
     gc.collect()
     pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)  # glibc would keep what has been freed
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # only glibc has this
+            ctypes.CDLL(None).malloc_trim(0)

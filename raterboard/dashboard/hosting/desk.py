@@ -32,6 +32,8 @@ _DOWNLOAD_SECONDS = 170  # the browser gives up after three minutes
 
 @dataclass(eq=False)
 class Tab:
+    """One browser tab at a desk. `session` is Streamlit's id for it."""
+
     session: str
     visitor: Visitor
     seen: int  # the revision that it shows
@@ -42,6 +44,8 @@ class Tab:
 
 
 class Desk:
+    """A user's workspace, downloads and tabs by session, and the thread that runs their fit."""
+
     def __init__(self, capacity: Capacity, redraw: Callable[[str], None]) -> None:
         self.workspace = Workspace(may_change=self._may_change)
         self.downloads = Downloads()
@@ -96,9 +100,11 @@ class Desk:
                 progress(*self._progress)
 
     def build_download(self, key: str, tab: Tab) -> str:
+        """Builds the offered file when the machine has room, and returns its address."""
         while tab.drawing:  # the click is for the page that is on its way
             time.sleep(0.05)
-        if (offer := self.downloads.offer(key)) is None:
+        offer = self.downloads.offer(key)
+        if offer is None:
             raise LookupError("the page no longer offers this file")
         marks = self.workspace.marks
         need = footprint.to_export(marks, offer.name) if marks else 0
@@ -120,6 +126,7 @@ class Desk:
         return offer.address
 
     def put_results_away(self) -> None:
+        """Frees memory for someone else. The files stay, so the results can be worked out again."""
         self.workspace.forget_results()
         self.downloads.withdraw()
         for tab in list(self.tabs.values()):
@@ -140,7 +147,8 @@ class Desk:
 
     def _may_change(self, revision: int) -> bool:
         """A tab that shows an older revision would approve, or undo, what its user has not seen."""
-        if (tab := self.tabs.get(internals.session_id() or "")) is None:
+        tab = self.tabs.get(internals.session_id() or "")
+        if tab is None:
             return False
         if tab.seen < revision:
             tab.notices = (_OUTDATED,)

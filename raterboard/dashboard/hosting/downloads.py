@@ -12,6 +12,8 @@ _BUILT_SECONDS = 600
 
 @dataclass(frozen=True)
 class Built:
+    """A file that is ready to fetch, with when it was made."""
+
     name: str
     data: bytes = field(repr=False)
     time: float = field(default_factory=time.monotonic)
@@ -23,6 +25,8 @@ class Built:
 
 @dataclass(eq=False)
 class Offer:
+    """A download button in one tab: its label, its file's name, and how to make that file."""
+
     session: str
     label: str
     name: str
@@ -40,9 +44,11 @@ class Offer:
 
 
 class Downloads:
+    """Offers by key, and built files by their random address. `size` is the latter's bytes."""
+
     def __init__(self) -> None:
         self._offers: dict[str, Offer] = {}
-        self._built: dict[str, Built] = {}  # by address
+        self._built: dict[str, Built] = {}
 
     @property
     def size(self) -> int:

@@ -22,6 +22,8 @@ _PROTOCOLS = "sec-websocket-protocol"
 
 
 class Gate:
+    """ASGI middleware that refuses other sites, and lets each visitor reach only their own desk."""
+
     def __init__(self, app: ASGIApp, office: Office) -> None:
         self._app, self._office = app, office
 
@@ -55,7 +57,7 @@ class Gate:
         if _host_name(host) not in hosting.hosts:
             return "Raterboard does not answer to this host name."
         # Streamlit would refuse too, but only after asking an outside service for our address.
-        if (origin := headers.get("origin")) is not None and origin.partition("://")[2] != host:
+        if "origin" in headers and headers["origin"].partition("://")[2] != host:
             return "Requests from other sites are refused."
         if hosting.has_sign_in:
             return None
@@ -66,14 +68,14 @@ class Gate:
         return None
 
     def _answerer(self, request: HTTPConnection, route: list[str], visitor: Visitor) -> ASGIApp:
+        """What answers this request: Streamlit, one of the visitor's files, or a refusal."""
         office = self._office
         desk = office.existing_desk(visitor)
         match route:
             case ["_stcore", "stream"]:
                 # The third protocol names a session to resume, with all that it holds.
-                protocols = [
-                    each.strip() for each in request.headers.get(_PROTOCOLS, "").split(",")
-                ]
+                offered = request.headers.get(_PROTOCOLS, "")
+                protocols = [each.strip() for each in offered.split(",")]
                 if protocols[2:] and not (desk and protocols[2] in desk.tabs):
                     MutableHeaders(scope=request.scope)[_PROTOCOLS] = ", ".join(protocols[:2])
                 return self._app

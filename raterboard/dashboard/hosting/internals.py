@@ -11,13 +11,8 @@ from streamlit.web import bootstrap
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
 
-
-def load_options(options: dict[str, Any]) -> None:
-    bootstrap.load_config_options(options)
-
-
-def set_option(name: str, value: object) -> None:
-    config.set_option(name, value)
+load_options = bootstrap.load_config_options
+set_option = config.set_option  # st.set_option refuses the server's options
 
 
 def signed_claims(cookies: Mapping[str, str]) -> dict[str, Any]:

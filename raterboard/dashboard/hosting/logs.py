@@ -26,6 +26,7 @@ def log_failure(error: BaseException | None) -> None:
 
 
 def discreet_record(*arguments: Any, **options: Any) -> logging.LogRecord:
+    """A log record without any text or argument that could hold a user's data."""
     record = logging.LogRecord(*arguments, **options)
     if record.name in _WITHOUT_ARGUMENTS and isinstance(record.args, tuple):
         record.args = tuple(each if isinstance(each, int) else "…" for each in record.args)

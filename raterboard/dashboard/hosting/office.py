@@ -48,6 +48,7 @@ class Office:
         raise LookupError("this tab's work is gone")
 
     def tidy(self) -> None:
+        """Lets go of expired sign-ins and downloads, of closed tabs, and of desks long unused."""
         now = time.monotonic()
         self.door.forget_the_expired()
         if now > self._release_at:

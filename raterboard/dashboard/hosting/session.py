@@ -13,6 +13,7 @@ from raterboard.dashboard.hosting.visitors import Visitor, browser_of, new_brows
 
 
 def visitor() -> Visitor:
+    """Whoever this page is being drawn for."""
     cookies = dict(st.context.cookies)
     browser = browser_of(cookies) or st.session_state.get("browser") or new_browser()
     st.session_state["browser"] = browser
@@ -21,6 +22,7 @@ def visitor() -> Visitor:
 
 @contextmanager
 def at_desk(who: Visitor) -> Iterator[tuple[Desk, Tab]]:
+    """The visitor's desk and this tab, while the page is drawn."""
     desk = OFFICE.desk(who)
     with desk.drawing(str(internals.session_id()), who) as tab:
         if tab.resting or st.session_state.get("desk", desk) is not desk:
@@ -36,6 +38,7 @@ def forget() -> None:
 
 
 def offer(label: str, name: str, make: Callable[[], bytes]) -> Offer:
+    """Notes a download button of this tab. `make` runs only once it is clicked."""
     made = Offer(str(internals.session_id()), label, name, make)
     desk: Desk = st.session_state["desk"]
     desk.downloads.add(made)

@@ -14,13 +14,7 @@ from raterboard.core.findings import Problem, refuse
 
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 GB = 10**9
-_PROVIDER_KEYS = (
-    "redirect_uri",
-    "cookie_secret",
-    "client_id",
-    "client_secret",
-    "server_metadata_url",
-)
+_AUTH_KEYS = "redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url"
 _SHORTEST_SECRET = 32
 _SHARE_OF_MEMORY = 0.75
 _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
@@ -29,6 +23,8 @@ _SET_UP = "Set up sign-in as docs/hosting.md describes"
 
 @dataclass(frozen=True)
 class Hosting:
+    """Who may reach the server, how long it keeps unused work, and its memory budget in bytes."""
+
     public_address: str | None = None  # where people sign in; None if there is no sign-in
     single_user: bool = False
     keep_hours: float = 8
@@ -52,7 +48,8 @@ def read_hosting(
 
     def amount(name: str, default: float) -> float:
         with suppress(ValueError):
-            if 0 < (value := float(environment.get(name) or default)) < math.inf:
+            value = float(environment.get(name) or default)
+            if 0 < value < math.inf:
                 return value
         problems.append(Problem(name, "This is not a positive number.", "Give one, or unset it."))
         return default
@@ -65,10 +62,11 @@ def read_hosting(
     keep_hours = amount("RATERBOARD_KEEP_HOURS", Hosting.keep_hours)
     memory = amount("RATERBOARD_MEMORY_GB", _default_memory() / GB) * GB
     refuse(problems)
-    return Hosting(auth and auth["redirect_uri"], single_user, keep_hours, memory)
+    return Hosting(auth["redirect_uri"] if auth else None, single_user, keep_hours, memory)
 
 
 def allowed_people(secrets: Mapping[str, Any]) -> frozenset[str]:
+    """The e-mail addresses under `[raterboard] allowed`; none if that is not a list."""
     section = secrets.get("raterboard")
     listed = section.get("allowed") if isinstance(section, Mapping) else None
     if not isinstance(listed, list):
@@ -116,7 +114,8 @@ def _with_sign_in(single_user: bool, auth: object, allowed: frozenset[str]) -> I
             "Sign-in is set up, but nobody is allowed in.",
             'List their e-mail addresses: allowed = ["name@example.org"].',
         )
-    if missing := [k for k in _PROVIDER_KEYS if not (isinstance(given.get(k), str) and given[k])]:
+    filled = {key for key, value in given.items() if isinstance(value, str) and value}
+    if missing := [key for key in _AUTH_KEYS if key not in filled]:
         yield Problem(place, f"There is no {', '.join(missing)}.", f"{_SET_UP}.")
         return
     if len(given["cookie_secret"]) < _SHORTEST_SECRET:

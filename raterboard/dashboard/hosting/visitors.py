@@ -24,6 +24,8 @@ class Standing(Enum):
 
 @dataclass(frozen=True)
 class SignIn:
+    """What the provider says of a person, and when they signed in, in seconds since 1970."""
+
     person: tuple[str, str]  # the provider, and its lasting id for them
     name: str
     email: str
@@ -54,6 +56,8 @@ class SignIn:
 
 @dataclass(frozen=True)
 class Visitor:
+    """A browser, by the random id in its cookie, and whoever is signed in on it."""
+
     browser: str
     sign_in: SignIn | None = None
 
