@@ -92,12 +92,14 @@ def test_the_size_of_a_block_changes_no_table(monkeypatch):
 
     def tables():
         files = exported(report)
-        return {name: list(csv.reader(io.StringIO(files[f"{name}"].decode()))) for name in TABLES}
+        return {
+            name: list(csv.reader(io.StringIO(files[f"{name}.csv"].decode()))) for name in TABLES
+        }
 
     whole = tables()
     monkeypatch.setattr(blocks, "ROWS", 15)
     assert tables() == whole
-    assert [len(whole[f"{name}"]) for name in ("grades", "scores")] == [61, 121]
+    assert [len(whole[name]) for name in ("grades", "scores")] == [61, 121]
 
 
 def test_text_in_the_data_frames_is_text(sample):
