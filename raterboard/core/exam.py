@@ -1,101 +1,131 @@
-"""An exam's settings. Field names are the keys of the exam file; None means "not stated"."""
+"""An exam's settings. Each field declares a key of the exam file, as `keys.py` describes.
+
+None means "not stated". Marks, weights and cuts are exact decimals, so that a composite that
+lands on a cut is never lost to rounding. The fields' order is the order in which they are written.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal
 
-Allocation = Literal["unknown", "random"]
+from raterboard.core.keys import Affects, Key
+from raterboard.core.sitting import ROLE_NAMES
+
 Combine = Literal["mean", "sum", "highest", "median", "closest-two"]
-Repeats = Literal["first", "last", "both"]
-SecondMarks = Literal["check"]
-MissingParts = Literal["ungraded", "zero"]
 Holds = Literal[
     "examinee", "item", "rater", "score", "role", "position", "date",
     "objective", "centre", "grade", "ignore"
 ]  # fmt: skip
-RaschForm = Literal["rating-scale", "partial-credit"]
 Names = Literal["raters", "items", "nothing"]
 Headings = Literal["raters", "items", "examinees", "nothing"]
 DateOrder = Literal["day first", "month first"]
 
+_FINEST_STEP = "0.000001"
+
 
 @dataclass(frozen=True)
 class ColumnRule:
-    """What a column holds. The other fields say which ratings it belongs to."""
+    """What a column holds. The other fields say which ratings it belongs to; "" is any."""
 
-    holds: Holds = "ignore"
-    item: str = ""
-    rater: str = ""
-    role: str = ""
-    position: str = ""
-    examinee: str = ""
+    holds: Annotated[Holds, Key(Affects.LAYOUT)] = "ignore"
+    item: Annotated[str, Key(Affects.LAYOUT)] = ""
+    rater: Annotated[str, Key(Affects.LAYOUT)] = ""
+    role: Annotated[str, Key(Affects.LAYOUT, among=("", *ROLE_NAMES))] = ""
+    position: Annotated[str, Key(Affects.LAYOUT)] = ""
+    examinee: Annotated[str, Key(Affects.LAYOUT)] = ""
 
 
 @dataclass(frozen=True)
 class FileRules:
-    """How to read the files. These are top-level keys of the exam file."""
+    """How to read the files. These are top-level keys of the exam file; `columns` is by heading."""
 
-    sheets_are: Names | None = None
-    headings_are: Headings | None = None
-    skip_sheets: tuple[str, ...] = ()
-    dates: DateOrder | None = None
-    ids_within_centres: bool = False
-    fill_down: bool = False
+    sheets_are: Annotated[Names | None, Key(Affects.LAYOUT)] = None
+    headings_are: Annotated[Headings | None, Key(Affects.LAYOUT)] = None
+    skip_sheets: Annotated[tuple[str, ...], Key(Affects.LAYOUT)] = ()
+    dates: Annotated[DateOrder | None, Key(Affects.MARKS)] = None
+    ids_within_centres: Annotated[bool, Key(Affects.MARKS)] = False
+    fill_down: Annotated[bool, Key(Affects.MARKS)] = False
     columns: Mapping[str, ColumnRule] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class ItemRules:
-    min: Decimal = Decimal(0)
-    max: Decimal | None = None
-    step: Decimal | None = None
-    weight: Decimal = Decimal(1)
-    inconsistency_variance: Decimal | None = None
-    adjust: bool = True
+    """One item's scale, in its own points, and the composite's points for each of them (`weight`).
+
+    `inconsistency_variance`, in squared points, comes from an earlier study, for an item with no
+    second marks. With no `step`, it is read from the marks.
+    """
+
+    min: Annotated[Decimal, Key(Affects.FIT)] = Decimal(0)
+    max: Annotated[Decimal | None, Key(Affects.FIT)] = None
+    step: Annotated[Decimal | None, Key(Affects.RESULTS, least=_FINEST_STEP)] = None
+    weight: Annotated[Decimal, Key(Affects.RESULTS, least="0")] = Decimal(1)
+    inconsistency_variance: Annotated[Decimal | None, Key(Affects.FIT, least="0")] = None
+    adjust: Annotated[bool, Key(Affects.LAYOUT | Affects.FIT)] = True
 
 
 @dataclass(frozen=True)
 class ObjectiveRules:
-    weight: Decimal | None = None
-    max: Decimal | None = None
+    """The section that no rater marks: its weight in the composite, and its highest score."""
+
+    weight: Annotated[Decimal | None, Key(Affects.RESULTS, least="0")] = None
+    max: Annotated[Decimal | None, Key(Affects.RESULTS)] = None
 
 
 @dataclass(frozen=True)
 class Choice:
     """Optional items, of which each examinee's `best` count."""
 
-    items: tuple[str, ...] = ()
-    best: int = 0
+    items: Annotated[tuple[str, ...], Key(Affects.RESULTS)] = ()
+    best: Annotated[int, Key(Affects.RESULTS, least="1")] = 0
 
 
 @dataclass(frozen=True)
 class GradeRules:
-    labels: tuple[str, ...] = ()
-    cuts: tuple[Decimal, ...] = ()
-    round_to: Decimal | None = None
-    keep_shares: bool = False
+    """The grades, lowest first, and the least composite that earns each one after the first.
+
+    `cuts` and `round_to` are in the composite's points. With `keep_shares`, each scheme's cuts are
+    re-set so that every grade keeps its share of examinees.
+    """
+
+    labels: Annotated[tuple[str, ...], Key(Affects.LAYOUT)] = ()  # they show a column of grades
+    cuts: Annotated[tuple[Decimal, ...], Key(Affects.RESULTS)] = ()
+    round_to: Annotated[Decimal | None, Key(Affects.RESULTS, least=_FINEST_STEP)] = None
+    keep_shares: Annotated[bool, Key(Affects.RESULTS)] = False
 
 
 @dataclass(frozen=True)
 class Policy:
-    scheme: str = "operational"
-    cap: Decimal | None = None  # on the adjustment to any one rating, in points
-    only_clear: bool = False  # adjust only raters whose interval excludes zero
-    never_lower: bool = False
+    """The scheme by which grades are awarded, and the board's limits on it.
+
+    `cap` limits the adjustment to any one rating, in points. With `only_clear`, only the raters
+    whose interval excludes zero are adjusted.
+    """
+
+    scheme: Annotated[str, Key(Affects.RESULTS)] = "operational"
+    cap: Annotated[Decimal | None, Key(Affects.RESULTS, least="0")] = None
+    only_clear: Annotated[bool, Key(Affects.RESULTS)] = False
+    never_lower: Annotated[bool, Key(Affects.RESULTS)] = False
 
 
 @dataclass(frozen=True)
 class Exam:
-    name: str = ""
-    allocation: Allocation = "unknown"
-    combine: Combine | None = None
-    second_marks: SecondMarks | None = None
-    repeats: Repeats | None = None
-    missing_parts: MissingParts = "ungraded"
-    rasch_form: RaschForm | None = None
-    tolerance: Decimal | None = None  # points by which two marks may differ and still agree
-    pooled_raters: tuple[str, ...] = ()
+    """Everything that the exam file can say. `items` is by name, and no `grades` means no cuts.
+
+    `tolerance` is the points by which two marks may differ and still agree. `pooled_raters` are
+    the codes that stand for several raters.
+    """
+
+    name: Annotated[str, Key(Affects.RESULTS)] = ""
+    allocation: Annotated[Literal["unknown", "random"], Key(Affects.FIT)] = "unknown"
+    combine: Annotated[Combine | None, Key(Affects.LAYOUT)] = None
+    second_marks: Annotated[Literal["check"] | None, Key(Affects.LAYOUT | Affects.FIT)] = None
+    repeats: Annotated[Literal["first", "last", "both"] | None, Key(Affects.FIT)] = None
+    missing_parts: Annotated[Literal["ungraded", "zero"], Key(Affects.RESULTS)] = "ungraded"
+    rasch_form: Annotated[Literal["rating-scale", "partial-credit"] | None, Key(Affects.FIT)] = None
+    tolerance: Annotated[Decimal | None, Key(Affects.RESULTS, least="0")] = None
+    pooled_raters: Annotated[tuple[str, ...], Key(Affects.FIT)] = ()
     objective: ObjectiveRules = ObjectiveRules()
     items: Mapping[str, ItemRules] = field(default_factory=dict)
     choices: tuple[Choice, ...] = ()
@@ -106,4 +136,5 @@ class Exam:
     source: str = field(default="Settings", compare=False)
 
     def rules(self, item: str) -> ItemRules:
+        """The item's rules, or the defaults if it has none."""
         return self.items.get(item, ItemRules())

@@ -2,31 +2,24 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
 import tomli_w
 
-from raterboard.core.exam import (
-    Choice,
-    ColumnRule,
-    Exam,
-    FileRules,
-    GradeRules,
-    ItemRules,
-    ObjectiveRules,
-    Policy,
-)
+from raterboard.core.exam import ColumnRule, Exam, FileRules
 from raterboard.core.findings import InputError, Problem, refuse
-from raterboard.core.wording import counted, listed, number, quoted, suggestion
-from raterboard.intake import exam_keys as keys
+from raterboard.core.keys import keys_of
+from raterboard.core.wording import counted, number
+from raterboard.intake.checking import checked
 from raterboard.intake.files import File
 from raterboard.intake.files.text import decode
 
 
 def read_exam(file: File) -> Exam:
+    """The checked settings in an exam file."""
     try:
         settings = tomllib.loads(decode(file)[0], parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
@@ -36,61 +29,20 @@ def read_exam(file: File) -> Exam:
 
 
 def parse_exam(settings: Mapping[str, Any], source: str = "Settings") -> Exam:
-    """Check settings that are shaped like the exam file. A value of None is "not stated"."""
+    """Check settings that are shaped like the exam file. A value of None is "not stated".
+
+    Raises every faulty key at once, or else every way in which the keys contradict each other.
+    `source` names the settings in messages.
+    """
+    keys = {**keys_of(Exam), **keys_of(FileRules)}
+    del keys["files"]  # its keys stand at the top of the file
     problems: list[Problem] = []
-
-    def section(
-        table: Mapping[str, Any], readers: dict[str, keys.Reader], path: str
-    ) -> dict[str, Any]:
-        values = {}
-        for key, value in table.items():
-            place = f"{source}, {path}{key}"
-            if key not in readers:
-                remedy = f"{suggestion(str(key), readers)}The keys here are {listed(readers, 20)}."
-                problems.append(Problem(place, f"{quoted(key)} is not a known key.", remedy))
-            elif value is not None:
-                try:
-                    values[key] = readers[key](value)
-                except keys.Expected as wanted:
-                    cause = f"{quoted(_shown(value))} cannot be used here."
-                    problems.append(Problem(place, cause, f"Give {wanted}."))
-        return values
-
-    top = section(settings, keys.EXAM, "")
-    items = top.get("items", {})
-    top["items"] = {
-        str(name): ItemRules(**section(table, keys.ITEM, f"items.{name}."))
-        for name, table in section(items, dict.fromkeys(items, keys.read_table), "items.").items()
-    }
-    top["objective"] = ObjectiveRules(
-        **section(top.get("objective", {}), keys.OBJECTIVE, "objective.")
-    )
-    top["choices"] = tuple(
-        Choice(**section(c, keys.CHOICE, "choices.")) for c in top.get("choices", ())
-    )
-    columns = top.get("columns", {})
-    top["columns"] = {
-        str(name): ColumnRule(
-            **section({"holds": ""} | dict(rule), keys.COLUMN, f"columns.{name}.")
-        )
-        for name, rule in section(
-            columns, dict.fromkeys(columns, keys.read_column), "columns."
-        ).items()
-    }
-    top["files"] = FileRules(
-        **{key.name: top.pop(key.name) for key in fields(FileRules) if key.name in top}
-    )
-    top["policy"] = Policy(**section(top.get("policy", {}), keys.POLICY, "policy."))
-    if "grades" in top:
-        top["grades"] = GradeRules(**section(top["grades"], keys.GRADES, "grades."))
+    values = checked(settings, keys, f"{source}, ", problems)
     refuse(problems)
-    exam = Exam(**top, source=source)
+    files = {name: values.pop(name) for name in keys_of(FileRules) if name in values}
+    exam = Exam(**values, files=FileRules(**files), source=source)
     refuse(_scale_problems(exam) + _choice_problems(exam) + _grade_problems(exam))
     return exam
-
-
-def _shown(value: object) -> str:
-    return f"[{', '.join(map(str, value))}]" if isinstance(value, list | tuple) else str(value)
 
 
 def _scale_problems(exam: Exam) -> list[Problem]:
@@ -151,11 +103,12 @@ def _grade_problems(exam: Exam) -> list[Problem]:
 
 def exam_settings(rules: Any) -> dict[str, Any]:
     """The stated settings, shaped like the exam file: the inverse of `parse_exam`."""
-    default = type(rules)()
+    section: type = type(rules)
+    default = section()
     stated: dict[str, Any] = {
-        key.name: _plain(getattr(rules, key.name))
-        for key in fields(rules)
-        if key.compare and getattr(rules, key.name) != getattr(default, key.name)
+        name.removesuffix("_"): _plain(getattr(rules, name))
+        for name in keys_of(section)
+        if getattr(rules, name) != getattr(default, name)
     }
     files: dict[str, Any] = stated.pop("files", {})
     return stated | files
@@ -184,4 +137,5 @@ def _plain(value: object) -> object:
 
 
 def exam_toml(exam: Exam) -> str:
+    """The text of the exam file, which leaves out every key that is at its default."""
     return tomli_w.dumps(exam_settings(exam))

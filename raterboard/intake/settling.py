@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from raterboard.core.exam import Exam, ItemRules
 from raterboard.core.findings import Finding, Problem
+from raterboard.core.keys import Affects, only_affecting
 from raterboard.core.wording import listed, named, number, quoted
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import second_marks_question
@@ -65,18 +66,7 @@ def under_item_names(exam: Exam, items: list[str]) -> Exam:
 
 def for_fitting(exam: Exam) -> Exam:
     """The settings that a fit depends on. Changing any other takes no new fit."""
-    return Exam(
-        allocation=exam.allocation,
-        second_marks=exam.second_marks,
-        repeats=exam.repeats,
-        rasch_form=exam.rasch_form,
-        pooled_raters=exam.pooled_raters,
-        items={
-            name: replace(rules, weight=ItemRules().weight, step=None)
-            for name, rules in exam.items.items()
-        },
-        source=exam.source,
-    )
+    return replace(only_affecting(Affects.FIT, exam), source=exam.source)
 
 
 def _name_problems(exam: Exam, marks: Marks) -> list[Problem]:

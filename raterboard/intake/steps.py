@@ -6,7 +6,8 @@ from dataclasses import replace
 import pyarrow as pa
 
 from raterboard.core.caches import Latest
-from raterboard.core.exam import ColumnRule, Exam, FileRules, GradeRules, ItemRules
+from raterboard.core.exam import ColumnRule, Exam, FileRules
+from raterboard.core.keys import Affects, only_affecting
 from raterboard.intake.collecting import read_marks
 from raterboard.intake.layout.sheets import Layouts, lay_out
 from raterboard.intake.marks import Marks
@@ -14,6 +15,8 @@ from raterboard.intake.opening import Opened
 
 
 class Intake:
+    """One set of opened files. Each step keeps its result until a key that affects it changes."""
+
     def __init__(self, files: Sequence[Opened]) -> None:
         self._tables = [table for file in files for table in file.tables]
         self._findings = [finding for file in files for finding in file.findings]
@@ -21,20 +24,16 @@ class Intake:
         self._read: Latest[Marks] = Latest()
 
     def layouts(self, exam: Exam) -> Layouts:
-        bearing = Exam(
-            files=exam.files,
-            combine=exam.combine,
-            second_marks=exam.second_marks,
-            items={name: ItemRules(adjust=rules.adjust) for name, rules in exam.items.items()},
-            grades=exam.grades and GradeRules(exam.grades.labels),
-        )
+        """What each sheet and column holds. Questions about that are returned, not raised."""
+        bearing = only_affecting(Affects.LAYOUT, exam)
         return self._laid_out.get(bearing, lambda: lay_out(self._tables, bearing))
 
     def marks(self, exam: Exam) -> Marks:
-        found, files = self.layouts(exam), exam.files
+        """The ratings in all the files. Raises if the layout is in doubt, or none is usable."""
+        found, bearing = self.layouts(exam), only_affecting(Affects.MARKS, exam)
         rules = [(layout.table, layout.rules, layout.name_is) for layout in found.layouts]
-        key = rules, found.problems, files.dates, files.ids_within_centres, files.fill_down
-        return self._read.get(key, lambda: self._read_marks(found, files))
+        key = rules, found.problems, bearing
+        return self._read.get(key, lambda: self._read_marks(found, bearing.files))
 
     def _read_marks(self, found: Layouts, files: FileRules) -> Marks:
         marks = read_marks(found, files, self._findings)

@@ -1,12 +1,18 @@
+from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
+from typing import Annotated
 
 import pytest
 
 import raterboard
+from raterboard.core.keys import Affects, Key, keys_of, only_affecting
 from raterboard.core.presets import PRESETS
 from raterboard.dashboard.typed import labels_text, with_typed_grades
-from raterboard.intake.exam_file import exam_toml, read_exam
+from raterboard.intake.checking import checked
+from raterboard.intake.exam_file import exam_settings, exam_toml, read_exam
 from raterboard.intake.files import File
+from raterboard.intake.settling import for_fitting
 from tests.helpers import finding_codes, frame, refusal
 
 EVERYTHING = """
@@ -66,6 +72,11 @@ def test_numbers_are_exact():
         ("[items.A]\nweight = -1\nstep = 0", ["items.A.weight", "items.A.step"]),
         ("items = 3", ["a section"]),
         ('allocation = "by school"', ['"unknown" or "random"']),
+        ("[[choices]]\nbest = 1.5", ["choices.best", "a whole number"]),
+        ('pooled_raters = ["a", true]', ['"[a, True]" cannot be used', "text in quotes"]),
+        ('[columns]\nMark = { item = "A" }', ["columns.Mark.holds"]),
+        ('[columns]\nMark = { holds = "score", role = "x" }', ["columns.Mark.role", '"check"']),
+        ('source = "x"\n[files]', ['"source" is not a known', '"files" is not a known']),
         ("name = ", ["not valid TOML"]),
     ],
 )
@@ -73,6 +84,45 @@ def test_a_faulty_setting_is_named(text, words):
     with pytest.raises(raterboard.InputError) as caught:
         read(text)
     assert all(word in str(caught.value) for word in words), caught.value
+
+
+def test_a_fit_is_shown_only_the_keys_that_affect_it():
+    assert exam_settings(for_fitting(read(EVERYTHING))) == {
+        "allocation": "random",
+        "second_marks": "check",
+        "repeats": "last",
+        "pooled_raters": ["999"],
+        "items": {
+            "Essay 1.a": {
+                "min": 1,
+                "max": 9,
+                "inconsistency_variance": Decimal("1.089"),
+                "adjust": False,
+            },
+            "B": {},
+        },
+    }
+
+
+@dataclass(frozen=True)
+class Spell:
+    from_: date | None = None
+    note: Annotated[str, Key(Affects.RESULTS)] = ""
+
+
+@dataclass(frozen=True)
+class Rota:
+    spells: tuple[Spell, ...] = ()
+
+
+def test_a_key_needs_only_its_field_and_then_affects_every_step():
+    settings, problems = {"spells": [{"from": date(2026, 6, 3), "note": "ill"}]}, []
+    rota = Rota(**checked(settings, keys_of(Rota), "", problems))
+    assert (exam_settings(rota), problems) == (settings, [])
+    for step in (Affects.LAYOUT, Affects.MARKS, Affects.FIT):
+        assert only_affecting(step, rota) == Rota((replace(rota.spells[0], note=""),))
+    checked({"spells": [{"from": "June"}]}, keys_of(Rota), "", problems)
+    assert [problem.place for problem in problems] == ["spells.from"]
 
 
 def test_without_grades_defaults_serve_and_say_so():
