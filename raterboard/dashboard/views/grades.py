@@ -11,7 +11,6 @@ from raterboard.dashboard.figures import grades as figures
 from raterboard.dashboard.typed import with_typed_grades
 from raterboard.dashboard.workspace import current
 from raterboard.grading.results import OPERATIONAL
-from raterboard.intake.settling import settle
 from raterboard.report import applied, examinees, grades, summary
 from raterboard.report.working import working
 
@@ -65,14 +64,10 @@ def _cuts(analysis: Analysis) -> None:
         typed = grade_fields(Fields(workspace.revision), rules or GradeRules())
         if st.form_submit_button("Apply cuts") and workspace.marks:
             try:
-                exam = with_typed_grades(workspace.exam, typed)
-                settle(exam, workspace.marks)
-                workspace.set_exam(exam)
+                workspace.set_exam(with_typed_grades(workspace.exam, typed))
                 st.rerun()
             except InputError as error:
                 widgets.show_problems(error.problems)
-                if not any(problem.place.count("grades") for problem in error.problems):
-                    st.caption("Set that on the Data page, under Settings, along with the cuts.")
     if rules and rules.keep_shares:
         widgets.table(applied.cut_table(analysis))
 
@@ -83,7 +78,8 @@ def _examinees(analysis: Analysis, scheme: str) -> None:
         st.header("Examinees who move", anchor=False)
         st.caption(f"Under {summary.scheme_label(scheme)}, the largest change first.")
         widgets.table(movers)
-    if len(ungraded := examinees.ungraded(analysis)):
+    ungraded = examinees.ungraded(analysis)
+    if len(ungraded):
         st.header("Examinees with no composite", anchor=False)
         widgets.table(ungraded)
 
