@@ -20,6 +20,8 @@ _GRAVE = (
 
 @dataclass(frozen=True)
 class Finding:
+    """Something worth knowing that does not stop the work. Logic goes by `code`, never `text`."""
+
     code: str
     text: str
 
@@ -55,6 +57,11 @@ def _pair(key: str, value: object) -> str:
 
 @dataclass(frozen=True)
 class Problem:
+    """Why the input cannot be used: where, what is wrong, and what to do, all as users read them.
+
+    A problem with `answers` is a question, which any one of them settles.
+    """
+
     place: str
     cause: str
     remedy: str

@@ -21,10 +21,12 @@ class Fields:
         return f"{name} {self._revision}"
 
     def number(self, label: str, name: str, value: Decimal | None, **options: Any) -> str:
+        """A box for a number, returned as typed so that it stays exact."""
         shown = "" if value is None else number(value)
         return str(st.text_input(label, shown, key=self.key(name), **options))
 
     def choice(self, label: str, options: Mapping[Any, str], value: object, **style: Any) -> Any:
+        """A drop-down list. `options` gives the words for each value that it can return."""
         by_words = {words: option for option, words in options.items()}
         index = list(options).index(value)
         return by_words[st.selectbox(label, list(by_words), index, key=self.key(label), **style)]

@@ -25,10 +25,12 @@ def parse_typed(typed: Mapping[str, Any], before: Exam) -> Exam:
 
 
 def with_typed_grades(exam: Exam, typed: Mapping[str, Any]) -> Exam:
+    """The exam with the grades and cuts that `grade_fields` returned."""
     return parse_exam(exam_settings(exam) | {"grades": _grades(typed)})
 
 
 def labels_text(labels: Iterable[str]) -> str:
+    """The labels parted by commas, and quoted as in a CSV file where they need it."""
     doubled = {label: label.replace('"', '""') for label in labels}
     return ", ".join(f'"{d}"' if {",", '"'} & set(label) else label for label, d in doubled.items())
 

@@ -18,7 +18,10 @@ _NEED_NO_RATER = [Role.AGREED, Role.DEFINITIVE, Role.FINAL]
 
 
 def assemble(marks: Marks, exam: Exam) -> Sitting:
-    """Raises every problem with the cells at once."""
+    """The marks as integer codes, item by item. Raises every problem with the cells at once.
+
+    `exam` must be settled, so that every item has a scale.
+    """
     problems = [*marks.problems, *_faults(marks, exam)]
     try:
         ratings, findings = settle_repeats(marks, exam)
@@ -41,6 +44,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         _item(name, ratings[ratings["item"] == name], code, exam.rules(name), pooled)
         for name in marks.items
     )
+    away = marks.absences[graded[_codes(marks.absences["examinee"])]]
     return Sitting(
         examinees=details.index,
         items=items,
@@ -48,11 +52,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         centre=_codes(details["centre"]) + 1 if "centre" in details else None,
         centres=("", *details["centre"].cat.categories) if "centre" in details else (),
         awarded=details["grade"].to_numpy(object, na_value="") if "grade" in details else None,
-        absent={
-            name: code[own[graded[own]]]
-            for name in marks.items
-            for own in [_codes(marks.absences["examinee"][marks.absences["item"] == name])]
-        },
+        absent={name: code[_codes(away["examinee"][away["item"] == name])] for name in marks.items},
         kept=ratings["role"],
         rasch_form=exam.rasch_form,
         dealt_at_random=exam.allocation == "random",
@@ -65,17 +65,13 @@ def _faults(marks: Marks, exam: Exam) -> Iterator[Problem]:
     for name in marks.items:
         rules, own = exam.rules(name), ratings["item"] == name
         low, high = float(rules.min), float(rules.max or 0)
-        for off, cause in (
+        for off, beyond in (
             (ratings["score"] > high, f"above the maximum of {number(high)}"),
             (ratings["score"] < low, f"below the minimum of {number(low)}"),
         ):
             remedy = "Correct the score, or change the item's scale."
-            yield from fault(
-                ratings[own & off],
-                "score",
-                f"The score is {cause} for item {quoted(name)}.",
-                remedy,
-            )
+            cause = f"The score is {beyond} for item {quoted(name)}."
+            yield from fault(ratings[own & off], "score", cause, remedy)
     adjusted = ratings["item"].isin([name for name in marks.items if exam.rules(name).adjust])
     nameless = (ratings["rater"] == "") & adjusted & ~ratings["role"].isin(_NEED_NO_RATER)
     remedy = "Name the rater, unless this is an agreed mark or an item that is not adjusted."
@@ -133,7 +129,8 @@ def _in_use(column: pd.Series, among: np.typing.NDArray[np.bool_]) -> tuple[tupl
 
 
 def _about_seeds(items: tuple[Item, ...]) -> Iterator[Finding]:
-    if unset := sum(len(np.unique(i.seeds.script[np.isnan(i.seeds.definitive)])) for i in items):
+    unset = sum(len(np.unique(i.seeds.script[np.isnan(i.seeds.definitive)])) for i in items)
+    if unset:
         text = (
             f"There is no definitive mark for {counted(unset, 'seed script')}. Such seeds compare "
             "raters with each other, but not with the standard."

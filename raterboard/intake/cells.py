@@ -54,11 +54,10 @@ def read_positions(column: pd.Series) -> pd.Categorical:
     typed = read_ids(column)
     if len(typed.categories) > _MOST_POSITIONS:
         return typed
-    names = [
-        heading.position if heading.position and not heading.rest else text.lower()
-        for text in typed.categories
-        for heading in [parse(f"{text} marker")]
-    ]
+    names = []
+    for text in typed.categories:
+        heading = parse(f"{text} marker")
+        names.append(heading.position if heading.position and not heading.rest else text.lower())
     return read_ids(pd.Series(names, dtype="str")).take(typed.codes)
 
 

@@ -17,6 +17,10 @@ from raterboard.intake.values import read_ids, read_names
 
 
 def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding]) -> Marks:
+    """Every table's ratings as one list. Faulty cells are left out, and kept as problems.
+
+    `about_files` are the findings from opening the files, which the marks carry on.
+    """
     places = Places(found.layouts)
     problems = [problem for layout in found.layouts for problem in layout.table.problems]
     if found.problems:
@@ -90,22 +94,19 @@ def _examinees(listed: pd.Series, rated: pd.Series) -> tuple[pd.Categorical, pd.
 
 
 def _or_missing(column: pd.Series) -> pd.Series:
-    return column.mask(empty) if (empty := column == "").any() else column
+    empty = column == ""
+    return column.mask(empty) if empty.any() else column
 
 
 def _tallies(places: Places, parts: Sequence[Unpivoted], *kinds: pd.DataFrame) -> tuple[Tally, ...]:
     ratings, blank, absent = (rows["table"].value_counts().to_dict() for rows in kinds)
-    return tuple(
-        Tally(
-            rows=len(table.body) + len(table.title_rows),
-            ratings=ratings.get(n, 0),
-            blank=blank.get(n, 0),
-            absent=absent.get(n, 0),
-            set_aside={why: rows for why, rows in aside.items() if rows},
-        )
-        for n, table in enumerate(layout.table for layout in places.layouts)
-        for aside in [{"above the header": list(table.title_rows)} | parts[n].set_aside]
-    )
+    tallies = []
+    for n, (layout, part) in enumerate(zip(places.layouts, parts, strict=True)):
+        above = list(layout.table.title_rows)
+        aside = ({"above the header": above} if above else {}) | part.set_aside
+        rows = len(layout.table.body) + len(above)
+        tallies.append(Tally(rows, ratings.get(n, 0), blank.get(n, 0), absent.get(n, 0), aside))
+    return tuple(tallies)
 
 
 def _about_tables(places: Places, tallies: Sequence[Tally]) -> Iterator[Finding]:
@@ -125,10 +126,8 @@ def _about_tables(places: Places, tallies: Sequence[Tally]) -> Iterator[Finding]
 
 
 def _without_score(blank: pd.DataFrame, absent: pd.DataFrame, places: Places) -> Iterator[Finding]:
-    for rows, code, words in (
-        (blank, "blank", "left blank"),
-        (absent, "absent", "given as absent"),
-    ):
+    kinds = (blank, "blank", "left blank"), (absent, "absent", "given as absent")
+    for rows, code, words in kinds:
         if len(rows):
             text = f"{counted(len(rows), 'mark')} {words} ({places.of(rows)}): no score, and not 0."
             yield Finding(f"marks-{code}", text)

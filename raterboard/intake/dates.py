@@ -24,21 +24,18 @@ _DAY = pd.Timedelta(days=1)
 
 @dataclass(frozen=True, eq=False)
 class Dates:
+    """A column of dates. Each array has one entry for each cell."""
+
     days: Floats  # since 1970; NaN where there is none, or it is unreadable or ambiguous
     unreadable: Mask
     ambiguous: Mask  # 01/02/2026, where nothing shows which comes first
 
 
 def read_dates(column: pd.Series, order: DateOrder | None) -> Dates:
+    """With no `order`, the column's other dates must show whether day or month comes first."""
     codes, text = spellings_of(column)
-    days = _days(
-        pd.to_datetime(
-            text.where(text.str.match(r"\d{4}-|\d{8}$")),
-            format="ISO8601",
-            errors="coerce",
-            utc=True,
-        )
-    )
+    iso = text.where(text.str.match(r"\d{4}-|\d{8}$"))
+    days = _days(pd.to_datetime(iso, format="ISO8601", errors="coerce", utc=True))
     # A spreadsheet's serial number, or the number of the day of marking.
     number = text.where(text.str.fullmatch(r"\d{1,3}|[2-6]\d{4}(\.\d+)?")).astype(float)
     days = days.fillna(number.mask(number > 999, number - _SPREADSHEET_1970))
@@ -56,9 +53,8 @@ def read_dates(column: pd.Series, order: DateOrder | None) -> Dates:
             day_first = order == "day first" if order else shown[0]
             parts["day"], parts["month"] = (a, b) if day_first else (b, a)
         elif "name" in parts:
-            parts["month"] = parts["name"].map(
-                {name: n for n, name in enumerate(_MONTHS.split(), 1)}
-            )
+            months = {name: n for n, name in enumerate(_MONTHS.split(), 1)}
+            parts["month"] = parts["name"].map(months)
         days = days.fillna(_assembled(parts))
     days = days.mask(ambiguous)
     unreadable = days.isna() & (text != "") & ~ambiguous

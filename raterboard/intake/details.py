@@ -17,6 +17,7 @@ _WITHIN_CENTRES = Answer("Ids are unique only within a centre", {"ids_within_cen
 def read_details(
     people: pd.DataFrame, ratings: pd.DataFrame, places: Places
 ) -> tuple[pd.DataFrame, list[Problem]]:
+    """`Marks.details`, from the rows in which any table names an examinee, and their faults."""
     details = pd.DataFrame(index=people["examinee"].cat.categories)
     problems = []
     for what in DETAILS:
@@ -26,19 +27,15 @@ def read_details(
         nameless = given["examinee"].isna()
         if what == "objective":
             values, unreadable = read_numbers(given[what])
-            remedy = "Type a number, or leave it empty."
-            problems += places.fault(
-                given[unreadable], what, "This is not a usable number.", remedy
-            )
-            problems += places.fault(
-                given[nameless], what, "This score has no examinee.", "Name one."
-            )
+            cause, remedy = "This is not a usable number.", "Type a number, or leave it empty."
+            problems += places.fault(given[unreadable], what, cause, remedy)
+            cause = "This score has no examinee."
+            problems += places.fault(given[nameless], what, cause, "Name one.")
             given = given.assign(objective=values)[~np.isnan(values) & ~nameless]
         else:
             given = given.assign(**{what: read_names(given[what])[0]})[~nameless]
-        given = given[
-            ~pd.DataFrame({"id": given["examinee"].cat.codes, what: given[what]}).duplicated()
-        ]
+        pairs = pd.DataFrame({"id": given["examinee"].cat.codes, what: given[what]})
+        given = given[~pairs.duplicated()]
         clashing = given[given["examinee"].cat.codes.duplicated(keep=False)]
         problems += places.fault(
             clashing.sort_values("examinee", kind="stable"),

@@ -85,9 +85,12 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """`ratings` has the usable ratings in file order: table, row, column, examinee, item, rater,
-    score, role, role_given, position, date (as typed) and day. `details` has a row for each id,
-    with `graded` and whichever of objective, centre and grade were given.
+    """The marks of all the files.
+
+    `ratings` has a row for each usable rating, in file order: table, row, column, examinee, item,
+    rater, score (in the item's points), role (a `Role`), role_given, position, date (as typed) and
+    day (since 1970, or NaN). `details` has a row for each id, with `graded` and whichever of
+    objective, centre and grade were given. `tallies` has one entry for each table.
     """
 
     places: Places

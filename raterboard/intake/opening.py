@@ -16,12 +16,15 @@ from raterboard.intake.layout.header import Table, find_table
 
 @dataclass(frozen=True, eq=False)
 class Opened:
+    """One input's tables. A file has one checksum, a data frame none, and a review its sources'."""
+
     tables: tuple[Table, ...]
     findings: tuple[Finding, ...]
     checksums: tuple[Checksum, ...]
 
 
 def open_input(source: File | pd.DataFrame, count: int = 1) -> Opened:
+    """`count` is the input's place among the others, by which messages name a data frame."""
     place = source.name if isinstance(source, File) else f"Data frame {count}"
     grids = grids_of(source) if isinstance(source, File) else [frame_grid(source, place)]
     found = [(grid, find_table(grid)) for grid in grids if len(grid.cells)]
@@ -42,6 +45,7 @@ def open_input(source: File | pd.DataFrame, count: int = 1) -> Opened:
 
 
 def open_inputs(inputs: Sequence[File | pd.DataFrame]) -> list[Opened]:
+    """Opens every input, and raises the problems of them all together."""
     if not inputs:
         raise InputError(Problem("Marks", "No file was given.", "Give at least one."))
     opened: list[Opened] = []

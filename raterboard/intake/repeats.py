@@ -35,9 +35,8 @@ def settle_repeats(marks: Marks, exam: Exam) -> tuple[pd.DataFrame, list[Finding
     keys = _key(ratings, _RATING)
     ordered_keys = np.sort(keys)  # far quicker than hashing them
     repeated = ratings[keys.isin(ordered_keys[~starts_run(ordered_keys)]) & ~pooled]
-    conflicts = repeated[
-        repeated["score"].groupby(_key(repeated, _RATING)).transform("nunique") > 1
-    ]
+    differ = repeated["score"].groupby(_key(repeated, _RATING)).transform("nunique") > 1
+    conflicts = repeated[differ]
     findings = []
     superseded = conflicts.iloc[:0]
     if len(conflicts):
@@ -57,7 +56,8 @@ def settle_repeats(marks: Marks, exam: Exam) -> tuple[pd.DataFrame, list[Finding
     # Under "both", the same score on another day is a rating of its own.
     same = [*_RATING, "score", *(["date"] if exam.repeats == "both" else [])]
     copies = remaining[remaining.duplicated(same)]
-    if len(named_copies := copies[copies["rater"] != ""]):
+    named_copies = copies[copies["rater"] != ""]
+    if len(named_copies):
         text = (
             f"Set aside {counted(len(named_copies), 'rating')} that exactly repeated another "
             f"({places.of(named_copies)}). Each rating counts once."
@@ -103,9 +103,8 @@ def settle_second_marks(ratings: pd.DataFrame, exam: Exam, marks: Marks) -> pd.D
     if exam.second_marks is None:
         return ratings
     unlabelled = ratings[~ratings["role_given"]]
-    ordered = _in_time_order(
-        unlabelled[_key(unlabelled, _ESSAY).duplicated(keep=False)], _ESSAY, marks
-    )
+    several = unlabelled[_key(unlabelled, _ESSAY).duplicated(keep=False)]
+    ordered = _in_time_order(several, _ESSAY, marks)
     is_later = ordered["position"].astype("str").str.fullmatch("[2-9]|moderator|external")
     ordered = ordered.iloc[np.argsort(is_later.to_numpy(), kind="stable")]
     later = ratings.index.isin(ordered.index[ordered.duplicated(_ESSAY)])
@@ -116,21 +115,16 @@ def _conflict(conflicts: pd.DataFrame, marks: Marks) -> Problem:
     case = _key(conflicts, _RATING)
     rows = conflicts[case == case.iloc[0]]
     first = rows.iloc[0]
-    who = (
-        f"Rater {quoted(first['rater'])} gave examinee"
-        if first["rater"]
-        else "The file gives examinee"
-    )
+    who = f"Rater {quoted(first['rater'])} gave" if first["rater"] else "The file gives"
     cause = (
-        f"{who} {quoted(first['examinee'])} differing scores on item {quoted(first['item'])}: "
-        f"{listed(rows['score'], show=number)}."
+        f"{who} examinee {quoted(first['examinee'])} differing scores on item "
+        f"{quoted(first['item'])}: {listed(rows['score'], show=number)}."
     )
     if others := case.nunique() - 1:
         rest = marks.places.of(conflicts[case != case.iloc[0]])
         cause += f" So too in {counted(others, 'other case')} ({rest})."
-    cells = marks.places.fault(
-        conflicts.loc[case.sort_values(kind="stable").index], "score", "", ""
-    )
+    by_case = conflicts.loc[case.sort_values(kind="stable").index]
+    cells = marks.places.fault(by_case, "score", "", "")
     remedy = "Delete the wrong row, or say which counts."
     return Problem(marks.places.of(rows), cause, remedy, _ANSWERS, cells[0].cells)
 

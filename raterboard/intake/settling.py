@@ -21,6 +21,7 @@ class Settled:
 
 
 def settle(exam: Exam, marks: Marks) -> Settled:
+    """The settings as they apply to these marks. Problems are returned, not raised."""
     exam = under_item_names(exam, marks.items)
     problems = _name_problems(exam, marks) or _unstated_scales(exam, marks)
     problems += _objective_problems(exam, marks) + second_marks_question(exam, marks)
@@ -42,7 +43,8 @@ def settle(exam: Exam, marks: Marks) -> Settled:
             "State each item's scale so that slips of the pen are caught."
         )
         findings.append(Finding("scale-assumed", text))
-    if fractions := [n for n, r in items.items() if 0 < marks.highest[n] <= 1 < (r.max or 0) / 9]:
+    long_scales = [name for name, rules in items.items() if (rules.max or 0) > 9]
+    if fractions := [name for name in long_scales if 0 < marks.highest[name] <= 1]:
         text = (
             f"No score on {named('item', fractions)} is above 1, far below the highest mark. A "
             "spreadsheet holds a cell that shows 62% as 0.62: check the scale."
@@ -74,13 +76,13 @@ def _name_problems(exam: Exam, marks: Marks) -> list[Problem]:
     place = f"{exam.source}, items"
     remedy = f"Use the same names in both. The marks have {named('item', marks.items)}."
     problems = []
-    if extra := [
-        name for name in dict.fromkeys([*exam.items, *optional]) if name not in marks.items
-    ]:
+    stated = dict.fromkeys([*exam.items, *optional])
+    if extra := [name for name in stated if name not in marks.items]:
         problems.append(Problem(place, f"No marks were given for {named('item', extra)}.", remedy))
     # Saying only that a component is not to be adjusted does not list the exam's items.
     listing = any(rules != ItemRules(adjust=False) for rules in exam.items.values())
-    if listing and (missing := [name for name in marks.items if name not in exam.items]):
+    missing = [name for name in marks.items if name not in exam.items]
+    if listing and missing:
         cause = f"There are marks but no settings for {named('item', missing)}."
         problems.append(Problem(place, cause, remedy))
     return problems
@@ -107,8 +109,9 @@ def _objective_problems(exam: Exam, marks: Marks) -> list[Problem]:
         cause = "Grades are set, but the objective score has no weight."
         return [Problem(place, cause, "Give its weight, or 0 to keep it out of the composite.")]
     scores = marks.details["objective"]
-    if top is None or not len(above := scores[scores > float(top)]):
+    if top is None or not (scores > float(top)).any():
         return []
+    above = scores[scores > float(top)]
     cause = (
         f"The objective score is above its maximum of {number(top)} for "
         f"{named('examinee', above.index)} (the first has {number(above.iloc[0])})."

@@ -51,14 +51,10 @@ def with_layout(exam: Exam, found: Layouts) -> Exam:
             # Next year's examinees will differ, and a column that is idle now may then hold marks.
             if not rule.examinee and rule.holds != "ignore":
                 seen.setdefault(heading, set()).add(rule)
-    columns = {
-        heading: rule
-        for heading, rules in seen.items()
-        if len(rules) == 1 and (rule := next(iter(rules))).holds != heading
-    }
-    names = {layout.name_is for layout in found.layouts if not layout.table.title_rater} - {
-        "nothing"
-    }
+    agreed = {heading: rules.pop() for heading, rules in seen.items() if len(rules) == 1}
+    columns = {heading: rule for heading, rule in agreed.items() if rule.holds != heading}
+    names = {layout.name_is for layout in found.layouts if not layout.table.title_rater}
+    names.discard("nothing")
     sheets_are = exam.files.sheets_are or (names.pop() if len(names) == 1 else None)
     files = replace(exam.files, columns={**exam.files.columns, **columns}, sheets_are=sheets_are)
     return replace(exam, files=files)

@@ -27,13 +27,13 @@ class Unpivoted:
 
 
 def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
+    """With `fill_down`, an empty examinee or item cell means the same as the one above it."""
     set_aside = rows_to_set_aside(layout)
     body = _data_rows(layout, set_aside, fill_down)
     groups: dict[tuple[tuple[str, ...], ...], list[str]] = {}
     for score in layout.holding("score"):
-        groups.setdefault(tuple(tuple(layout.source(what, score)) for what in LABELS), []).append(
-            score
-        )
+        shared = tuple(tuple(layout.source(what, score)) for what in LABELS)
+        groups.setdefault(shared, []).append(score)
     tables = [
         _ratings(layout, body, dict(zip(LABELS, sources, strict=True)), scores)
         for sources, scores in groups.items() or [(((),) * len(LABELS), [])]
@@ -44,7 +44,8 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
         details = pd.DataFrame({"examinee": _joined(body, examinee), "row": body.index})
         nothing = _joined(body, [])
         for what in DETAILS:
-            details[what] = _joined(body, texts) if (texts := layout.holding(what)) else nothing
+            texts = layout.holding(what)
+            details[what] = _joined(body, texts) if texts else nothing
     else:
         ids = [rule.examinee for rule in layout.rules.values() if rule.examinee]
         details = pd.DataFrame({"examinee": ids, "row": layout.table.header_row})

@@ -61,10 +61,10 @@ def _form(workspace: Workspace, found: Layouts) -> None:
         for place, title in zip(st.columns(_WIDTHS), titles, strict=True):
             place.markdown(f"**{title}**")
         changed = {}
-        for number, (heading, (rule, examples)) in enumerate(
-            list(columns.items())[:_MOST_COLUMNS], 1
-        ):
-            if (typed := _row(fields, number, f"{heading}\n{examples}", rule)) != rule:
+        for number, heading in enumerate(list(columns)[:_MOST_COLUMNS], start=1):
+            rule, examples = columns[heading]
+            typed = _row(fields, number, f"{heading}\n{examples}", rule)
+            if typed != rule:
                 changed[heading] = asdict(typed)
         if len(columns) > _MOST_COLUMNS:
             st.caption(f"These are the first {_MOST_COLUMNS}. The exam file can name any column.")

@@ -82,9 +82,8 @@ def _parts(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
         "empty unless you know them: the step is read from the marks, and the variance is for an "
         "item with no second marks, from an earlier study."
     )
-    for place, title in zip(
-        st.columns(_WIDTHS), ["Item", *_ITEM_COLUMNS.values(), "Adjust"], strict=True
-    ):
+    titles = "Item", *_ITEM_COLUMNS.values(), "Adjust"
+    for place, title in zip(st.columns(_WIDTHS), titles, strict=True):
         place.markdown(f"**{title}**")
     typed: dict[str, Any] = {}
     if len(marks.items) > 1:
@@ -144,8 +143,10 @@ def _item(
 
 def _choices(fields: Fields, exam: Exam, marks: Marks) -> list[dict[str, Any]]:
     """A row for each group of optional items, and an empty one for a further group."""
+    if len(marks.items) < 2:
+        return []
     choices = []
-    for group, choice in enumerate([*exam.choices, Choice()] * (len(marks.items) > 1), start=1):
+    for group, choice in enumerate([*exam.choices, Choice()], start=1):
         with st.container(horizontal=True):
             items = st.multiselect(
                 "Optional items" if group == 1 else "A further group of optional items",
@@ -171,19 +172,15 @@ def _rules(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
     st.subheader("Marking rules", anchor=False)
     unstated = {None: "Ask if it matters"}
     seconds = {None: "They count", "check": "They are checks: the first mark counts"}
+    forms = {"rating-scale": "Rating scale", "partial-credit": "Partial credit"}
     choices: dict[str, tuple[str, Mapping[Any, str]]] = {
         "allocation": ("How scripts were dealt to raters", ALLOCATIONS),
         "combine": ("Several marks of one essay", {None: "Not stated (averaged)"} | COMBINE_RULES),
         "second_marks": ("Second marks with no role", seconds),
         "repeats": ("One rater's two scores for an essay", unstated | REPEAT_RULES),
         "missing_parts": ("An examinee who lacks a part", MISSING_RULES),
+        "rasch_form": ("Form of the Rasch model", {None: "By the items' scales"} | forms),
     }
-    forms = {
-        None: "By the items' scales",
-        "rating-scale": "Rating scale",
-        "partial-credit": "Partial credit",
-    }
-    choices["rasch_form"] = "Form of the Rasch model", forms
     *places, last, margin, _ = *st.columns(3), *st.columns(3), *st.columns(3)
     typed = {}
     for place, (key, (label, options)) in zip(places, choices.items(), strict=True):

@@ -16,6 +16,7 @@ TYPES = ("csv", "tsv", "txt", *_WORKBOOKS, "parquet")
 
 
 def grids_of(file: File) -> list[Grid]:
+    """A grid for each sheet of a workbook, or one for any other file. The suffix says which."""
     limits.hold_to_bytes(len(file.data), file.name)
     if file.data.startswith(b"%PDF"):
         remedy = "Give the spreadsheet that it was made from."

@@ -16,6 +16,8 @@ SAVE_AGAIN = "Save it again from your spreadsheet, as CSV UTF-8 or as xlsx."
 
 @dataclass(frozen=True)
 class File:
+    """A file's bytes, under the name that messages call it by."""
+
     name: str
     data: bytes = field(repr=False)
 

@@ -47,15 +47,11 @@ def decode(file: File) -> tuple[str, str]:
 
 def _about_encoding(file: File, text: str, encoding: str) -> tuple[Finding, ...]:
     """A few names are little to tell one old code page from another by."""
-    if (
-        encoding.lower().startswith("utf")
-        or text.isascii()
-        or not (letter := re.search(r"[^\x00-\x7f]", text))
-    ):
+    if encoding.lower().startswith("utf") or text.isascii():
         return ()
-    word = re.search(
-        r"[\w']*[^\x00-\x7f][\w']*", text[max(letter.start() - 20, 0) : letter.end() + 20]
-    )
+    letter = next(re.finditer(r"[^\x00-\x7f]", text))
+    around = text[max(letter.start() - 20, 0) : letter.end() + 20]
+    word = re.search(r"[\w']*[^\x00-\x7f][\w']*", around)
     sentence = (
         f"{file.name} was read as {encoding}, which gives {quoted(word and word[0])}. "
         "If names look wrong, save it as CSV UTF-8."
@@ -134,7 +130,8 @@ def _check_quotes(cells: pd.DataFrame, separator: str, place: str) -> None:
     gaps = max(len(cells.columns) - 1, 1)
     swallowed = rf"[\r\n](?:[^\r\n]*?[{separator}]){{{min(gaps, 20)}}}"
     for _, column in cells.items():
-        if len(rows := column.index[column.str.contains(swallowed)]):
+        rows = column.index[column.str.contains(swallowed)]
+        if len(rows):
             cause = "A cell runs on over a line break, and takes in what look like further rows."
             where = f"{place}, {numbered('row', rows)}"
             raise InputError(Problem(where, cause, "Look there for a stray quotation mark."))

@@ -32,10 +32,8 @@ def is_worked_out(draft: Draft, column: Heading, others: Sequence[Heading], with
     count = np.sum(~np.isnan(rest), axis=0)
     spread = np.nanstd(rest, axis=0) * np.sqrt(count / np.maximum(count - 1, 1))
     exact = [np.nansum(rest, axis=0)]
-    if column.kind is not None:  # by chance, one item can well be everybody's highest
-        exact += [np.nanmax(rest, axis=0), np.nanmin(rest, axis=0), spread] * (
-            column.kind != "score"
-        )
+    if column.kind not in (None, "score"):  # by chance, one item can well be everybody's highest
+        exact += [np.nanmax(rest, axis=0), np.nanmin(rest, axis=0), spread]
     is_mean = np.all(np.abs(own - np.nanmean(rest, axis=0)) <= within + 1e-9)
     return bool(is_mean or any(np.allclose(own, values, atol=0.051) for values in exact))
 

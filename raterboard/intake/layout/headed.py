@@ -55,7 +55,8 @@ def no_rater_column(draft: Draft, scores: list[Heading], setting: Setting) -> No
     plain = [h for h in marks if h.kind == "score" and not (h.item or h.rest)]
     known = draft.score_rules()
     # A column beside others that are known to be raters', or items', is one more of the same.
-    like_known = "raters" if any(r.rater for r in known) else "items" * any(r.item for r in known)
+    like_items = "items" if any(r.item for r in known) else ""
+    like_known = "raters" if any(r.rater for r in known) else like_items
     stated = draft.exam.files.headings_are or like_known
     if not marks and settled and setting.sheet_could_be == "raters":
         marks, plain, settled = settled[:1], settled[:1], []
@@ -66,7 +67,8 @@ def no_rater_column(draft: Draft, scores: list[Heading], setting: Setting) -> No
         draft.rules[plain[0].text] = ColumnRule("score", role=role)
     elif marks and (stated or not draft.holding("score") or len(marks) > 1):
         kind = stated or _headings_are(draft, marks, setting)
-        _apply(draft, marks + _named_like_words(draft, marks) * (kind == "raters"), kind)
+        more = _named_like_words(draft, marks) if kind == "raters" else []
+        _apply(draft, marks + more, kind)
     for score in settled:
         paired.unpaired(draft, score, marks)
 

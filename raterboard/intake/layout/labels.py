@@ -78,10 +78,11 @@ def _examinee(draft: Draft) -> None:
     unknown = [h for h in draft.open if h.kind is None]
     found += [h for h in unknown if h.bare and h.is_id and _goes_with(draft, h, found)]
     found = found or [h for h in unknown if h.words - {"id", "no", "number"} == {"script"}]
-    if not found and len(names := [h for h in unknown if h.bare and h.is_name]) > 1:
+    names = [h for h in unknown if h.bare and h.is_name]
+    if not found and len(names) > 1:
         draft.rules |= {heading.text: ColumnRule("examinee") for heading in names}
-    elif found := found or names:
-        draft.rules[one_of(draft, "examinee", found).text] = ColumnRule("examinee")
+    elif found or names:
+        draft.rules[one_of(draft, "examinee", found or names).text] = ColumnRule("examinee")
 
 
 def _goes_with(draft: Draft, ids: Heading, names: list[Heading]) -> bool:

@@ -30,7 +30,8 @@ def rater_columns(draft: Draft, scores: list[Heading]) -> list[Heading]:
 
 
 def pair_up(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
-    for rule in (stated_scores := draft.score_rules()):
+    stated_scores = draft.score_rules()
+    for rule in stated_scores:
         stated = Heading("", "score", rule.item, rule.position, rule.role, "", frozenset())
         if own := _rater_of(stated, raters) or (len(raters) == 1 and not scores and raters[0]):
             belongs = ColumnRule(
@@ -80,12 +81,11 @@ def _qualifiers(heading: Heading) -> tuple[str, ...]:
 
 def _rater_of(score: Heading, raters: list[Heading]) -> Heading | None:
     item, position, role, rest = _qualifiers(score)
-    fitting = [
-        rater
-        for rater in raters
-        for own in [_qualifiers(rater)]
-        if own[0] in ("", item) and own[1:3] == (position, role) and own[3] in ("", rest)
-    ]
+    fitting = []
+    for rater in raters:
+        own = _qualifiers(rater)
+        if own[0] in ("", item) and own[1:3] == (position, role) and own[3] in ("", rest):
+            fitting.append(rater)
     return max(fitting, key=lambda rater: bool(rater.item) + bool(rater.rest), default=None)
 
 

@@ -20,6 +20,8 @@ from raterboard.intake.values import squeezed
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """One table, a rule for each of its headings, and what its sheet's or file's name means."""
+
     table: Table
     rules: Mapping[str, ColumnRule]
     name_is: Names = "nothing"
@@ -54,6 +56,7 @@ class Layouts:
 
 
 def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
+    """What each table holds: as the exam file says, or else as its headings and cells show."""
     saved = [
         Layout(
             table, {holds: ColumnRule(holds) for holds in get_args(Holds) if holds in table.body}
@@ -150,13 +153,12 @@ def _are_items(names: Sequence[str], exam: Exam) -> bool:
 
 def _with_raters(draft: Draft, layout: Layout, could_be: Names | None) -> Layout:
     """Every score needs a rater: in a column, in its heading, or in the sheet's name."""
-    nameless = [
-        text
-        for text in layout.holding("score")
-        for rule in [layout.rules[text]]
-        if not (rule.rater or rule.role in NEEDS_NO_RATER or layout.source("rater", text))
-        and draft.exam.rules(rule.item).adjust
-    ]
+    nameless = []
+    for text in layout.holding("score"):
+        rule = layout.rules[text]
+        has_rater = rule.rater or rule.role in NEEDS_NO_RATER or layout.source("rater", text)
+        if not has_rater and draft.exam.rules(rule.item).adjust:
+            nameless.append(text)
     useful = any(map(layout.holding, ("score", "objective", "centre", "grade")))
     if not useful and layout.holding("rater") and not layout.table.body.empty:
         cause = f"No column holds scores. There are {named('column', layout.rules, 12)}."
