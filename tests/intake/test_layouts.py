@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -6,15 +7,19 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlsxwriter
+from pyarrow import parquet
+from python_calamine import CalamineWorkbook
 
 import raterboard
 from raterboard.core.exam import Exam
+from raterboard.core.findings import refuse
 from raterboard.core.sitting import Role
 from raterboard.export.template import template
 from raterboard.intake import limits
 from raterboard.intake.dates import read_dates
 from raterboard.intake.exam_file import exam_settings, with_settings
 from raterboard.intake.files import File
+from raterboard.intake.files.text import decode
 from raterboard.intake.opening import open_inputs
 from raterboard.intake.steps import Intake, with_layout
 from raterboard.simulate.samples import SAMPLES, SEED, sample_files
@@ -281,6 +286,26 @@ def test_an_old_code_page_is_named():
     assert '"Müller"' in next(f.text for f in marks.findings if f.code == "encoding-assumed")
 
 
+def test_one_bad_byte_does_not_make_utf_8_an_old_code_page():
+    rows = "".join(f"{n};Müller;1\n" for n in range(9))
+    data = f"examinee;rater;score\n{rows}".encode() + b"x\xe9;Ng;2\n"
+    assert question([File("m.csv", data)]).cause == "The text is damaged at byte 130."
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        ("Иванова Петров Сидоров", "cp1251"),
+        ("王小明 李联通 张伟", "gb18030"),
+        ("山田さくら 佐藤", "cp932"),
+    ],
+)
+def test_an_old_code_page_is_not_taken_for_damaged_utf_8(names, encoding):
+    rows = "".join(f"{n},{name},1\n" for n in range(30) for name in names.split())
+    marks = marks_of([File("m.csv", f"examinee,rater,score\n{rows}".encode(encoding))])
+    assert set(marks.raters) == set(names.split())
+
+
 @pytest.mark.parametrize(
     "typed",
     ["2026-06-13", "13/06/2026", "6/13/26", "13.6.2026", "13 June 2026", "13-Jun-26", "20260613",
@@ -359,11 +384,59 @@ def damaged(file, rng):
     return File(file.name, bytes(data[: len(data) // 2] if rng.random() < 0.1 else data))
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_a_damaged_file_is_read_or_refused_in_words(seed):
-    file, rng = saved_at_random(seed)[0], np.random.default_rng(seed)
-    for _ in range(8):
-        try:
-            assert len(marks_of([damaged(file, rng)]).ratings)
-        except raterboard.InputError as error:
-            assert all(problem.cause and problem.remedy for problem in error.problems)
+def rows_in(file, sound):
+    """Each sheet's rows, as (column, cell) for the filled cells, with no layout worked out."""
+    if file.name.endswith(".csv"):
+        lines = re.split(r"\r\n|\r|\n", file.data.decode(decode(sound)[1], errors="replace"))
+        sheets = {"marks": [re.split(r"[,;\t|]", line) for line in lines]}
+    elif file.name.endswith(".parquet"):
+        table = parquet.read_table(io.BytesIO(file.data))
+        sheets = {"marks": [table.column_names, *(row.values() for row in table.to_pylist())]}
+    else:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+            for name in book.sheet_names
+        }
+    return {
+        name: [[(n, cell) for n, cell in enumerate(row) if cell not in ("", None)] for row in rows]
+        for name, rows in sheets.items()
+    }
+
+
+def extent_of_damage(marks, before, after):
+    """The sound file's ratings whose row and header are spared, and the cells in the other rows."""
+    spared, whole_rows = set(), {}
+    for number, layout in enumerate(marks.places.layouts):
+        name, top = layout.table.grid.name, layout.table.body.index[0] - 1
+        old, new = before[name], after.get(name, [])
+        if old[:top] == new[:top]:
+            own = marks.ratings[marks.ratings["table"] == number]
+            spared |= set(listing(own[[old[row - 1] in new for row in own["row"]]]))
+            whole_rows[name] = old
+    marred = [row for name in after for row in after[name] if row not in whole_rows.get(name, [])]
+    return spared, sum(map(len, marred))
+
+
+@pytest.mark.parametrize("first", range(0, 40, 10))
+def test_a_damaged_file_is_refused_in_words_or_its_whole_rows_are_read_as_before(first):
+    compared = 0
+    for seed in range(first, first + 10):
+        (sound, ratings), rng = saved_at_random(seed), np.random.default_rng(seed)
+        original, before = marks_of([sound]), rows_in(sound, sound)
+        assert listing(original.ratings) == ratings
+        for _ in range(8):
+            file = damaged(sound, rng)
+            try:
+                marks = marks_of([file])
+                refuse(marks.problems)
+            except raterboard.InputError as error:
+                assert all(problem.cause and problem.remedy for problem in error.problems)
+                continue
+            spared, marred_cells = extent_of_damage(original, before, rows_in(file, sound))
+            found = set(listing(marks.ratings))
+            assert found, seed
+            assert spared <= found, seed
+            assert len(found - spared) <= marred_cells, seed
+            compared += bool(spared)
+    assert compared >= 5  # or refusing every file would pass

@@ -38,11 +38,21 @@ def decode(file: File) -> tuple[str, str]:
     )["encoding"]
     if encoding is None:
         raise InputError(Problem(file.name, "This is not a text file.", SAVE_AGAIN))
+    if not encoding.lower().startswith("utf") and _is_mostly_utf_8(file.data):
+        encoding = "utf-8"  # to refuse the bad byte, since a code page would garble every name
     try:
         return file.data.decode(encoding), encoding
     except UnicodeDecodeError as error:
         cause = f"The text is damaged at byte {error.start:,}."
         raise InputError(Problem(file.name, cause, SAVE_AGAIN)) from None
+
+
+def _is_mostly_utf_8(data: bytes) -> bool:
+    """Text in an old code page seldom forms a letter of UTF-8 by chance."""
+    start = data[: limits.LINE_CHARACTERS].decode(errors="replace")
+    bad = start.count("\ufffd")
+    good = len(start) - len(start.encode("ascii", "ignore")) - bad
+    return good >= 5 * max(bad, 1)
 
 
 def _about_encoding(file: File, text: str, encoding: str) -> tuple[Finding, ...]:
