@@ -63,7 +63,8 @@ def beside_a_large_fit(large: Sequence[Path]) -> None:
         time.sleep(1)
         say("A small sitting, while a large one is fitted", f"{analysed(other, *SMALL):.1f} s")
         pages = itertools.takewhile(lambda _: not fitting.done(), itertools.cycle(PAGES))
-        say("Its pages, while a large sitting is fitted", [small.open(page) for page in pages])
+        seconds = [small.open(page) for page in pages]
+        say("Its pages, while a large sitting is fitted", seconds or "the fit ended first")
         say("The large sitting, from upload to verdict", f"{fitting.result():.1f} s")
         say("Memory", memory())
         big.click("Clear it now")
