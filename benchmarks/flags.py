@@ -11,7 +11,7 @@ import pandas as pd
 
 from raterboard.intake.assemble import assemble
 from raterboard.intake.exam_file import parse_exam
-from raterboard.intake.opening import open_inputs
+from raterboard.intake.opening import open_input
 from raterboard.intake.settling import settle
 from raterboard.intake.steps import Intake
 from raterboard.models.evidence import gather
@@ -34,7 +34,7 @@ SCENARIOS: tuple[tuple[str, dict[str, Any], bool], ...] = (
 def flags_of(ratings: pd.DataFrame) -> pd.DataFrame:
     """Raters by flags. No scheme is fitted, as the flags need none."""
     exam = parse_exam(EXAM)
-    marks = Intake(open_inputs([ratings])).marks(exam)
+    marks = Intake([open_input(ratings)]).marks(exam)
     evidence = gather(assemble(marks, settle(exam, marks).exam))
     found = profile_raters(make_yardstick(evidence))["essay"]
     flagged = {flag: judgement.flagged for flag, judgement in found.judgements.items()}

@@ -19,7 +19,7 @@ from raterboard import InputError
 from raterboard.core.exam import Exam
 from raterboard.intake.assemble import assemble
 from raterboard.intake.files import File
-from raterboard.intake.opening import open_inputs
+from raterboard.intake.opening import open_input
 from raterboard.intake.settling import settle
 from raterboard.intake.steps import Intake
 from raterboard.simulate import national
@@ -31,7 +31,7 @@ def load(path: Path) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
     start = time.perf_counter()
     try:
-        marks = Intake(open_inputs([File.at(path)])).marks(Exam())
+        marks = Intake([open_input(File.at(path))]).marks(Exam())
         outcome = f"{assemble(marks, settle(Exam(), marks).exam).rating_count:,} ratings checked"
     except InputError as error:
         outcome = f"Refused: {error.problems[0].cause}"

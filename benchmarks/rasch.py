@@ -9,7 +9,7 @@ import numpy as np
 
 from raterboard.core.exam import Exam
 from raterboard.intake.assemble import assemble
-from raterboard.intake.opening import open_inputs
+from raterboard.intake.opening import open_input
 from raterboard.intake.settling import for_fitting, settle
 from raterboard.intake.steps import Intake
 from raterboard.models.evidence import Evidence
@@ -36,7 +36,7 @@ def measure(examinees: int, items: int, raters: int, top: int) -> str:
     severity = rng.normal(0, ability_sd / 3, raters)
     thresholds = np.tile(np.linspace(-1, 1, top) * (3 if top < 20 else 2), (items, 1))
     ratings = rasch_ratings(rng, examinees, severity, thresholds, ability_sd=ability_sd)
-    marks = Intake(open_inputs([ratings])).marks(Exam())
+    marks = Intake([open_input(ratings)]).marks(Exam())
     sitting = assemble(marks, for_fitting(settle(Exam(), marks).exam))
 
     start = time.perf_counter()

@@ -1,14 +1,13 @@
 """From a file or a data frame to its tables. No setting bears on this step."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
 import pandas as pd
 
 from raterboard.core.decisions import Checksum
-from raterboard.core.findings import Finding, InputError, Problem, refuse
+from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake.files import File, grids_of
 from raterboard.intake.files.frames import frame_grid
 from raterboard.intake.layout.header import Table, find_table
@@ -42,18 +41,3 @@ def open_input(source: File | pd.DataFrame, count: int = 1) -> Opened:
         return Opened(tables, findings, ())
     digest = hashlib.sha256(source.data).hexdigest()
     return Opened(tables, findings, (Checksum(PurePath(source.name).name, digest),))
-
-
-def open_inputs(inputs: Sequence[File | pd.DataFrame]) -> list[Opened]:
-    """Opens every input, and raises the problems of them all together."""
-    if not inputs:
-        raise InputError(Problem("Marks", "No file was given.", "Give at least one."))
-    opened: list[Opened] = []
-    problems: list[Problem] = []
-    for count, source in enumerate(inputs, start=1):
-        try:
-            opened.append(open_input(source, count))
-        except InputError as error:
-            problems += error.problems
-    refuse(problems)
-    return opened

@@ -11,7 +11,7 @@ import xlwt
 from raterboard.core.exam import Exam
 from raterboard.intake.exam_file import parse_exam
 from raterboard.intake.files import File
-from raterboard.intake.opening import open_inputs
+from raterboard.intake.opening import open_input
 from raterboard.intake.steps import Intake
 
 RATERS = ["Müller", "Ng", "O'Brien", "van der Sträten", "Zoë Kay", "Smith, J"]
@@ -27,7 +27,7 @@ WORDS = {
 def read(files, settings=None):
     """The ratings as a sorted list of (examinee, item, rater, score)."""
     exam = parse_exam(settings) if settings else Exam()
-    marks = Intake(open_inputs(files)).marks(exam)
+    marks = Intake([open_input(each) for each in files]).marks(exam)
     assert not marks.problems, marks.problems
     return listing(marks.ratings)
 

@@ -20,7 +20,7 @@ from raterboard.intake.dates import read_dates
 from raterboard.intake.exam_file import exam_settings, with_settings
 from raterboard.intake.files import File
 from raterboard.intake.files.text import decode
-from raterboard.intake.opening import open_inputs
+from raterboard.intake.opening import open_input
 from raterboard.intake.steps import Intake, with_layout
 from raterboard.simulate.samples import SAMPLES, SEED, sample_files
 from tests.intake.saving import as_workbook, listing, read, saved_at_random
@@ -39,7 +39,7 @@ def book(**sheets):
 
 
 def marks_of(files, exam=None):
-    return Intake(open_inputs(files)).marks(exam or Exam())
+    return Intake([open_input(each) for each in files]).marks(exam or Exam())
 
 
 def question(files, exam=None):
@@ -59,7 +59,7 @@ def test_a_sitting_reads_back_the_same_however_it_was_saved(seed):
     file, ratings = saved_at_random(seed)
     assert read([file]) == ratings
     if seed % 5 == 0:  # and so it does under the mapping that is saved for next time
-        saved = with_layout(Exam(), Intake(open_inputs([file])).layouts(Exam()))
+        saved = with_layout(Exam(), Intake([open_input(file)]).layouts(Exam()))
         assert read([file], exam_settings(saved)) == ratings
 
 
@@ -245,7 +245,7 @@ def test_a_final_column_that_is_only_the_average_is_no_rating():
 
 def test_next_years_new_rater_column_is_read_under_this_years_mapping():
     this_year = [text("Student,Ng,Bo,Al | a,1,2, | b,,3,4")]
-    saved = with_layout(Exam(), Intake(open_inputs(this_year)).layouts(Exam()))
+    saved = with_layout(Exam(), Intake([open_input(each) for each in this_year]).layouts(Exam()))
     assert marks_of([text("Student,Ng,Bo,Cy | a,1,2,3")], saved).raters == ["Bo", "Cy", "Ng"]
 
 

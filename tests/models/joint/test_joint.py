@@ -7,7 +7,7 @@ import pytest
 import raterboard
 from raterboard.core.exam import Exam
 from raterboard.intake.assemble import assemble
-from raterboard.intake.opening import open_inputs
+from raterboard.intake.opening import open_input
 from raterboard.intake.settling import settle
 from raterboard.intake.steps import Intake
 from raterboard.models.evidence import gather
@@ -33,7 +33,7 @@ def test_a_declared_random_allocation_gives_lme4s_fit(name):
     for lme4 in variances.itertuples():
         exam = settle(
             Exam(allocation="random"),
-            one := Intake(open_inputs([marks[marks["item"] == lme4.item]])).marks(Exam()),
+            one := Intake([open_input(marks[marks["item"] == lme4.item])]).marks(Exam()),
         )
         sitting = assemble(one, exam.exam)
         item = sitting.items[0]
