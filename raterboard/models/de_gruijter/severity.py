@@ -13,6 +13,9 @@ from raterboard.models.linkage.teams import Teams
 # A team with a zero sum in Equation 9 gains this share of an essay that both scored mid-scale.
 # That adds m²/20 to both sums, and gives Equation 11 a finite minimum as well.
 PADDING = 0.2
+# Where one of each two marks is at an end of the scale, Equation 11 goes on improving as the
+# other is pushed to that end. So a team may go this far from Choppin's estimate, and is then held.
+LEASH = 1.0  # logits
 _LONGEST_STEP = 1.0  # logits
 _TOLERANCE = 1e-8
 _MOST_STEPS = 500
@@ -80,9 +83,14 @@ def nonlinear(scores: PairedScores) -> Floats:
 
     def at(b: Floats) -> tuple[float, Floats, Floats]:
         gap, slope, curve = _gap(x1, x2, laplacian.differences(teams, b)[team])
-        return float(weight @ gap**2), sum_by(team, weight * slope), sum_by(team, weight * curve)
+        beyond, stiffness = _beyond_leash(teams, b - start)
+        return (
+            float(weight @ gap**2 + stiffness @ beyond**2),
+            sum_by(team, weight * slope) + stiffness * beyond,
+            sum_by(team, weight * curve) + stiffness,
+        )
 
-    b = choppin(scores)
+    b = start = choppin(scores)
     criterion, slope, curve = at(b)
     for _ in range(_MOST_STEPS):
         step = _newton_step(teams, slope, curve)
@@ -111,7 +119,16 @@ def nonlinear_replicates(scores: PairedScores, b: Floats) -> Floats:
         jackknife.leave_out(teams, term) + padding * padded
         for term, padded in zip(terms, padded_terms, strict=True)
     )
+    beyond, stiffness = _beyond_leash(teams, b - choppin(scores))
+    slopes, curves = slopes + stiffness * beyond, curves + stiffness
     return np.array([b + _newton_step(teams, *sums) for sums in zip(slopes, curves, strict=True)])
+
+
+def _beyond_leash(teams: Teams, moved: Floats) -> tuple[Floats, Floats]:
+    """How far each team is past the leash, and that excess's weight: the team's, at mid-scale."""
+    delta = laplacian.differences(teams, moved)
+    beyond = delta - np.clip(delta, -LEASH, LEASH)
+    return beyond, np.where(beyond == 0, 0.0, teams.size / 16)
 
 
 def _gap(x1: Floats | float, x2: Floats | float, delta: Floats) -> tuple[Floats, Floats, Floats]:

@@ -181,3 +181,12 @@ def test_standard_errors_match_the_spread_over_simulated_sittings():
     ).groupby(["scheme", "rater"])
     ratio = runs["se"].mean() / runs["leniency"].std()
     assert ratio.between(0.75, 1.3).all(), ratio
+
+
+def test_nonlinear_stays_finite_where_one_of_every_two_marks_is_at_an_end():
+    """Equation 11 then goes on falling as the gap in severity grows without limit."""
+    rows = [f"e{n} P 0; e{n} Q 1; f{n} P 1; f{n} Q 2" for n in range(6)] + ["g P 2; g Q 0"]
+    exam = {"items": {"essay": {"max": 2}}}
+    report = raterboard.analyse(frame("; ".join(rows)), exam, ["nonlinear", "choppin"])
+    curved, quick = (by_rater(report, name, "severity_logit") for name in ("nonlinear", "choppin"))
+    assert 0 < quick["P"] < curved["P"] < quick["P"] + 1.5
