@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from raterboard.assumptions.screening import screen
 from raterboard.intake.assemble import assemble
 from raterboard.intake.exam_file import parse_exam
 from raterboard.intake.opening import open_input
@@ -35,8 +36,8 @@ def flags_of(ratings: pd.DataFrame) -> pd.DataFrame:
     """Raters by flags. No scheme is fitted, as the flags need none."""
     exam = parse_exam(EXAM)
     marks = Intake([open_input(ratings)]).marks(exam)
-    evidence = gather(assemble(marks, settle(exam, marks).exam))
-    found = profile_raters(make_yardstick(evidence))["essay"]
+    evidence = gather(screen(assemble(marks, settle(exam, marks).exam)).sitting)
+    found = profile_raters(make_yardstick(evidence, {}, {}))["essay"]
     flagged = {flag: judgement.flagged for flag, judgement in found.judgements.items()}
     return pd.DataFrame(flagged, list(found.item.raters))
 

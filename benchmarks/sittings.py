@@ -49,6 +49,7 @@ def write(name: str, folder: Path) -> None:
     objective = ObjectivePlan(mean=30, sd=9, top=60) if size.objective else None
     plan = Plan(size.examinees, items, objective, second_role=size.second_role)
     ratings = pa.Table.from_pandas(simulate(plan, SEED).ratings, preserve_index=False)
+    folder.mkdir(parents=True, exist_ok=True)
     csv.write_csv(ratings, folder / f"{name}.csv", csv.WriteOptions(quoting_style="none"))
 
     mean = 4.5 * size.essays + (7.5 if objective else 0)

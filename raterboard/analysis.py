@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from raterboard.assumptions import checks
+from raterboard.assumptions.screening import Screening, screen
 from raterboard.core.caches import Latest, once
 from raterboard.core.decisions import Checksum, Decisions
 from raterboard.core.exam import Exam
@@ -25,9 +27,10 @@ from raterboard.raters.profiles import Profiles, profile_raters
 from raterboard.schemes import SCHEMES
 from raterboard.schemes.running import Outcome, run_scheme
 from raterboard.verdict import cautions
+from raterboard.verdict.case import Case
 from raterboard.verdict.errors import ScoreErrors, score_errors
 from raterboard.verdict.held_out import HeldOut, hold_out
-from raterboard.verdict.judging import Case, Verdict, judge, since_approval
+from raterboard.verdict.judging import Verdict, judge, since_approval
 from raterboard.verdict.risk import TrueComposites, true_composites
 
 _UNASKED = "On a sitting of this size it runs only when asked for, by name or by its button."
@@ -37,7 +40,7 @@ _UNASKED = "On a sitting of this size it runs only when asked for, by name or by
 class Fit:
     """All that the marks say about the raters. No weight, cut or policy bears on it."""
 
-    sitting: Sitting
+    screening: Screening
     evidence: Evidence
     yardstick: Yardstick
     outcomes: Mapping[str, Outcome]  # of the schemes that adjusted at least one item
@@ -48,6 +51,10 @@ class Fit:
     findings: tuple[Finding, ...]
     # Each item's, for the step and tolerance that it was last asked for.
     agreement: Mapping[str, Latest[Agreement]] = field(default_factory=lambda: defaultdict(Latest))
+
+    @property
+    def sitting(self) -> Sitting:
+        return self.screening.sitting
 
     @once
     def profiles(self) -> Mapping[str, Profiles]:
@@ -61,7 +68,10 @@ def fit(
     unasked: Sequence[str] = (),
     progress: Progress = silently,
 ) -> Fit:
-    """The slow step: runs the schemes, and measures each against the joint model."""
+    """The slow step: screens the marks, runs the schemes, and measures each against joint."""
+    progress(0.05, "Checking what the model assumes")
+    screening = screen(sitting)
+    sitting = screening.sitting
     progress(0.1, "Fitting the raters")
     evidence = gather(sitting, with_rasch="rasch" in schemes)
     outcomes = {}
@@ -74,13 +84,13 @@ def fit(
 
     with beside(lambda: hold_out(evidence, available), sitting.rating_count) as holding_out:
         progress(0.7, "Testing how scripts were dealt")
-        yardstick = make_yardstick(evidence)
+        yardstick = make_yardstick(evidence, screening.understated, screening.rough_error)
         errors = score_errors(yardstick, available)
         findings = cautions.about_fit(evidence, yardstick, outcomes)
         progress(0.85, "Predicting held-out second marks")
         held_out = holding_out()
     return Fit(
-        sitting, evidence, yardstick, available, unavailable, unasked, errors, held_out, findings
+        screening, evidence, yardstick, available, unavailable, unasked, errors, held_out, findings
     )
 
 
@@ -94,8 +104,13 @@ class Compared:
     comparisons: Mapping[str, Comparison]  # with the operational grades; empty if there are none
     case: Case
     verdict: Verdict
-    true_composites: TrueComposites | None  # None where inconsistency is not known
     findings: tuple[Finding, ...]
+
+    @property
+    def true_composites(self) -> TrueComposites | None:
+        """None where inconsistency is not measured, or the examinees are too few."""
+        truth = self.case.truth
+        return truth if truth and truth.is_measured else None
 
 
 def compare(fitted: Fit, settled: Settled) -> Compared:
@@ -108,14 +123,24 @@ def compare(fitted: Fit, settled: Settled) -> Compared:
         results[name] = grader.results({i: a.adjusted for i, a in outcome.adjustments.items()})
         if settled.exam.grades:
             comparisons[name] = Comparison.of(grader.operational, results[name].grade)
-    case = Case(fitted.yardstick, grader, fitted.errors, fitted.held_out, comparisons)
+    case = Case(
+        fitted.yardstick,
+        fitted.screening.checks,
+        grader,
+        fitted.errors,
+        fitted.held_out,
+        results,
+        comparisons,
+        truth,
+    )
     findings = (
         *about_awarded(grader),
+        *checks.findings(case.checks, name_items=len(fitted.sitting.items) > 1),
         *fitted.findings,
         *settled.findings,
         *cautions.about_examinees(grader),
     )
-    return Compared(fitted, grader, results, comparisons, case, judge(case), truth, findings)
+    return Compared(fitted, grader, results, comparisons, case, judge(case), findings)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,8 @@ import pandas as pd
 
 _GRAVE = (
     "awarded-differ",
+    "probable-slips",
+    "levels-differ",
     "allocation-not-random",
     "scale-unused",
     "few-composites",

@@ -7,9 +7,12 @@ from enum import IntEnum
 import numpy as np
 import pandas as pd
 
-from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio
+from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by, ratio, starts_run, sum_by
 from raterboard.core.caches import cached_property
 from raterboard.core.findings import Finding
+from raterboard.core.ticks import TICKS, mark_step, ticks
+
+CROWDED = 0.05  # the least share of an item's marks that can crowd the top of its scale
 
 
 class Role(IntEnum):
@@ -27,6 +30,20 @@ class Role(IntEnum):
 ROLE_NAMES = tuple(role.name.lower() for role in Role)
 
 
+class Doubt(IntEnum):
+    """What `assumptions/` found against a blind mark. The graver, the fewer methods may use it.
+
+    No doubt changes whether a mark counts towards its essay's score.
+    """
+
+    NONE = 0
+    SECOND_ONLY = 1  # from a rater who only re-reads, for reasons unknown: it is like a check
+    UNTYPICAL = 2  # it may not show how its rater marked the rest, but does show inconsistency
+    COPIED = 3  # its essay's marks agree too well to be blind: it shows nothing to joint
+    CHOSEN = 4  # its essay was marked again because of the result: no method uses it
+    SLIP = 5  # it, or its essay's only other mark, was probably mistyped: no method uses it
+
+
 @dataclass(frozen=True, eq=False)
 class Seeds:
     """The ratings of scripts that test raters. `definitive` is NaN where no standard was set."""
@@ -36,11 +53,13 @@ class Seeds:
     score: Floats
     definitive: Floats
     day: Floats
+    doubt: Ints
+    names: pd.Index  # of the scripts
 
-    def none(self) -> "Seeds":
-        return Seeds(
-            self.script[:0], self.rater[:0], self.score[:0], self.definitive[:0], self.day[:0]
-        )
+    def only(self, rows: Rows) -> "Seeds":
+        script, rater, doubt = self.script[rows], self.rater[rows], self.doubt[rows]
+        score, definitive, day = self.score[rows], self.definitive[rows], self.day[rows]
+        return Seeds(script, rater, score, definitive, day, doubt, self.names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +68,7 @@ class Item:
 
     `examinee` indexes the sitting's examinees. `rater` indexes this item's `raters`, as `pooled`
     does, and `position` its `positions`. A mark with no rater has the rater "", which is pooled.
-    `role` and `position` are held in small integers.
+    `role`, `position` and `doubt` are held in small integers.
     """
 
     name: str
@@ -66,6 +85,7 @@ class Item:
     role: Ints
     position: Ints
     day: Floats  # since 1970; NaN if not known
+    doubt: Ints
     seeds: Seeds
 
     @cached_property
@@ -74,13 +94,31 @@ class Item:
 
     @cached_property
     def independent(self) -> Mask:
-        """Ratings given with no other mark in sight, and so evidence about their raters."""
+        """Ratings given with no other mark in sight, which carry their own rater's leniency."""
         return np.asarray(self.role <= Role.REMARK)
 
     @cached_property
     def sampled(self) -> Mask:
         """Independent ratings that were not asked for because of another mark."""
         return np.asarray(self.role <= Role.CHECK)
+
+    def usable(self, doubt: Doubt) -> Mask:
+        """Sampled ratings against which there is nothing graver than this doubt."""
+        return np.asarray(self.sampled & (self.doubt <= doubt))
+
+    @cached_property
+    def evidence(self) -> Mask:
+        """Ratings that show how a rater marks: sampled, answered, by one person, and sound.
+
+        A rater who reads a script again remembers it, so only their first reading is evidence.
+        """
+        is_first = starts_run(self.examinee, self.rater)
+        return self.usable(Doubt.SECOND_ONLY) & is_first & ~self.pooled[self.rater] & ~self.blank
+
+    @cached_property
+    def dealt(self) -> Mask:
+        """The operational ratings that make up each rater's own batch, with no doubt on them."""
+        return np.asarray(self.operational & (self.doubt == Doubt.NONE))
 
     @cached_property
     def carried(self) -> Mask:
@@ -98,22 +136,65 @@ class Item:
             )
         return counted
 
+    @property
+    def first_counted(self) -> Mask:
+        """The counted ratings, re-marks aside. No rule for one mark may hang on a later re-mark."""
+        return np.asarray(self.counted & (self.role != Role.REMARK))
+
     @cached_property
     def blank(self) -> Mask:
         """Ratings of essays that were not answered, where zeros stand apart from the other marks.
 
         On a short scale 0 is an ordinary mark, and leaving zeros out would bias a model.
         """
-        values, counts = np.unique(self.score[self.independent], return_counts=True)
+        values, counts = np.unique(self.score[self.sampled], return_counts=True)
         if len(values) < 4 or values[0] != 0 or counts[1] >= counts[2:].max():
             return np.zeros(len(self.score), dtype=bool)
         piled_up = counts[0] > 1.5 * counts[1] + 3 * np.sqrt(counts[1])
-        return np.asarray(self.unanswered(self.independent | self.counted) & piled_up)
+        unanswered = self.unanswered(self.sampled | self.first_counted)
+        return np.asarray(unanswered & (self.score == 0) & piled_up)
+
+    @cached_property
+    def step(self) -> float:
+        """The step in which marks were given, in points."""
+        return mark_step(ticks(np.append(self.score[self.sampled], self.seeds.score))) / TICKS
+
+    @cached_property
+    def crowded_at_top(self) -> bool:
+        """More marks are at the top than just below it, where they would else be thinning out."""
+        scores = self.score[self.sampled]
+        at_top = int(np.sum(scores == self.high))
+        if not max(CROWDED * len(scores), 5) <= at_top < len(scores):
+            return False
+        return bool(at_top > np.sum(scores == scores[scores < self.high].max()))
+
+    @cached_property
+    def full(self) -> Mask:
+        """Top marks of essays with full marks, which say only that the essay is at least that good.
+
+        On a short scale the top is a mark like any other, unless it is crowded.
+        """
+        at_top = self.score == self.high
+        if not at_top.any() or (self.is_short and not self.crowded_at_top):
+            return np.zeros(len(at_top), dtype=bool)
+        return np.asarray(at_top & (self.on_same_essay(self.first_counted & ~at_top) == 0))
+
+    @property
+    def is_short(self) -> bool:
+        """The scale has six marks or fewer, as on a rubric."""
+        return self.high - self.low < 5.5 * self.step
 
     @cached_property
     def share(self) -> Floats:
         """Each rating's share in the leniency that its essay's score carries."""
         return ratio(self.carried & ~self.blank, self.on_same_essay(self.carried), otherwise=0.0)
+
+    @cached_property
+    def load(self) -> Floats:
+        """Each rater's essays, a shared one counting in part. Leniency is centred by this."""
+        rows = self.carried & self.dealt
+        share = ratio(rows & ~self.blank, self.on_same_essay(rows), otherwise=0.0)
+        return sum_by(self.rater, share, len(self.raters))
 
     @cached_property
     def workload(self) -> Ints:
@@ -122,13 +203,13 @@ class Item:
 
     @cached_property
     def judged(self) -> Mask:
-        """The raters whose leniency is in question: not pooled codes, nor pure adjudicators."""
+        """The raters whose leniency is in question: not pooled codes, nor pure re-markers."""
         return (self.evidence_count > 0) & ~self.pooled
 
     @cached_property
     def evidence_count(self) -> Ints:
-        """Each rater's independent ratings, seeds included."""
-        raters = np.concatenate([self.rater[self.independent], self.seeds.rater])
+        """Each rater's ratings that some scheme can learn from, seeds included."""
+        raters = np.concatenate([self.rater[self.usable(Doubt.COPIED)], self.seeds.rater])
         return count_by(raters, len(self.raters))
 
     def only(self, rows: Mask) -> "Item":
@@ -141,6 +222,7 @@ class Item:
             role=self.role[rows],
             position=self.position[rows],
             day=self.day[rows],
+            doubt=self.doubt[rows],
         )
 
     def on_same_essay(self, among: Mask) -> Ints:
@@ -203,6 +285,9 @@ class Sitting:
         """For each rating, a code for its examinee and rater that is the same on every item."""
         codes = np.array([self._rater_codes[name] for name in item.raters], dtype=np.int64)
         return item.examinee * len(self._rater_codes) + codes[item.rater]
+
+    def without_remarks(self) -> "Sitting":
+        return replace(self, items=tuple(i.only(i.role != Role.REMARK) for i in self.items))
 
     def item(self, name: str) -> Item:
         return next(item for item in self.items if item.name == name)

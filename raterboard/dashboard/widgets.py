@@ -61,9 +61,12 @@ def paragraph(text: str) -> None:
     st.html(f'<p style="margin: 0; max-width: 60rem">{escape(text)}</p>')
 
 
-def show_verdict(analysis: Analysis) -> None:
+def show_grave_findings(analysis: Analysis) -> None:
     for finding in analysis.findings_that_are(grave=True):
         st.html(f'<p class="rb-note rb-warning" role="alert">{escape(finding)}</p>')
+
+
+def show_verdict(analysis: Analysis) -> None:
     st.html(
         f'<div class="rb-verdict"><strong>{headline(analysis)}</strong>'
         f'<p class="rb-lead">{escape(analysis.verdict.reason)}</p></div>'
@@ -89,7 +92,7 @@ def table(frame: pd.DataFrame) -> None:
     for name in frame.columns:
         spec, places = column(name), decimals(name, frame[name])
         if places is None:
-            width = _SENTENCE if name == "text" else None
+            width = _SENTENCE if name in ("text", "found") else None
             config[name] = st.column_config.Column(spec.title, help=spec.help, width=width)
         else:
             frame[name], digits = as_shown(frame[name], places), f"%,.{places}f"

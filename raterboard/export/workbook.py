@@ -12,6 +12,7 @@ from raterboard.export.sheets import Book, Page, new_book
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import (
     applied,
+    assumptions,
     examinees,
     final,
     flags,
@@ -21,11 +22,12 @@ from raterboard.report import (
     summary,
     variances,
     verdict,
+    wrong_grades,
 )
 from raterboard.report.linkage import linkage_of
 from raterboard.schemes import SCHEMES
 
-_WIDTHS = [14, 32, 17, 14, 14, 14, 14, 14]
+_WIDTHS = [14, 32, 17, *[12] * 8]
 _RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "se", "n"]
 
 
@@ -41,6 +43,8 @@ def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
             book.table_sheet("Final grades", lambda: final.final_blocks(analysis))
         if len(overrides := final.overrides(analysis)):
             book.table_sheet("Overrides", overrides)
+        if len(slips := assumptions.suspects(analysis.fit)):
+            book.table_sheet("Probable slips", slips)
         _flags(book, analysis)
         if len(standard := seeds.all_against_standard(analysis.fit)):
             book.table_sheet("Seeds", standard, frozen_columns=2)
@@ -62,6 +66,8 @@ def _summary(page: Page, analysis: Analysis) -> None:
     page.heading("The grades to be awarded")
     page.paragraph(" ".join([final.policy_sentence(analysis), *final.approval_sentences(analysis)]))
 
+    if wrong := wrong_grades.policy_sentences(analysis):
+        page.paragraph(" ".join(wrong))
     page.heading("What each scheme would change")
     if analysis.fit.outcomes:
         page.table(summary.scheme_effects(analysis, with_operational=True))
@@ -87,6 +93,9 @@ def _summary(page: Page, analysis: Analysis) -> None:
 def _evidence(page: Page, analysis: Analysis) -> None:
     fit = analysis.fit
     page.title("The evidence")
+    page.heading("Does what the model assumes hold?")
+    for assumption, found in assumptions.checks_table(analysis).to_numpy():
+        page.paragraph(f"{assumption} {found}")
     if len(table := verdict.difference_table(fit)):
         page.heading("Do the raters differ?")
         page.table(table)

@@ -9,7 +9,7 @@ import numpy as np
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
 from raterboard.core.caches import cached_property
 from raterboard.core.exam import Combine, Exam
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.sitting import Item, Role, Sitting
 from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.grading.combining import averaged
 
@@ -64,7 +64,11 @@ def parts_of(sitting: Sitting, exam: Exam) -> list[Part]:
 def _item_part(item: Item, exam: Exam, examinees: int) -> Part:
     rules, marks = exam.rules(item.name), ticks(item.score)
     total = np.zeros(examinees, dtype=np.int64)
-    step = mark_step(marks) if rules.step is None else round(rules.step * Decimal(TICKS))
+    step = (
+        mark_step(marks[item.role != Role.REMARK])
+        if rules.step is None
+        else round(rules.step * Decimal(TICKS))
+    )
     rows = averaged(item, item.score, exam.combine, step / TICKS)
     np.add.at(total, item.examinee[rows], marks[rows])
     return Part(

@@ -9,7 +9,7 @@ import numpy as np
 from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by
 from raterboard.core.caches import cached_property
 from raterboard.core.exam import Exam, GradeRules
-from raterboard.core.sitting import Sitting
+from raterboard.core.sitting import Role, Sitting
 from raterboard.grading import choices
 from raterboard.grading.composites import Composites, Room, compose
 from raterboard.grading.cuts import NO_GRADE, Grades, award, keeping_shares
@@ -101,7 +101,18 @@ class Grader:
         if self.exam.choices:
             counting = choices.counting(self.parts, self._every(scores), self.exam)
         unrounded = self._as_marked.changed_by(self._change(scores, counting), self._room)
-        return self._graded(scores, counting, unrounded, frozen_cuts, may_reset=True)
+        cuts = frozen_cuts or self._cuts_before_remarks(adjusted)
+        return self._graded(scores, counting, unrounded, cuts, may_reset=True)
+
+    def _cuts_before_remarks(self, adjusted: Mapping[str, Floats]) -> tuple[Fraction, ...] | None:
+        """Re-set cuts leave re-marks out, or one examinee's re-mark could move another's grade."""
+        if not (self.exam.grades and self.exam.grades.keep_shares):
+            return None
+        before = {item.name: item.role != Role.REMARK for item in self.sitting.items}
+        if all(rows.all() for rows in before.values()):
+            return None
+        grader = Grader(self.sitting.without_remarks(), self.exam)
+        return grader.results({name: adjusted[name][before[name]] for name in adjusted}).cuts
 
     def change(self, results: Results, rows: Rows = slice(None)) -> Floats:
         """In these examinees' composites, before any rounding."""

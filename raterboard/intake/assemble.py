@@ -115,8 +115,15 @@ def _item(name: str, rows: pd.DataFrame, code: Ints, rules: ItemRules, pooled: l
         role=role[live],
         position=position[live].astype(np.min_scalar_type(-len(positions) - 1)),
         day=day[live],
+        doubt=np.zeros(len(live), dtype=np.int8),
         seeds=Seeds(
-            renumber(script[seed]), rater[seed], score[seed], definitive[script[seed]], day[seed]
+            script=renumber(script[seed]),
+            rater=rater[seed],
+            score=score[seed],
+            definitive=definitive[script[seed]],
+            day=day[seed],
+            doubt=np.zeros(len(seed), dtype=np.int8),
+            names=rows["examinee"].cat.categories.take(np.unique(script[seed])),
         ),
     )
 

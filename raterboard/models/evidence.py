@@ -7,7 +7,7 @@ from raterboard.core.caches import cached_property
 from raterboard.core.sitting import Sitting
 from raterboard.models.de_gruijter.overlap import Overlap
 from raterboard.models.joint.covariates import Covariates
-from raterboard.models.joint.fitting import fit_items
+from raterboard.models.joint.fitting import NoFit, fit_items
 from raterboard.models.joint.results import JointFit
 from raterboard.models.longford.components import Components, estimate_components
 from raterboard.models.rasch.results import RaschFit, fit_rasch
@@ -21,7 +21,7 @@ class Evidence:
     sitting: Sitting
     covariates: Covariates
     joint: Mapping[str, JointFit]  # under the allocation that the settings declare
-    why_no_joint: Mapping[str, str]  # a clause for each of the other items
+    why_no_joint: Mapping[str, NoFit]  # for each of the other items
     rasch_outcome: RaschFit | str | None  # or why there is no fit; None if it was not asked for
     whole: "Evidence | None" = None  # if marks are held out, the evidence that includes them
 

@@ -13,7 +13,7 @@ def check_adjustable(item: Item) -> None:
     """Raises `Unsupported` unless there are two raters to compare, on scores that vary."""
     if not item.adjust:
         raise Unsupported("the settings say not to adjust")
-    scores = item.score[item.independent]
+    scores = item.score[item.sampled]
     if not len(scores) or np.ptp(scores) == 0:
         raise Unsupported("the scores do not vary")
     if item.judged.sum() < 2:

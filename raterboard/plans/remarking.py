@@ -18,7 +18,8 @@ def why_no_risk(analysis: Analysis) -> str | None:
     if analysis.true_composites is None:
         return (
             "The risk of a wrong grade needs 20 examinees, and a measure of inconsistency: second "
-            "marks, seeds, or an inconsistency variance in the settings."
+            "marks or seeds that were given blind and not chosen by the result, or an "
+            "inconsistency variance in the settings."
         )
     return None
 

@@ -15,7 +15,6 @@ from raterboard.core.wording import counted, in_points
 from raterboard.models.de_gruijter.overlap import Overlap
 from raterboard.models.linkage.teams import Teams, find_teams, linking
 from raterboard.raters.agreement import Marks, agreement
-from raterboard.raters.shared_marks import comparable
 from raterboard.raters.thresholds import LEAST_ESSAYS
 
 
@@ -96,7 +95,7 @@ class Agreement:
     def _teams(self) -> Teams:
         """On a short scale two zeros are an agreement like any other, though they link nobody."""
         item = self.overlap.item
-        usable = comparable(item)
+        usable = item.sampled & ~item.pooled[item.rater] & ~item.blank
         return self.overlap.teams if (usable == linking(item)).all() else find_teams(item, usable)
 
     def _both_ways(self) -> Iterator[Marks]:

@@ -16,7 +16,7 @@ from raterboard.core.arrays import (
     sum_by,
 )
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Item
+from raterboard.core.sitting import Doubt, Item
 from raterboard.models.linkage.teams import linked_groups
 
 SEED = -1  # in place of an examinee
@@ -24,7 +24,7 @@ SEED = -1  # in place of an examinee
 
 def comparable(item: Item) -> Mask:
     """Blind, unselected, answered, and by one person."""
-    return item.sampled & ~item.pooled[item.rater] & ~item.blank
+    return item.usable(Doubt.UNTYPICAL) & ~item.pooled[item.rater] & ~item.blank
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class SharedMarks:
     def of(cls, item: Item) -> "SharedMarks":
         usable, seeds, standard = comparable(item), item.seeds, len(item.raters)
         rows = np.flatnonzero(usable & (item.on_same_essay(usable) > 1))
-        marked = np.flatnonzero(~item.pooled[seeds.rater])
+        marked = np.flatnonzero(~item.pooled[seeds.rater] & (seeds.doubt <= Doubt.UNTYPICAL))
         set_for = marked[~np.isnan(seeds.definitive[marked])]
         first_seed = int(item.examinee.max(initial=0)) + 1
         scripts = first_seed + seeds.script[np.append(marked, set_for)]

@@ -6,6 +6,9 @@ from raterboard.analysis import Analysis
 from raterboard.report.columns import column
 from raterboard.report.final import approval_sentences, policy_sentence
 from raterboard.report.summary import objections, scheme_effects, size_sentence
+from raterboard.report.wrong_grades import policy_sentences
+
+_COUNTS = "wrong_grades", "put_right", "made_wrong"
 
 
 def account(analysis: Analysis, width: int) -> str:
@@ -13,15 +16,24 @@ def account(analysis: Analysis, width: int) -> str:
     grave = analysis.findings_that_are(grave=True)
     sentences = size_sentence(analysis), *grave, analysis.verdict.reason
     if analysis.exam.grades:
-        sentences += (
-            " ".join(["Final grades:", policy_sentence(analysis), *approval_sentences(analysis)]),
+        final = (
+            policy_sentence(analysis),
+            *policy_sentences(analysis),
+            *approval_sentences(analysis),
         )
+        sentences += (" ".join(["Final grades:", *final]),)
     blocks = [textwrap.fill(sentence, width) for sentence in sentences]
     if analysis.fit.outcomes:
         spare = ["title", "up", "down", *(["mean_change"] if analysis.exam.grades else [])]
+        if analysis.true_composites and analysis.exam.grades:
+            spare.append("effect_left")
         table = scheme_effects(analysis).drop(columns=spare, errors="ignore")
         titled = table.rename(columns=lambda name: column(name).title)
-        blocks.append(titled.to_string(index=False, float_format="{:.2f}".format, na_rep=""))
+        counts = {column(name).title: "{:,.0f}".format for name in _COUNTS}
+        text = titled.to_string(
+            index=False, formatters=counts, float_format="{:.2f}".format, na_rep=""
+        )
+        blocks.append(text)
     notes = objections(analysis) + analysis.findings_that_are(grave=False)
     if notes:
         bullets = (textwrap.fill(f"- {note}", width, subsequent_indent="  ") for note in notes)

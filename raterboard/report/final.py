@@ -85,7 +85,9 @@ def each_limit(analysis: Analysis) -> pd.DataFrame:
     for step, (own, limits) in steps.items() if len(steps) > 1 else ():
         grade = policies.final_grades(own, analysis.fit.outcomes, limits, NO_DECISIONS).grade
         moves = Comparison.of(analysis.grader.operational, grade)
-        rows.append({"step": step, "up": moves.up, "down": moves.down})
+        row = {"step": step, "up": moves.up, "down": moves.down}
+        truth = analysis.true_composites
+        rows.append(row | {"wrong_grades": truth.tally(grade).wrong} if truth else row)
     return pd.DataFrame(rows)
 
 

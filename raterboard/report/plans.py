@@ -1,7 +1,6 @@
 """What further marking would buy, and what the re-marks changed."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -48,8 +47,7 @@ def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
     remarked = {item.name: item.role == Role.REMARK for item in sitting.items}
     if not any(rows.any() for rows in remarked.values()):
         return pd.DataFrame()
-    items = tuple(item.only(~remarked[item.name]) for item in sitting.items)
-    grader = Grader(replace(sitting, items=items), analysis.exam)
+    grader = Grader(sitting.without_remarks(), analysis.exam)
     adjusted = {name: scores[~remarked[name]] for name, scores in final.adjusted.items()}
     was = grader.results(adjusted, final.results.cuts).grade
     if analysis.exam.policy.never_lower:

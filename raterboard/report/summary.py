@@ -11,15 +11,23 @@ import pandas as pd
 from raterboard.analysis import Analysis, Fit
 from raterboard.core.wording import counted, listed
 from raterboard.grading.results import OPERATIONAL
+from raterboard.report import assumptions, wrong_grades
 from raterboard.report.linkage import linkage_of
 from raterboard.report.verdict import error_sources, standing
 from raterboard.schemes import SCHEMES
-from raterboard.verdict.judging import Objection
+from raterboard.verdict.objections import Objection
+from raterboard.verdict.risk import Tally
+
+_EFFECTS = (
+    "scheme", "title", "standing", "wrong_grades", "put_right", "made_wrong", "effect_left",
+    "changed_percent", "up", "down", "mean_change",
+)  # fmt: skip
 
 
 def summary(analysis: Analysis) -> dict[str, Any]:
     """`summary.json`. docs/outputs.md describes its keys."""
     sitting, verdict, fit = analysis.sitting, analysis.verdict, analysis.fit
+    tallies = wrong_grades.tallies(analysis)
     sources, dealing = error_sources(analysis), fit.yardstick.dealing
     policy, approval = analysis.exam.policy, analysis.decisions.approval
     return {
@@ -33,6 +41,10 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "verdict": verdict.kind,
         "second_marks_needed": verdict.second_marks,
         "unsuitable": {name: str(why) for name, why in verdict.unsuitable.items()},
+        "wrong_grades": {name: round(t.wrong, 1) for name, t in tallies.items()} or None,
+        "grade_moves": {name: _moves(t) for name, t in tallies.items() if name != OPERATIONAL}
+        or None,
+        "assumptions": assumptions.outcomes(analysis),
         "error_percent": sources and asdict(sources),
         "held_out": fit.held_out and asdict(fit.held_out),
         "allocation": {
@@ -54,6 +66,11 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "items": {item.name: _item(analysis.fit, item.name) for item in sitting.items},
         "findings": [asdict(finding) for finding in analysis.findings],
     }
+
+
+def _moves(tally: Tally) -> dict[str, float]:
+    right, wrong = round(tally.put_right, 1), round(tally.made_wrong, 1)
+    return {"moved": tally.moved, "put_right": right, "made_wrong": wrong}
 
 
 def _item(fit: Fit, name: str) -> dict[str, Any]:
@@ -143,7 +160,7 @@ def moves(analysis: Analysis, scheme: str) -> "pd.Series[float]":
 
 def scheme_effects(analysis: Analysis, with_operational: bool = False) -> pd.DataFrame:
     """What each scheme does to the grades, or to the composites if there are no grades."""
-    rows = []
+    rows, tallies = [], wrong_grades.tallies(analysis)
     names = schemes_in_order(analysis)
     for name in [OPERATIONAL, *names] if with_operational else names:
         row: dict[str, object] = {
@@ -153,6 +170,10 @@ def scheme_effects(analysis: Analysis, with_operational: bool = False) -> pd.Dat
         }
         if analysis.case.fits and analysis.verdict.kind != "cannot tell":
             row["effect_left"] = analysis.case.left(name) ** 0.5
+        if tally := tallies.get(name):
+            row["wrong_grades"] = tally.wrong
+        if tally and name != OPERATIONAL:
+            row |= {"put_right": tally.put_right, "made_wrong": tally.made_wrong}
         if comparison := analysis.comparisons.get(name):
             row |= {
                 "changed_percent": comparison.percent,
@@ -160,4 +181,16 @@ def scheme_effects(analysis: Analysis, with_operational: bool = False) -> pd.Dat
                 "down": comparison.down,
             }
         rows.append(row | {"mean_change": moves(analysis, name).mean()})
-    return pd.DataFrame(rows)
+    table = pd.DataFrame(rows)
+    return table[[name for name in _EFFECTS if name in table]]
+
+
+def main_effects(analysis: Analysis) -> pd.DataFrame:
+    """The columns of `scheme_effects` that a page has room for: wrong grades, if they are known."""
+    table = scheme_effects(analysis, with_operational=True)
+    spare = ["up", "down"]
+    if "wrong_grades" in table:
+        spare.append("effect_left")
+    if "changed_percent" in table:
+        spare.append("mean_change")
+    return table.drop(columns=spare, errors="ignore")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from raterboard.analysis import Analysis
 from raterboard.core.blocks import Blocks
-from raterboard.report import agreement, examinees, final, flags, raters, seeds, teams
+from raterboard.report import agreement, assumptions, examinees, final, flags, raters, seeds, teams
 
 TABLES: dict[str, Callable[[Analysis], Blocks]] = {
     "flags": lambda analysis: [flags.flag_table(analysis.fit)],  # the slowest, so begun first
@@ -15,5 +15,6 @@ TABLES: dict[str, Callable[[Analysis], Blocks]] = {
     "true_scores": examinees.true_scores,
     "seeds": lambda analysis: [seeds.all_against_standard(analysis.fit)],
     "final_grades": final.final_blocks,
+    "suspects": lambda analysis: [assumptions.suspects(analysis.fit)],
     "agreement": agreement.agreement_blocks,
 }

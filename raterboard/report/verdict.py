@@ -58,9 +58,10 @@ def error_sources(analysis: Analysis) -> ErrorSources | None:
     recommended, left = analysis.verdict.recommended, case.left(OPERATIONAL)
 
     def wrong(scheme: str) -> float | None:
-        if not (analysis.exam.grades and (truth := analysis.true_composites)):
+        if not (analysis.true_composites and case.tallies):
             return None
-        return float(100 * np.nanmean(truth.risk(analysis.results[scheme].grade)))
+        graded = analysis.grader.operational.composites.complete.sum()
+        return float(100 * case.tallies[scheme].wrong / graded)
 
     removed = left - case.left(recommended) - _lost_to_rounding(analysis, recommended)
     return ErrorSources(
@@ -187,6 +188,8 @@ def next_steps(analysis: Analysis) -> list[str]:
     verdict, steps = analysis.verdict, []
     if analysis.fit.yardstick.declaration_refuted:
         steps.append('Set "How scripts were dealt" to "Not known", and read the verdict again.')
+    if any(map(len, analysis.fit.screening.slips.values())):
+        steps.append("Check the probable slips against the scripts, and upload the corrected file.")
     if not analysis.exam.grades:
         steps.append("Set the grades and cuts on the Data page, to see whose grade is affected.")
     if verdict.second_marks:

@@ -29,5 +29,6 @@ SCHEME = Scheme(
     description="Compares raters on the essays that they both marked, and takes each rater's "
     "leniency off all their marks. Noisy when few essays are marked twice (de Gruijter).",
     adjust=adjust,
+    trusts_second_marks=True,
     main=True,
 )

@@ -17,4 +17,5 @@ SCHEME = Scheme(
     description="A curved correction that leaves the lowest and highest marks as they are, "
     "estimated from a ratio for each team of two raters (de Gruijter, after Choppin).",
     adjust=adjust,
+    trusts_second_marks=True,
 )

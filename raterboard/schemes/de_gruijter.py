@@ -19,7 +19,9 @@ def overlap_of(evidence: Evidence, item: Item) -> Overlap:
     """Raises `Unsupported` if the item has no team."""
     overlap = evidence.overlap[item.name]
     if not len(overlap.teams):
-        raise Unsupported("no answered essay was marked by two raters, so none can be compared")
+        raise Unsupported(
+            "no answered essay was marked by two raters, re-marks aside, so none can be compared"
+        )
     return overlap
 
 

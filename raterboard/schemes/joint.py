@@ -5,7 +5,8 @@ import numpy as np
 from raterboard.core.arrays import count_by
 from raterboard.core.sitting import Item
 from raterboard.models.evidence import Evidence
-from raterboard.models.joint.fitting import model_of
+from raterboard.models.joint.fitting import NoFit, model_of
+from raterboard.models.joint.ratings import Ratings
 from raterboard.models.support import Unsupported
 from raterboard.schemes.protocol import Adjustment, Scheme, blank
 
@@ -13,7 +14,7 @@ from raterboard.schemes.protocol import Adjustment, Scheme, blank
 def adjust(evidence: Evidence, item: Item) -> Adjustment:
     whole = evidence.whole or evidence  # with marks held out, the variances are not fitted again
     if item.name not in whole.joint:
-        raise Unsupported(whole.why_no_joint[item.name])
+        raise Unsupported(whole.why_no_joint[item.name].value)
     fit = whole.joint[item.name]
     if not fit.raters_differ:
         # Someone who only checks has an estimate of their own, which moves no score.
@@ -22,13 +23,17 @@ def adjust(evidence: Evidence, item: Item) -> Adjustment:
         leniency = np.where(kept, fit.leniency, 0.0)
         se = np.where(kept, np.sqrt(fit.error_variance), fit.cautious_se)
     elif evidence.whole:
-        model = model_of(item, evidence.covariates, at_random=not fit.has_batches)
+        model = model_of(
+            Ratings(item, fit.ratings.far_out), evidence.covariates, not fit.has_batches
+        )
+        if isinstance(model, NoFit):
+            raise Unsupported(model.value)
         leniency, se = model.leniency_at(fit.ratios), blank(item)
     else:
         leniency, se = fit.leniency, np.sqrt(fit.error_variance)
     return Adjustment(
         adjusted=item.score - leniency[item.rater],
-        n=item.evidence_count,
+        n=count_by(fit.ratings.rater, len(item.raters)),
         leniency=leniency,
         se=se,
         within_groups=fit.has_batches and fit.ratings.split,

@@ -7,7 +7,7 @@ import numpy as np
 from raterboard.core.arrays import Floats, Ints, count_by, mean_by
 from raterboard.core.sitting import Item
 from raterboard.models.evidence import Evidence
-from raterboard.models.longford.components import people
+from raterboard.models.longford.components import averaged, people
 from raterboard.models.longford.shrinkage import Shrinkage, intake_spread
 from raterboard.models.support import Unsupported
 from raterboard.schemes.protocol import Adjustment, blank
@@ -21,12 +21,12 @@ class Operational:
     shrinkage: Shrinkage
     mean: float  # ȳ
     z: Floats
-    k: Ints  # for each rating, its essay's operational ratings and re-marks
+    k: Ints  # for each rating, its essay's operational ratings
     inconsistency_known: bool
 
     @property
     def n(self) -> Ints:
-        return count_by(self.item.rater[self.item.operational], len(self.item.raters))
+        return count_by(self.item.rater[averaged(self.item)], len(self.item.raters))
 
     @property
     def usual_k(self) -> int:
@@ -66,7 +66,7 @@ def operational_of(evidence: Evidence, item: Item, needs_inconsistency: bool) ->
             "too few essays were marked twice to measure inconsistency, and the settings give "
             "no inconsistency variance from an earlier study"
         )
-    rows = item.operational
+    rows = averaged(item)
     essay, person, y = item.examinee[rows], people(item)[rows], item.score[rows]
     n = count_by(person, len(item.raters))
     return Operational(
@@ -74,6 +74,6 @@ def operational_of(evidence: Evidence, item: Item, needs_inconsistency: bool) ->
         shrinkage=Shrinkage(components.operational, n, intake_spread(essay, person, len(n))),
         mean=float(y.mean()),
         z=mean_by(person, y, len(n))[: len(item.raters)],
-        k=np.maximum(item.on_same_essay(rows | item.carried), 1),
+        k=np.maximum(item.on_same_essay(item.operational), 1),
         inconsistency_known=components.origin is not None,
     )

@@ -17,5 +17,6 @@ SCHEME = Scheme(
     description="Compares raters on the essays that they both marked. The correction is largest "
     "mid-scale and leaves the lowest and highest marks as they are (de Gruijter).",
     adjust=adjust,
+    trusts_second_marks=True,
     main=True,
 )

@@ -51,6 +51,7 @@ class Scheme:
     main: bool = False  # shown before the others
     assumes_random: Literal["never", "always", "if declared"] = "never"  # of the allocation
     unasked_up_to: float = np.inf  # ratings; on a larger sitting it runs only when asked for
+    trusts_second_marks: bool = False  # even where they look copied or untypical
     allows_for_position: bool = False
     pulls_to_middle: bool = False  # changes marks for more than leniency, so is never recommended
 

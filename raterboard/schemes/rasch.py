@@ -16,10 +16,11 @@ def adjust(evidence: Evidence, item: Item) -> Adjustment:
     if item.name not in ratings.items:
         raise Unsupported("there are not two raters whose marks the Rasch model can use")
     own = ratings.item == ratings.items.get_loc(item.name)
-    effect = np.full(len(item.score), np.nan)
-    effect[ratings.row[own]] = fit.effect[own]
     cells = fit.cells[fit.cells["item"] == item.name].set_index("rater")
     raters = cells.join(fit.raters).reindex(item.raters)
+    # A rating that was not fitted, such as a re-mark, gets its rater's average effect.
+    effect = raters["leniency"].to_numpy()[item.rater]
+    effect[ratings.row[own]] = fit.effect[own]
     return Adjustment(
         adjusted=item.score - effect,
         n=raters["n"].fillna(0).to_numpy(np.int64),
@@ -35,6 +36,7 @@ SCHEME = Scheme(
     description="Places examinees, items and raters on one scale, with one severity for each "
     "rater over all items. Fair only if scripts were dealt at random.",
     adjust=adjust,
+    trusts_second_marks=True,
     assumes_random="always",
     unasked_up_to=4_000,
 )

@@ -52,10 +52,16 @@ def _guarded(item: Item, adjustment: Adjustment) -> Adjustment:
 
 
 def shifted(item: Item, shift: Floats) -> Floats:
-    """Final marks, pooled raters and blank answers stay as given; the rest stay on the scale."""
+    """Each rating with its shift, within the scale.
+
+    Final marks, pooled raters and blank answers stay as given. So do full marks, which say only
+    that an essay is worth at least that much.
+    """
     shift = np.where(item.independent & ~item.pooled[item.rater], shift, 0.0)
     if (agreed := item.role == Role.AGREED).any():
         # An agreed mark moves by the mean shift of the marks behind it.
         shift = np.where(agreed, sum_by(item.examinee, shift * item.share)[item.examinee], shift)
-    blank_answer = item.unanswered(item.counted) & (item.score == 0)
-    return np.where(blank_answer, 0.0, np.clip(item.score + shift, item.low, item.high))
+    blank_answer = item.unanswered(item.first_counted) & (item.score == 0)
+    return np.where(
+        blank_answer | item.full, item.score, np.clip(item.score + shift, item.low, item.high)
+    )

@@ -74,7 +74,7 @@ def _inconsistency(yardstick: Yardstick) -> tuple[Floats, Floats]:
 
     residuals = [_residuals(yardstick, item) for item in sitting.items]
     residual = by_reading(residuals)
-    rated = by_reading([(item.on_same_essay(item.independent) > 1) * 1.0 for item in sitting.items])
+    rated = by_reading([(item.on_same_essay(item.evidence) > 1) * 1.0 for item in sitting.items])
     squares = (by_reading([r**2 for r in residuals]).T @ rated).toarray()
     correlation = ratio((residual.T @ residual).toarray(), np.sqrt(squares * squares.T), 0.0)
     np.fill_diagonal(correlation, 1)
@@ -92,8 +92,8 @@ def _noise_share(item: Item) -> Floats:
 
 
 def _residuals(yardstick: Yardstick, item: Item) -> Floats:
-    """Each independent rating about its essay's mean, once leniency is taken off; else 0."""
-    fit, rows = yardstick.fits.get(item.name), item.independent
+    """Each rating that is evidence, about its essay's mean, once leniency is taken off; else 0."""
+    fit, rows = yardstick.fits.get(item.name), item.evidence
     y = item.score - (fit.bias if fit else 0)
     means = mean_by(item.examinee[rows], y[rows], len(count_by(item.examinee)))
     return np.where(rows & ~item.blank, y - means[item.examinee], 0.0)

@@ -17,7 +17,7 @@ from raterboard.core.arrays import (
     starts_run,
     sum_by,
 )
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.sitting import Doubt, Item, Sitting
 from raterboard.grading.results import OPERATIONAL
 from raterboard.models.evidence import Evidence
 from raterboard.schemes import SCHEMES
@@ -77,12 +77,12 @@ def _folds(sitting: Sitting, item: Item, wanted: bool) -> NDArray[np.int8]:
     held out together.
     """
     fold = np.full(len(item.score), -1, dtype=np.int8)
-    usable = item.sampled & ~item.pooled[item.rater] & ~item.blank & wanted
+    usable = item.evidence & wanted
     rows = np.flatnonzero(usable & (item.on_same_essay(usable) > 1))
     if len(rows):
         draw = pd.util.hash_array(sitting.readings(item)[rows])
         # An essay keeps the operational mark with the lowest draw.
-        precedence = (draw >> 1) | (~item.operational[rows]).astype(np.uint64) << 63
+        precedence = (draw >> 1) | (~item.dealt[rows]).astype(np.uint64) << 63
         essay = renumber(item.examinee[rows])
         is_kept = (
             precedence == np.minimum.reduceat(precedence, starts_run(essay).nonzero()[0])[essay]
@@ -116,7 +116,7 @@ def _errors(whole: Evidence, held: Mapping[str, Mask], schemes: list[str]) -> pd
 
 def _predict(kept: Item, adjustment: Adjustment | None, hidden: Item) -> Floats:
     """The essay's adjusted score from its other marks, plus the second rater's leniency."""
-    rows = kept.sampled
+    rows = kept.usable(Doubt.SECOND_ONLY)
     scores = adjustment.adjusted if adjustment else kept.score
     essay = mean_by(kept.examinee[rows], scores[rows])[hidden.examinee]
     leniency = np.nan_to_num(adjustment.leniency)[hidden.rater] if adjustment else 0.0

@@ -1,54 +1,33 @@
-"""Whether to adjust, and by which scheme. Every threshold of the verdict is here or in
-`models.joint.results`, and docs/verdict.md states them."""
+"""Whether to adjust, and by which scheme. docs/verdict.md states every threshold."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from enum import Enum
 from typing import Literal
 
 import numpy as np
 
-from raterboard.core.arrays import count_by, starts_run
-from raterboard.core.caches import cached_property
+from raterboard.assumptions.checks import Check
+from raterboard.core.arrays import count_by, sum_by
 from raterboard.core.decisions import Approval
 from raterboard.core.sitting import Item
-from raterboard.core.wording import counted, named
-from raterboard.grading.results import OPERATIONAL, Comparison, Grader
-from raterboard.models.joint.dealing import OVERLAP
-from raterboard.models.joint.results import SIGNIFICANT, SMALL_SHARE, JointFit
-from raterboard.models.support import is_adjustable
-from raterboard.models.yardstick import Yardstick
+from raterboard.grading.results import OPERATIONAL
+from raterboard.models.joint.fitting import NoFit
+from raterboard.models.joint.results import SIGNIFICANT, SMALL_RATIO, SMALL_SHARE, JointFit
 from raterboard.schemes import SCHEMES
-from raterboard.verdict.errors import ScoreErrors
-from raterboard.verdict.held_out import HeldOut
-from raterboard.verdict.second_marks import roughly, second_marks_needed
+from raterboard.verdict import reasons
+from raterboard.verdict.case import Case, has_same_raters
+from raterboard.verdict.objections import Objection, objection_to
+from raterboard.verdict.second_marks import second_marks_needed
 
-WORTH_ADJUSTING = 0.02  # of the composite's error variance, for adjusting to remove
+# The net gain in right grades that is worth adjusting for: at least one grade, and these shares.
+OF_ALL_GRADES = 0.002
+OF_GRADES_MOVED = 0.05
+OF_ONE_RATERS_GRADES = 0.05  # which is reason enough, whatever the other two
+WORTH_ADJUSTING = 0.02  # without cuts: of the composite's error variance, for adjusting to remove
 MUST_REMOVE = 0.25  # of the rater effect's variance, for a scheme other than joint
-HARMFUL = 0.002  # of the error variance, added by a scheme
-UNKNOWN_SHARE = 0.25  # of σa² + σe², taken as σe² where nothing measures it
-REFUTED = "The settings say that scripts were dealt at random, but the marks show otherwise. "
+WELL_KNOWN = 0.5  # of the rater effect's variance, for "adjusting would not help" to be an answer
 
 Kind = Literal["adjust", "negligible", "cannot tell"]
-
-
-class Objection(Enum):
-    """Why a scheme is unsuitable. Each value follows "It", or "Each" for several schemes."""
-
-    NOT_RANDOM = "takes the scripts as dealt at random, and the marks show that they were not."
-    FALSE_SETTING = f"{NOT_RANDOM} Correct that setting to use it."
-    UNCHECKED = (
-        "takes the scripts as dealt at random. The settings do not say so, and there are too few "
-        "second marks to check it."
-    )
-    POSITION = "takes the effect of being first or second marker for the rater's own leniency."
-    ADDS_EFFECT = "adds more rater effect than it removes, as far as these data show."
-    PREDICTS_WORSE = (
-        "is worse than no adjustment at predicting second marks that were kept from it."
-    )
-
-    def __str__(self) -> str:
-        return f"It {self.value}"
 
 
 @dataclass(frozen=True)
@@ -62,96 +41,46 @@ class Verdict:
     second_marks: int | None = None  # that would settle it
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
-    """Everything that the verdict weighs."""
-
-    yardstick: Yardstick
-    grader: Grader
-    errors: ScoreErrors
-    held_out: HeldOut | None
-    comparisons: Mapping[str, Comparison]
-
-    def left(self, scheme: str) -> float:
-        """The mean square rater effect in a composite."""
-        w = self.grader.item_weights
-        return float(w @ self.errors.left[scheme] @ w)
-
-    @cached_property
-    def inconsistency(self) -> float:
-        w = self.grader.item_weights
-        return max(float(w @ self.errors.inconsistency @ w), 0.0)
-
-    @cached_property
-    def items(self) -> list[Item]:
-        """The items that count towards the composite and could be adjusted."""
-        weighted = zip(self.yardstick.sitting.items, self.grader.item_weights, strict=True)
-        return [item for item, weight in weighted if weight and _adjustable(item)]
-
-    @cached_property
-    def fits(self) -> dict[str, JointFit]:
-        known = self.yardstick.fits
-        return {item.name: known[item.name] for item in self.items if item.name in known}
-
-    @cached_property
-    def bundles(self) -> dict[tuple[str, ...], JointFit]:
-        return {n: fit for n, fit in self.yardstick.bundles.items() if set(n) <= self.fits.keys()}
-
-    @cached_property
-    def error(self) -> float:
-        """The mean squared error of an unadjusted composite."""
-        weights = dict(zip(self.grader.item_names, self.grader.item_weights, strict=True))
-        unknown = [
-            weights[name] ** 2 * fit.residual_variance
-            for name, fit in self.fits.items()
-            if name not in self.yardstick.inconsistency
-        ]
-        return float(self.left(OPERATIONAL) + self.inconsistency + UNKNOWN_SHARE * sum(unknown))
-
-
 def judge(case: Case) -> Verdict:
-    """Adjust if the raters clearly differ by enough; else say whether they are shown not to."""
-    schemes = [name for name in case.errors.left if name != OPERATIONAL]
-    unsuitable = {name: why for name in schemes if (why := _objection(case, name))}
-    opening = REFUTED if case.yardstick.declaration_refuted else ""
+    """Adjust if the raters clearly differ and wrong grades would fall. Else say why not."""
+    objections = {name: objection_to(case, name) for name in case.results if name != OPERATIONAL}
+    unsuitable = {name: why for name, why in objections.items() if why}
+    suitable = [name for name in objections if name not in unsuitable]
+
+    def verdict(
+        kind: Kind, reason: str, scheme: str = OPERATIONAL, needed: int | None = None
+    ) -> Verdict:
+        return Verdict(kind, scheme, reasons.in_context(case, reason), unsuitable, needed)
+
     if not case.items:
-        reason = (
-            "Keep the marks as they are: no item that counts was marked by two or more raters "
-            "with scores that vary, so there is nothing to adjust."
-        )
-        return Verdict("negligible", OPERATIONAL, reason, unsuitable)
+        return verdict("negligible", reasons.NOTHING_TO_ADJUST)
+    items = [item for item in case.items if not has_same_raters(item)]
+    if not items:
+        return verdict("negligible", reasons.SAME_RATERS)
 
-    models = [*case.fits.values(), *case.bundles.values()]
-    shown = any(fit.p * len(models) < SIGNIFICANT for fit in models)
-    w = case.grader.item_weights
-    if shown and w @ case.errors.removable @ w >= WORTH_ADJUSTING * case.error:
-        best = _best(case, [name for name in schemes if name not in unsuitable])
-        return Verdict("adjust", best, opening + _adjust(case, best, bool(opening)), unsuitable)
+    names = {item.name for item in items}
+    models = [fit for name, fit in case.fits.items() if name in names]
+    models += [fit for members, fit in case.bundles.items() if names.intersection(members)]
+    differ = any(fit.p * len(models) < SIGNIFICANT for fit in models)
+    if differ:
+        best = _best(case, suitable)
+        if best != OPERATIONAL and _helps(case, best):
+            return verdict("adjust", reasons.adjust(case, best), best)
+        could_be_run = "joint" not in case.results or case.yardstick.declaration_refuted
+        if could_be_run and _improves_composites(case):
+            return verdict("adjust", reasons.no_safe_scheme(case))
 
-    slight = case.left(OPERATIONAL) < SMALL_SHARE * case.error
-
-    def settled(fit: JointFit | None) -> bool:
-        return fit is not None and (fit.is_small or (shown and fit.raters_differ and slight))
-
-    open_bundles = {
-        name for names, fit in case.bundles.items() if not settled(fit) for name in names
-    }
-    bundled = {name for names in case.bundles for name in names}
-    open_items = [
-        item
-        for item in case.items
-        if (
-            item.name in open_bundles
-            if item.name in bundled
-            else not settled(case.fits.get(item.name))
-        )
-    ]
+    obstacles = [c for c in case.checks if c.seen and c.assumption.obstacle and c.item in names]
+    is_no_use = differ and _is_no_use(case, unsuitable)
+    open_items = _open_items(case, items, obstacles, is_no_use)
     if not open_items:
-        reason = "The raters do not differ enough to matter, so keep the marks as they are."
-        return Verdict("negligible", OPERATIONAL, opening + reason, unsuitable)
-    needed = _second_marks(case, open_items)
-    reason = _cannot_tell(case, open_items, needed, shown and not slight, bool(opening))
-    return Verdict("cannot tell", OPERATIONAL, opening + reason, unsuitable, needed)
+        is_alike = all(map(_is_alike, models))
+        return verdict("negligible", reasons.alike(case) if is_alike else reasons.no_gain(case))
+    if all(case.yardstick.why_no_fit.get(i.name) is NoFit.TOO_MANY_RATERS for i in open_items):
+        return verdict("cannot tell", reasons.too_many_raters(case, open_items))
+    needed = second_marks_needed(case.yardstick.sitting, open_items)
+    reason = reasons.cannot_tell(case, open_items, obstacles, needed, differ and not is_no_use)
+    return verdict("cannot tell", reason, needed=needed)
 
 
 def since_approval(verdict: Verdict, approval: Approval | None) -> Verdict:
@@ -163,29 +92,6 @@ def since_approval(verdict: Verdict, approval: Approval | None) -> Verdict:
         f"The grades awarded keep the adjustments that were approved on {approval.day}."
     )
     return replace(verdict, reason=f"{verdict.reason} {afresh}")
-
-
-def _adjustable(item: Item) -> bool:
-    return is_adjustable(item) and bool(np.count_nonzero(count_by(item.rater[item.carried])) > 1)
-
-
-def _objection(case: Case, name: str) -> Objection | None:
-    yardstick, assumes = case.yardstick, SCHEMES[name].assumes_random
-    declared = yardstick.sitting.dealt_at_random
-    if assumes == "always" or (assumes == "if declared" and declared):
-        if yardstick.dealing.against:
-            return Objection.FALSE_SETTING if assumes == "if declared" else Objection.NOT_RANDOM
-        checked = {test.item for test in yardstick.dealing.tests if test.source == OVERLAP}
-        if not declared and any(item.name not in checked for item in case.items):
-            return Objection.UNCHECKED
-    positions = [effect for fit in case.fits.values() for effect in fit.positions]
-    if any(effect.is_clear for effect in positions) and not SCHEMES[name].allows_for_position:
-        return Objection.POSITION
-    if case.fits and case.left(name) - case.left(OPERATIONAL) > HARMFUL * case.error:
-        return Objection.ADDS_EFFECT
-    if case.held_out and case.held_out.misses[name].low > 0:
-        return Objection.PREDICTS_WORSE
-    return None
 
 
 def _best(case: Case, suitable: list[str]) -> str:
@@ -202,53 +108,57 @@ def _best(case: Case, suitable: list[str]) -> str:
     return min(candidates, key=lambda name: round(case.left(name), 9), default=OPERATIONAL)
 
 
-def _adjust(case: Case, scheme: str, refuted: bool) -> str:
-    effect = np.sqrt(case.left(OPERATIONAL))
-    size = f"{effect:.1f}" if effect >= 0.95 else f"{effect:.2f}"
-    differ = f"The raters differ, typically by {size} points in an examinee's total"
-    if scheme == OPERATIONAL:
-        if refuted:
-            return f"{differ}: correct that setting before adjusting."
-        return (
-            f"{differ}, but no scheme that was run can safely remove that. Keep the marks as they "
-            f"are{'' if 'joint' in case.errors.left else ', or run joint'}."
-        )
-    action = f'adjust with "{SCHEMES[scheme].title}" ({scheme})'
-    if (moves := case.comparisons.get(scheme)) and moves.changed:
-        action += (
-            f", which moves {moves.changed:,} of {counted(moves.graded, 'grade')} "
-            f"({moves.up:,} up and {moves.down:,} down)"
-        )
-    elif moves:
-        action += ", although no grade moves"
-    if case.yardstick.sitting.dealt_at_random and not case.yardstick.dealing.tests:
-        differ = f"If scripts really were dealt at random, which cannot be checked, t{differ[1:]}"
-    return f"{differ}: {action}." if refuted else f"{differ}. {action[0].upper()}{action[1:]}."
+def _helps(case: Case, scheme: str) -> bool:
+    """In grades as awarded, for the sitting or for one rater's examinees; or else in composites."""
+    if scheme not in case.tallies or case.truth is None:
+        return _improves_composites(case)
+    tally, graded = case.tallies[scheme], case.comparisons[scheme].graded
+    if tally.gain < 1:
+        return False
+    if tally.gain >= max(OF_ALL_GRADES * graded, OF_GRADES_MOVED * tally.moved):
+        return True
+    before, after = (case.truth.risk(case.results[name].grade) for name in (OPERATIONAL, scheme))
+    gain = np.nan_to_num(before - after)
+    for fit in case.fits.values():
+        item = fit.ratings.item
+        rater, examinee = item.rater[item.carried], item.examinee[item.carried]
+        own_gain = sum_by(rater, gain[examinee], len(item.raters))[fit.unlike]
+        own_grades = count_by(rater, len(item.raters))[fit.unlike]
+        if np.any(own_gain >= np.maximum(OF_ONE_RATERS_GRADES * own_grades, 1)):
+            return True
+    return False
 
 
-def _second_marks(case: Case, items: list[Item]) -> int:
-    """Where one reading scores several criteria, one second reading serves them all."""
-    sitting = case.yardstick.sitting
-    needed = [second_marks_needed(item) for item in items]
-    if len(items) == 1:
-        return roughly(needed[0])
-    readings = np.sort(np.concatenate([sitting.readings(item) for item in items]), kind="stable")
-    distinct = np.count_nonzero(starts_run(readings))
-    return roughly(max(*needed, int(sum(needed) * distinct / len(readings))))
+def _improves_composites(case: Case) -> bool:
+    one_stands_out = any(fit.raters_differ and len(fit.unlike) for fit in case.fits.values())
+    return one_stands_out or case.removable >= WORTH_ADJUSTING * case.error
 
 
-def _cannot_tell(case: Case, items: list[Item], needed: int, differ: bool, refuted: bool) -> str:
-    where = "" if len(items) == len(case.items) else f" on {named('item', [i.name for i in items])}"
-    keep = f"These data cannot tell whether the raters differ{where}, so keep the marks as they are"
-    if differ:
-        keep = "The raters differ, but these data cannot tell whose marks to change, so keep them"
-    more = "more " if any(item.name in case.fits for item in items) else ""
-    settle = (
-        f"about {needed:,} {more}second marks, with the raters paired at random, should settle it"
-    )
-    if needed > len(case.yardstick.sitting.examinees) * len(items):
-        settle = (
-            f"it would take about {needed:,} {more}second marks to settle it, "
-            "which is beyond a sitting of this size"
-        )
-    return f"{keep}; {settle}." if refuted else f"{keep}. {settle.capitalize()}."
+def _is_no_use(case: Case, unsuitable: Mapping[str, Objection]) -> bool:
+    """Of raters who differ: is their effect slight, or well known and yet no use taking off?"""
+    if case.left(OPERATIONAL) < SMALL_SHARE * case.error:
+        return True
+    is_known = case.removable >= WELL_KNOWN * case.left(OPERATIONAL)
+    is_sound = unsuitable.get("joint") in (None, Objection.ADDS_WRONG_GRADES)
+    return is_known and is_sound and "joint" in case.tallies
+
+
+def _open_items(
+    case: Case, items: list[Item], obstacles: list[Check], is_no_use: bool
+) -> list[Item]:
+    """The items on which some rater, or some group, has not been cleared."""
+
+    def is_settled(fit: JointFit | None) -> bool:
+        if fit is None or len(fit.unjudged):
+            return False
+        return (fit.is_small and not len(fit.unlike)) or (fit.raters_differ and is_no_use)
+
+    # A leniency too slight to see on each criterion can add up, so criteria go by their total.
+    fits = case.fits | {name: fit for names, fit in case.bundles.items() for name in names}
+    blocked = {check.item for check in obstacles}
+    return [item for item in items if item.name in blocked or not is_settled(fits.get(item.name))]
+
+
+def _is_alike(fit: JointFit) -> bool:
+    is_slight = fit.variances.leniency < SMALL_RATIO * fit.noise
+    return not len(fit.unlike) and (is_slight or not fit.raters_differ)

@@ -5,16 +5,31 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
+from raterboard.assumptions.ceiling import headroom
 from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by, ratio, sum_by
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Item, Role
-from raterboard.grading.cuts import Grades
+from raterboard.core.sitting import Doubt, Item, Role
+from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import Grader
-from raterboard.models.joint.results import JointFit
+from raterboard.models.joint.results import UNKNOWN_SHARE
 from raterboard.models.yardstick import Yardstick
 from raterboard.verdict.errors import ScoreErrors
 
 LEAST_EXAMINEES = 20
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Expected numbers of grades. A moved grade may also be wrong both before and after."""
+
+    wrong: float
+    moved: int  # from the grade as marked
+    put_right: float
+    made_wrong: float
+
+    @property
+    def gain(self) -> float:
+        return self.put_right - self.made_wrong
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +39,7 @@ class TrueComposites:
     mean: Floats
     sd: Floats
     grader: Grader
+    is_measured: bool  # or else some inconsistency is a guess, and no figure may be published
 
     def risk(self, grade: Grades) -> Floats:
         """The probability that each of these grades is not the true composite's."""
@@ -31,6 +47,15 @@ class TrueComposites:
         risk = self._risk_as_marked.copy()
         risk[moved] = self._risk(grade, moved)
         return risk
+
+    def tally(self, grade: Grades) -> Tally:
+        """How many of these grades are wrong, and what their moves from those as marked do."""
+        marked = self.grader.operational.grade
+        moved = np.flatnonzero((grade != marked) & (marked != NO_GRADE))
+        put_right = float(np.sum(1 - self._risk(grade, moved)))
+        made_wrong = float(np.sum(1 - self._risk_as_marked[moved]))
+        wrong = float(np.nansum(self._risk_as_marked)) - put_right + made_wrong
+        return Tally(wrong, len(moved), put_right, made_wrong)
 
     @cached_property
     def _risk_as_marked(self) -> Floats:
@@ -43,70 +68,103 @@ class TrueComposites:
         if unit := float(rules.round_to or 0):
             cuts = (np.ceil(cuts / unit - 1e-9) - 0.5) * unit
         edges = np.concatenate([[-np.inf], cuts, [np.inf]]) - 1e-5
-        grade, mean, sd = (
-            np.maximum(grade[rows], 0),
-            self.mean[rows],
-            np.maximum(self.sd[rows], 1e-6),
-        )
+        grade = np.maximum(grade[rows], 0)
+        mean, sd = self.mean[rows], np.maximum(self.sd[rows], 1e-6)
         return np.asarray(ndtr((edges[grade] - mean) / sd) + ndtr((mean - edges[grade + 1]) / sd))
 
 
 def true_composites(
     yardstick: Yardstick, grader: Grader, errors: ScoreErrors
 ) -> TrueComposites | None:
-    """None if some marked item's inconsistency is unknown, or the examinees are too few."""
+    """Each composite less its leniency, drawn towards what the examinee's circumstances predict.
+
+    None if the examinees are too few.
+    """
     complete = grader.operational.composites.complete
     examinees = len(complete)
     if complete.sum() < LEAST_EXAMINEES:
         return None
-    exact, marked, noise, doubt, on_offer = np.zeros((5, examinees))
+    exact, marked, noise, doubt, hidden, on_offer = np.zeros((6, examinees))
+    is_measured, batches = True, []
     for part, counts in zip(grader.parts, grader.operational.counting, strict=True):
         weight, item = float(part.weight), part.item
         inconsistency = yardstick.inconsistency.get(item.name) if item else None
+        if item and inconsistency is None and item.adjust and weight and len(item.score):
+            inconsistency, is_measured = UNKNOWN_SHARE * float(item.score.var()), False
         if item is None or inconsistency is None:
-            if item and item.adjust and weight:
-                return None
             exact += weight * np.nan_to_num(part.scores) * counts
             continue
-        mean, unsure, k = _unbiased_means(item, yardstick.fits.get(item.name), examinees)
+        essays = _Essays.of(item, yardstick)
         answered = np.zeros(examinees, dtype=bool)
         answered[item.examinee[~item.blank]] = True
         scale = weight * part.multiple * (counts & answered)
-        marked += scale * mean
-        noise += scale**2 * inconsistency / k
-        doubt += scale**2 * unsure
+        marked += scale * essays.mean
+        noise += scale**2 * inconsistency / essays.k
+        doubt += scale**2 * essays.doubt
+        hidden += scale**2 * essays.hidden
         on_offer += scale * (item.high - item.low)
+        batches.append(_batch(item, examinees))
 
     w = grader.item_weights
     alone = w**2 @ errors.inconsistency.diagonal()
     noise = noise * ratio(w @ errors.inconsistency @ w, alone, otherwise=1.0) + doubt
-
-    objective = yardstick.sitting.objective
-    predictors = [exact, on_offer]
-    if objective is not None:
-        predictors += [np.nan_to_num(objective), np.isnan(objective) * 1.0]
-    expected = _regressed(marked, predictors, complete)
-    surprise = marked - expected
-    spread = max(float(np.mean(surprise**2 - noise, where=complete)), 0.0)
+    sitting, predictors = yardstick.sitting, [exact, on_offer]
+    if sitting.objective is not None:
+        predictors += [np.nan_to_num(sitting.objective), np.isnan(sitting.objective) * 1.0]
+    surprise = np.where(complete, marked - _regressed(marked, predictors, complete), 0.0)
+    # Examinees who share a centre or a rater are alike, beyond what their other scores show.
+    for groups in ([] if sitting.centre is None else [sitting.centre], batches):
+        peers = sum((_others_mean(group, surprise) for group in groups), np.zeros(examinees))
+        surprise -= max(float(ratio(peers @ surprise, peers @ peers, otherwise=0.0)), 0.0) * peers
+    expected = marked - surprise
+    spread = max(float(np.mean(surprise**2 + hidden - noise, where=complete)), 0.0)
     trust = ratio(spread, spread + noise, otherwise=1.0)
-    mean = exact + expected + trust * surprise
-    return TrueComposites(np.where(complete, mean, np.nan), np.sqrt(trust * noise), grader)
+    mean = np.where(complete, exact + expected + trust * surprise, np.nan)
+    return TrueComposites(mean, np.sqrt(trust * noise + trust**2 * hidden), grader, is_measured)
 
 
-def _unbiased_means(
-    item: Item, fit: JointFit | None, examinees: int
-) -> tuple[Floats, Floats, Ints]:
-    """Each essay's mean less leniency, the variance of that leniency, and its ratings (or 1)."""
-    # Checks count here, as they are evidence. An agreed mark does only where it stands alone.
-    rows: Rows = slice(None)
-    if (agreed := item.role == Role.AGREED).any():
-        rows = ~agreed | (item.on_same_essay(~agreed) == 0)
-    examinee = item.examinee[rows]
-    k = np.maximum(count_by(examinee, examinees), 1)
-    if fit is None:
-        return sum_by(examinee, item.score[rows], examinees) / k, np.zeros(examinees), k
-    total = sum_by(examinee, (item.score - fit.bias * item.independent)[rows], examinees)
-    return total / k, sum_by(examinee, fit.doubt[rows], examinees) / k**2, k
+@dataclass(frozen=True, eq=False)
+class _Essays:
+    """One item's essays, by examinee."""
+
+    mean: Floats  # of the ratings less their leniency, as if the scale had no top
+    k: Ints  # the ratings in that mean, or 1
+    doubt: Floats  # the variance of the leniency that is left in it
+    hidden: Floats  # the variance of what the top of the scale hides
+
+    @classmethod
+    def of(cls, item: Item, yardstick: Yardstick) -> "_Essays":
+        # Checks count here, as they are evidence. An agreed mark does only where it stands alone.
+        rows: Rows = slice(None)
+        repeats = (item.role == Role.AGREED) | ((item.doubt == Doubt.COPIED) & ~item.counted)
+        if repeats.any():
+            rows = ~repeats | (item.on_same_essay(~repeats) == 0)
+        examinee, examinees = item.examinee[rows], len(yardstick.sitting.examinees)
+        k = np.maximum(count_by(examinee, examinees), 1)
+
+        def mean(values: Floats | Mask) -> Floats:
+            return sum_by(examinee, values[rows], examinees) / k
+
+        if fit := yardstick.fits.get(item.name):
+            scores, doubt = mean(item.score - fit.bias * item.independent), mean(fit.doubt) / k
+        else:
+            scores, doubt = mean(item.score), yardstick.unfitted_leniency.get(item.name, 0.0) / k
+        beyond, variance = headroom(item)
+        at_top = mean(item.score == item.high) if variance else np.zeros(examinees)
+        return cls(scores + beyond * at_top, k, doubt, variance * at_top**2)
+
+
+def _batch(item: Item, examinees: int) -> Ints:
+    """For each examinee, 1 more than the code of a rater who was dealt their essay; 0 for none."""
+    batch = np.zeros(examinees, dtype=np.int64)
+    batch[item.examinee[item.operational]] = 1 + item.rater[item.operational]
+    return batch
+
+
+def _others_mean(group: Ints, values: Floats) -> Floats:
+    """Of the others in each examinee's group, as if it had ten more at 0. Group 0 is none."""
+    others = sum_by(group, values)[group] - values
+    return np.where(group > 0, others / (count_by(group)[group] + 9), 0.0)
 
 
 def _regressed(y: Floats, predictors: list[Floats], among: Mask) -> Floats:

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from scipy.special import chdtri
 
-from raterboard.core.sitting import Item
+from raterboard.core.arrays import starts_run
+from raterboard.core.sitting import Item, Sitting
 from raterboard.models.joint.ratings import Ratings
 from raterboard.models.joint.results import JUDGED_SHARE, SIGNIFICANT, SMALL_RATIO
 
@@ -13,7 +14,17 @@ POWER = 0.8
 PER_RATER = 3  # fewer would leave raters unlinked
 
 
-def second_marks_needed(item: Item) -> int:
+def second_marks_needed(sitting: Sitting, items: list[Item]) -> int:
+    """Where one reading scores several criteria, one second reading serves them all."""
+    needed = [_needed(item) for item in items]
+    if len(items) == 1:
+        return _roughly(needed[0])
+    readings = np.sort(np.concatenate([sitting.readings(item) for item in items]), kind="stable")
+    distinct = np.count_nonzero(starts_run(readings))
+    return _roughly(max(*needed, int(sum(needed) * distinct / len(readings))))
+
+
+def _needed(item: Item) -> int:
     """Enough to rule out a leniency that matters, four times in five, if there is none.
 
     M second marks spread evenly over J raters give J − 1 contrasts, each with a signal-to-noise
@@ -34,7 +45,7 @@ def second_marks_needed(item: Item) -> int:
     return int(max(wanted - have, have))
 
 
-def roughly(count: int) -> int:
+def _roughly(count: int) -> int:
     """Up to two significant figures."""
     unit = 10 ** max(len(str(count)) - 2, 1)
     return int(math.ceil(count / unit) * unit)

@@ -120,7 +120,7 @@ def test_the_second_marks_asked_for_do_settle_it():
     [
         "a P 9; b P 8; c P 7; c Q 7; d Q 6; e Q 5",
         "a P 7; b P 5; c P 8; d Q 4; e Q 6; f Q 3",
-        "a P 9; a Q 8; b P 8; b Q 7; c P 7; c Q 6",
+        "a P 9; a Q 8; b P 8; b Q 7; c P 7; c R 6",
     ],
 )
 def test_a_handful_of_marks_cannot_tell(rows):

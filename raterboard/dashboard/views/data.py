@@ -55,6 +55,7 @@ def _results(workspace: Workspace, analysis: Analysis, next_steps: Callable[[], 
     widgets.paragraph(
         ("A simulated sample: " if workspace.is_sample else "") + size_sentence(analysis)
     )
+    widgets.show_grave_findings(analysis)
     widgets.show_verdict(analysis)
     if len(otherwise := awarded_otherwise(analysis)):
         with st.expander("The examinees whose awarded grade differs"):

@@ -9,10 +9,14 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.figures import verdict as figures
 from raterboard.dashboard.workspace import current
-from raterboard.report import seeds, summary, verdict
+from raterboard.report import assumptions, seeds, summary, verdict, wrong_grades
 
 
 def show(analysis: Analysis) -> None:
+    widgets.show_grave_findings(analysis)
+    if len(slips := assumptions.suspects(analysis.fit)):
+        st.subheader("Probable slips", anchor=False)
+        widgets.table(slips)
     widgets.show_verdict(analysis)
     if analysis.fit.yardstick.declaration_refuted and not analysis.decisions.approval:
         workspace = current()
@@ -22,11 +26,11 @@ def show(analysis: Analysis) -> None:
             on_click=workspace.set_exam,
             args=(replace(workspace.exam, allocation="unknown"),),
         )
-    if moves := analysis.comparisons.get(analysis.verdict.recommended):
-        up, down, same = st.columns(3)
-        up.metric("Grades that go up", f"{moves.up:,}", border=True)
-        down.metric("Grades that go down", f"{moves.down:,}", border=True)
-        same.metric("Grades that stay", f"{moves.unchanged:,}", border=True)
+    if headline := wrong_grades.headline_figures(analysis):
+        for place, (title, count) in zip(st.columns(4), headline.items(), strict=False):
+            place.metric(title, count, border=True)
+    widgets.note(*assumptions.doubts(analysis))
+
     st.subheader("What to do next", anchor=False)
     st.markdown("\n".join(f"1. {step}" for step in verdict.next_steps(analysis)))
 
@@ -41,6 +45,11 @@ def show(analysis: Analysis) -> None:
         st.caption("Clearly lenient or severe, in order of the points that they move in all.")
         widgets.table(who)
     _schemes(analysis)
+    st.header("What was checked", anchor=False)
+    widgets.paragraph(assumptions.checks_sentence(analysis))
+    widgets.section(
+        "Each check", "checks", lambda: widgets.table(assumptions.checks_table(analysis))
+    )
     _statistics(analysis)
 
 
@@ -49,8 +58,7 @@ def _schemes(analysis: Analysis) -> None:
     if fit.outcomes:
         st.header("Which scheme to trust", anchor=False)
         widgets.paragraph(verdict.dealing_sentence(fit))
-        columns = ["scheme", "title", "standing", "effect_left", "changed_percent"]
-        widgets.table(summary.scheme_effects(analysis, with_operational=True).filter(columns))
+        widgets.table(summary.main_effects(analysis))
     widgets.note(*summary.objections(analysis))
     widgets.offer_unasked(analysis)
     if fit.outcomes:

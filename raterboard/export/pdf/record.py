@@ -9,13 +9,23 @@ from raterboard.core.wording import counted, quoted
 from raterboard.export.pdf import charts
 from raterboard.export.pdf.document import Document
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import applied, colours, final, raters, summary, verdict
+from raterboard.report import (
+    applied,
+    assumptions,
+    colours,
+    final,
+    raters,
+    summary,
+    verdict,
+    wrong_grades,
+)
 from raterboard.schemes import SCHEMES
 
 _MOST_MOVERS = 120
 _MOST_RATERS = 45
 _MOST_CENTRES = 12
 _MOST_CHARTS = 6
+_MOST_SLIPS = 10
 _METHOD = (
     "A mark differs from what an essay deserves for two reasons. A rater may be lenient or severe "
     "with everyone, which is their leniency. And any rater judges one script a little differently "
@@ -23,13 +33,13 @@ _METHOD = (
     "cannot: only more marks for each script reduce it.",
     "Leniency shows in essays that several raters marked. A rater's average shows it too, but only "
     "if scripts were dealt at random, since a rater with abler examinees has a higher average "
-    "without being lenient. Adjusting is recommended only where the raters are shown to differ by "
-    "enough to matter, and by a scheme whose assumptions these marks do not contradict.",
+    "without being lenient. Adjusting is recommended only where the raters are shown to differ and "
+    "fewer grades would be wrong, and by a scheme whose assumptions these marks do not contradict.",
     "Each mark is adjusted on its own, and stays within the scale. An agreed mark moves by the "
-    "mean of its raters' adjustments. An adjudicator's final mark and a blank answer are never "
-    "adjusted. The composite is the sum of each part's score times its weight, and earns a grade "
-    "if it reaches that grade's cut. A change in the composite is rounded to the step in which "
-    "that examinee's composite can move, so an adjustment too small to see moves no grade.",
+    "mean of its raters' adjustments. An adjudicator's final mark, a blank answer and full marks "
+    "are never adjusted. The composite is the sum of each part's score times its weight, and earns "
+    "a grade if it reaches that grade's cut. A change in the composite is rounded to the step in "
+    "which that examinee's composite can move, so an adjustment too small to see moves no grade.",
 )
 
 
@@ -46,6 +56,8 @@ def record(analysis: Analysis) -> bytes:
 def _verdict(document: Document, analysis: Analysis) -> None:
     for finding in analysis.findings_that_are(grave=True):
         document.callout("Check this first", finding)
+    if len(slips := assumptions.suspects(analysis.fit)):
+        _first_of(document, slips, _MOST_SLIPS, "probable slips")
     if approval := analysis.decisions.approval:
         headline, reason = approval.verdict
         document.callout(f"The advice when approved: {headline}", reason)
@@ -57,6 +69,8 @@ def _verdict(document: Document, analysis: Analysis) -> None:
 def _policy(document: Document, analysis: Analysis) -> None:
     document.heading("The policy")
     document.callout("The grades to be awarded", final.policy_sentence(analysis))
+    if wrong := wrong_grades.policy_sentences(analysis):
+        document.paragraph(" ".join(wrong))
     chosen, recommended = analysis.exam.policy.scheme, analysis.verdict.recommended
     if chosen != recommended and not analysis.decisions.approval:
         document.paragraph(
@@ -104,11 +118,7 @@ def _schemes(document: Document, analysis: Analysis) -> None:
     document.heading("What each scheme would do")
     document.paragraph(verdict.dealing_sentence(analysis.fit))
     if analysis.fit.outcomes:
-        effects = summary.scheme_effects(analysis, with_operational=True)
-        shown = ["scheme", "title", "standing", "effect_left"]
-        document.table(
-            effects.filter([*shown, "changed_percent" if analysis.exam.grades else "mean_change"])
-        )
+        document.table(summary.main_effects(analysis))
     for objection in summary.objections(analysis):
         document.small(objection)
 
@@ -145,6 +155,8 @@ def _method(document: Document, analysis: Analysis) -> None:
     for name in dict.fromkeys([analysis.exam.policy.scheme, analysis.verdict.recommended]):
         if name != OPERATIONAL and name in SCHEMES:
             document.paragraph(f"{summary.scheme_label(name)}: {SCHEMES[name].description}")
+    document.caption(assumptions.checks_sentence(analysis))
+    document.table(assumptions.checks_table(analysis))
     document.caption("The parts of the composite, and the marking rules:")
     document.table(applied.part_table(analysis))
     document.table(applied.rule_table(analysis))

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from raterboard.core.arrays import renumber
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.sitting import Item, Role, Sitting
 
 TOGETHER = 0.8  # the share of two items' readings that they must have in common
 
@@ -21,6 +21,7 @@ def totals(sitting: Sitting, items: Sequence[Item]) -> dict[tuple[str, ...], Ite
     """
     if len(items) < 2:
         return {}
+    items = [item.only(item.role != Role.REMARK) for item in items]
     readings = [sitting.readings(item) for item in items]
     column = np.repeat(np.arange(len(items)), list(map(len, readings)))
     rated = csr_array((np.ones(len(column)), (renumber(np.concatenate(readings)), column)))
@@ -33,12 +34,20 @@ def totals(sitting: Sitting, items: Sequence[Item]) -> dict[tuple[str, ...], Ite
         if len(members) < 2:
             continue
         first = items[members[0]]
-        total = np.zeros(len(first.score))
+        total, doubt = np.zeros(len(first.score)), first.doubt
         for member in members:
             item = items[member]
-            by_reading = pd.Series(item.score).groupby(readings[member]).mean()
-            total += by_reading.reindex(readings[members[0]]).to_numpy() / (item.high - item.low)
+            own = pd.DataFrame({"score": item.score, "doubt": item.doubt}).groupby(readings[member])
+            beside = own.agg({"score": "mean", "doubt": "max"}).reindex(readings[members[0]])
+            total += beside["score"].to_numpy() / (item.high - item.low)
+            doubt = np.maximum(doubt, beside["doubt"].fillna(0).to_numpy(np.int8))
         names = tuple(items[member].name for member in members)
-        whole = replace(first, name=" + ".join(names), score=total, seeds=first.seeds.none())
+        whole = replace(
+            first,
+            name=" + ".join(names),
+            score=total,
+            doubt=doubt,
+            seeds=first.seeds.only(slice(0)),
+        )
         found[names] = whole.only(~np.isnan(total))
     return found

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from raterboard.core.arrays import Floats, Ints, mean_by, ratio
+from raterboard.core.arrays import Floats, Ints, Mask, mean_by, ratio
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.sitting import Doubt, Item, Sitting
 
 OBJECTIVE, OTHER_ITEMS = "objective", "other items"
 
@@ -29,10 +29,10 @@ class Covariates:
             found[OBJECTIVE] = self.sitting.objective
         others = [other for other in self.sitting.items if other is not item]
         if others:
-            own = pd.Index(self.sitting.readings(item))
+            own = pd.Index(self.sitting.readings(item)[item.sampled])
             examinees, scores = [], []
             for other in others:
-                rows = other.operational & ~pd.Index(self.sitting.readings(other)).isin(own)
+                rows = _scored(other) & ~pd.Index(self.sitting.readings(other)).isin(own)
                 examinees.append(other.examinee[rows])
                 scores.append(self._standard[other.name][own_rater_removed][rows])
             size = len(self.sitting.examinees)
@@ -44,7 +44,7 @@ class Covariates:
         """Each item's scores in standard deviations from its mean, and from their rater's mean."""
 
         def about(item: Item, group: Ints) -> Floats:
-            rows = item.operational
+            rows = _scored(item)
             means = mean_by(group[rows], item.score[rows], len(item.raters))
             spread = item.score[rows].std() if rows.any() else 0.0
             return ratio(item.score - means[group], spread, otherwise=0.0)
@@ -53,3 +53,7 @@ class Covariates:
             item.name: (about(item, np.zeros_like(item.rater)), about(item, item.rater))
             for item in self.sitting.items
         }
+
+
+def _scored(item: Item) -> Mask:
+    return item.operational & item.usable(Doubt.COPIED)

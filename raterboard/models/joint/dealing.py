@@ -69,7 +69,7 @@ def intake_p(item: Item, covariate: Floats) -> float | None:
     Kruskal and Wallis's statistic. Raters who share essays have correlated means, so its
     reference is the scaled chi-square with the same mean and variance (Satterthwaite).
     """
-    rows = item.operational & ~item.pooled[item.rater] & ~np.isnan(covariate[item.examinee])
+    rows = item.dealt & ~item.pooled[item.rater] & ~np.isnan(covariate[item.examinee])
     essay, rater = renumber(item.examinee[rows]), renumber(item.rater[rows])
     values = covariate[np.flatnonzero(count_by(item.examinee[rows]))]
     if len(values) < _LEAST_ESSAYS or np.ptp(values) < 1e-9:
@@ -90,7 +90,7 @@ def intake_p(item: Item, covariate: Floats) -> float | None:
 
 def centres_p(item: Item, centre: Ints) -> float | None:
     """Do two scripts from one centre go to the same rater more often than chance would have it?"""
-    rows = np.flatnonzero(item.operational & ~item.pooled[item.rater] & (centre[item.examinee] > 0))
+    rows = np.flatnonzero(item.dealt & ~item.pooled[item.rater] & (centre[item.examinee] > 0))
     rows = rows[starts_run(item.examinee[rows])]
     if len(rows) < _LEAST_ESSAYS:
         return None
@@ -112,9 +112,12 @@ def batches_p(fit: JointFit) -> float:
     or centres. It needs two models, of which the item's own `fit` may be either."""
     if fit.batches_p is not None:
         return fit.batches_p
-    no_panels = np.zeros((len(fit.ratings.batch_raters), 0))
-    products = design_of(fit.ratings, panels=no_panels)[0].products()
-    null = fit if fit.is_plain and not fit.has_batches else fit_ratios(products.without(BATCH))
+    ratings = fit.ratings
+    # A gap between unlinked groups may be leniency, so it is no evidence about the batches.
+    panels = ratings.group_levels() if ratings.split else np.zeros((len(ratings.batch_raters), 0))
+    products = design_of(ratings, panels=panels)[0].products()
+    is_null = fit.is_plain and not fit.has_batches and not ratings.split
+    null = fit if is_null else fit_ratios(products.without(BATCH))
     start, deviance = null.ratios.copy(), null.deviance
     del null
     start[[LENIENCY, BATCH]] = start[LENIENCY] / 2 + 0.01

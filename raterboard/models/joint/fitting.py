@@ -1,18 +1,20 @@
 """Fitting the joint model: leniency told apart from the ability of the scripts dealt."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, sum_by
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Item
+from raterboard.core.sitting import Doubt, Item
 from raterboard.models.joint import reml
 from raterboard.models.joint.covariates import Covariates
-from raterboard.models.joint.design import Design
+from raterboard.models.joint.design import APART, Design
 from raterboard.models.joint.equations import Equations, effects_at
+from raterboard.models.joint.outliers import MATTERS, Unshrunk
 from raterboard.models.joint.products import BATCH, CENTRE, EXAMINEE, LENIENCY, Products
 from raterboard.models.joint.ratings import Ratings
 from raterboard.models.joint.results import (
@@ -20,12 +22,13 @@ from raterboard.models.joint.results import (
     LEAST_DF,
     SIGNIFICANT,
     SMALL_RATIO,
+    UNKNOWN_SHARE,
     JointFit,
     PositionEffect,
 )
 from raterboard.models.joint.terms import design_of
 from raterboard.models.longford.variances import Variances
-from raterboard.models.support import Unsupported, check_adjustable
+from raterboard.models.support import is_adjustable
 
 MOST_RATERS = 6_000
 _START = np.array([2.0, 0.1, 0.1, 0.2])
@@ -57,7 +60,7 @@ class JointModel:
         ratios, effects, noise, deviance = best.ratios, best.effects, best.variance, best.deviance
         leniency, own_error = self._leniency(effects), self._error_variance(best)
         doubt = np.sum(self._centred(reml.doubt(best)[d.raters]) ** 2, axis=1)
-        positions = self._position_effects(best)
+        positions, unshrunk = self._position_effects(best), self._unshrunk(best)
         del best  # with its factorisation, before the tests make theirs
 
         def with_leniency(value: float) -> Equations:
@@ -73,12 +76,26 @@ class JointModel:
         enough = self._evidence_df >= LEAST_DF
         if enough and ratios[LENIENCY] > reml.NOTHING:
             p = reml.boundary_p(with_leniency(0.0).deviance, deviance)
-        if ratios[LENIENCY] < SMALL_RATIO:
-            at = with_leniency(SMALL_RATIO)
+        separable = EXAMINEE in products.free
+        small = SMALL_RATIO if separable else SMALL_RATIO * UNKNOWN_SHARE
+        if ratios[LENIENCY] < small:
+            at = with_leniency(small)
             cautious_variance = self._error_variance(at) + self._leniency(at.effects) ** 2
+            unshrunk = self._unshrunk(at)
             # What holds of a few linked raters need not hold of the many who are not.
             known = self._load[self.judged].sum() >= JUDGED_SHARE * self._load.sum()
             is_small = enough and known and reml.boundary_p(at.deviance, deviance) < SIGNIFICANT
+            del at
+
+        far_out, far_p = unshrunk.far_out()
+        if enough and len(far_out) and not self.ratings.far_out:
+            return self._with_apart(far_out, far_p)
+        if self.ratings.far_out and p >= SIGNIFICANT:
+            # The rest are not shown to differ, which is not to say that each is known to be fair.
+            own_error = np.where(d.apart, own_error, cautious_variance)
+        in_sds = np.nan_to_num(leniency) / noise**0.5
+        doubt += noise * unshrunk.further_variance(in_sds, APART)
+        cautious_variance += noise * unshrunk.further_variance(0 * in_sds, APART)
 
         batches_p = None
         if self._adds_only_batches:
@@ -88,7 +105,6 @@ class JointModel:
         between = d.predicted(effects)[: len(self.ratings.examinee)]
         bias = np.nan_to_num(leniency)[self.ratings.item.rater] + self._offsets(effects)
         true = float(variance[EXAMINEE] + variance[CENTRE] + between.var())
-        separable = EXAMINEE in products.free
         return JointFit(
             ratings=self.ratings,
             has_batches=bool(d.batch.shape[1]),
@@ -100,6 +116,7 @@ class JointModel:
             error_variance=own_error + doubt,
             unseen_variance=float(variance[LENIENCY]) * self._unseen,
             p=p,
+            unlike=unshrunk.unlike_zero() if enough else far_out[:0],
             batches_p=batches_p,
             is_small=bool(is_small),
             cautious_se=np.sqrt(cautious_variance),
@@ -108,11 +125,30 @@ class JointModel:
                 float(variance[LENIENCY]),
                 noise if separable else np.nan,
             ),
+            noise=noise,
             residual_variance=float(variance[EXAMINEE]) + noise,
             positions=positions,
             bias=bias,
             expected=self._expected(effects, bias),
         )
+
+    def _with_apart(self, far_out: Ints, p: float) -> JointFit:
+        """The fit in which these raters have a variance of their own. `p` is the furthest's."""
+        ratings = replace(self.ratings, far_out=tuple(far_out.tolist()))
+        fit = replace(self, ratings=ratings, design=replace(self.design, apart=ratings.apart)).fit()
+        # The partner of a far-out rater can seem so too, until that rater is set apart.
+        clear = np.abs(fit.leniency[far_out]) > 3 * np.sqrt(fit.error_variance[far_out])
+        clear &= np.abs(fit.leniency[far_out]) > MATTERS * fit.noise**0.5
+        if not clear.any():
+            return fit
+        unlike = np.union1d(fit.unlike, far_out[clear])
+        return replace(fit, p=min(fit.p, p), is_small=False, far_out=far_out[clear], unlike=unlike)
+
+    def _unshrunk(self, at: Equations) -> Unshrunk:
+        d, sd = self.design, at.variance**0.5
+        among = self.judged & ~d.apart & (self._load > 0)
+        variance = at.covariance(d.raters).diagonal()
+        return Unshrunk.of(at.effects[d.raters] / sd, variance, at.ratios[LENIENCY], among)
 
     @property
     def _adds_only_batches(self) -> bool:
@@ -128,10 +164,9 @@ class JointModel:
             return min(self.ratings.second_marks, d.df)
         return d.df - int(self.judged.sum())
 
-    @cached_property
+    @property
     def _load(self) -> Floats:
-        item = self.ratings.item
-        return sum_by(item.rater, item.share, len(item.raters))
+        return self.ratings.item.load
 
     @cached_property
     def _share(self) -> Floats:
@@ -154,8 +189,8 @@ class JointModel:
         item = self.ratings.item
         effect = np.zeros(len(item.positions))
         effect[self.positions] = effects[self.design.rating_columns]
-        offsets = effect[item.position]
-        return np.asarray(offsets - np.average(offsets, weights=item.share + 1e-12))
+        offsets, weights = effect[item.position], item.dealt + 1e-12 * item.sampled
+        return np.asarray(offsets - np.average(offsets, weights=weights))
 
     def _position_effects(self, at: Equations) -> tuple[PositionEffect, ...]:
         item, columns = self.ratings.item, self.design.rating_columns
@@ -192,42 +227,58 @@ class JointModel:
         return np.asarray(scores - d.unexplained(effects)[: len(scores)])
 
 
-def model_of(item: Item, scores: Covariates, at_random: bool) -> JointModel:
-    """The model of one item, ready to fit. Raises `Unsupported` if its ratings allow none."""
-    check_adjustable(item)
+class NoFit(Enum):
+    """Why an item has no joint model. Each value is a clause."""
+
+    NOTHING_TO_ADJUST = "there is nothing to adjust"
+    TOO_MANY_RATERS = f"there are more than {MOST_RATERS:,} raters"
+    NO_FIRST_MARKS = "no operational mark can be used to compare raters"
+    UNLINKED = (
+        "only blind second marks of a random sample, seeds, or scripts dealt at random can tell a "
+        "lenient rater from an able batch"
+    )
+    TOO_FEW = "there are too few ratings"
+    UNDETERMINED = "the ratings do not determine the model"
+
+
+def model_of(ratings: Ratings, scores: Covariates, at_random: bool) -> JointModel | NoFit:
+    """The model of one item's ratings, ready to fit."""
+    item, centre = ratings.item, scores.sitting.centre
+    if not is_adjustable(item):
+        return NoFit.NOTHING_TO_ADJUST
     if item.judged.sum() > MOST_RATERS:
-        raise Unsupported(f"there are more than {MOST_RATERS:,} raters")
-    ratings, centre = Ratings(item), scores.sitting.centre
-    covariates = scores.of(item, own_rater_removed=at_random).values()
+        return NoFit.TOO_MANY_RATERS
     if not len(ratings.batch_raters):
-        raise Unsupported("no rater gave an operational mark")
+        return NoFit.NO_FIRST_MARKS
     if at_random:
         group, judged, panels = np.zeros(len(item.raters), np.int64), item.judged, None
     elif ratings.linked.any():
         group, judged, panels = ratings.group, ratings.linked, ratings.panels()
     else:
-        raise Unsupported(
-            "only second marks, seeds, or scripts dealt at random can tell a lenient rater "
-            "from an able batch"
-        )
+        return NoFit.UNLINKED
+    # Their scripts may have been under-marked, so their higher marks may be no leniency.
+    judged = judged & (count_by(item.rater[item.doubt == Doubt.SECOND_ONLY], len(judged)) == 0)
+    covariates = scores.of(item, own_rater_removed=at_random).values()
     design, positions = design_of(ratings, covariates, centre, panels)
     if design.df < 2:
-        raise Unsupported("there are too few ratings")
+        return NoFit.TOO_FEW
     return JointModel(ratings, design, positions, group, judged, centre is None and not covariates)
 
 
 def fit_items(
     items: Iterable[Item], covariates: Covariates, at_random: bool
-) -> tuple[dict[str, JointFit], dict[str, str]]:
-    """The fit of each item that allows one, and for each other item a clause that says why not."""
+) -> tuple[dict[str, JointFit], dict[str, NoFit]]:
+    """The fit of each item that allows one, and why each other item does not."""
     fits, why_not = {}, {}
     for item in items:
         try:
-            fits[item.name] = model_of(item, covariates, at_random).fit()
-        except Unsupported as reason:
-            why_not[item.name] = str(reason)
+            model = model_of(Ratings(item), covariates, at_random)
+            if isinstance(model, NoFit):
+                why_not[item.name] = model
+            else:
+                fits[item.name] = model.fit()
         except np.linalg.LinAlgError:
-            why_not[item.name] = "the ratings do not determine the model"
+            why_not[item.name] = NoFit.UNDETERMINED
     return fits, why_not
 
 

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, diags_array
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, renumber, starts_run
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Item, Role
+from raterboard.core.sitting import Doubt, Item
 from raterboard.models.linkage.laplacian import group_means
 from raterboard.models.linkage.teams import linked_groups
 from raterboard.models.numerics.dense import Cholesky
@@ -26,18 +26,16 @@ class Ratings:
     """
 
     item: Item
+    far_out: tuple[int, ...] = ()  # raters whom the spread of the others cannot explain
 
     @cached_property
     def rows(self) -> Ints:
-        """A rater who reads a script again remembers it, so only the first reading is evidence."""
-        item = self.item
-        rows = np.flatnonzero(item.independent & ~item.pooled[item.rater] & ~item.blank)
-        return rows[starts_run(item.examinee[rows], item.rater[rows])]
+        return np.flatnonzero(self.item.evidence)
 
     @cached_property
     def seed_rows(self) -> Ints:
         seeds = self.item.seeds
-        rows = np.flatnonzero(~self.item.pooled[seeds.rater])
+        rows = np.flatnonzero(~self.item.pooled[seeds.rater] & (seeds.doubt == Doubt.NONE))
         return rows[starts_run(seeds.script[rows], seeds.rater[rows])]
 
     @cached_property
@@ -66,31 +64,39 @@ class Ratings:
     def second_marks(self) -> int:
         return len(self.essay) - int(self.essay.max(initial=-1)) - 1
 
+    @property
+    def only_seeds(self) -> bool:
+        """No examinee's essay has a second mark."""
+        return len(self.rows) == len(self.examinee)
+
     @cached_property
     def checkers(self) -> Mask:
         """Team leaders and the like. Their standard says nothing of how the markers differ."""
         item, rater = self.item, self.item.rater[self.rows]
-        marking = count_by(rater[(item.role != Role.CHECK)[self.rows]], len(item.raters))
+        marking = count_by(rater[item.dealt[self.rows]], len(item.raters))
         given = count_by(rater, len(item.raters))
         return np.asarray((marking <= CHECKER * given) & (given > 0))
 
+    @property
+    def apart(self) -> Mask:
+        """The raters whose leniency has a wide variance of its own, not that of the others."""
+        return self.checkers | np.isin(np.arange(len(self.checkers)), self.far_out)
+
     @cached_property
     def batch_raters(self) -> Ints:
-        return np.flatnonzero(
-            count_by(self.item.rater[self.rows][self.item.operational[self.rows]])
-        )
+        return np.flatnonzero(count_by(self.item.rater[self.rows][self.item.dealt[self.rows]]))
 
     @property
     def batch(self) -> csr_array:
         """An essay with k operational raters takes 1/k of each one's batch."""
-        dealt = np.flatnonzero(self.item.operational[self.rows])
+        dealt = np.flatnonzero(self.item.dealt[self.rows])
         essay, column = self.essay[dealt], renumber(self.item.rater[self.rows[dealt]])
         k = count_by(essay, len(self.k))
         return sparse_rows(1 / k[essay], column, k, len(self.batch_raters))
 
     @property
     def laplacian(self) -> csr_array:
-        """A′NA, as for the teams, but with seeds and re-marks, and without listing the pairs."""
+        """A′NA, as for the teams, but with seeds, and without listing the pairs."""
         k, raters = self.k, len(self.item.raters)
         rater, k = self.rater[(k > 1)[self.essay]], k[k > 1]
         scaled = sparse_rows(np.repeat(k**-0.5, k), rater, k, raters)
@@ -109,14 +115,18 @@ class Ratings:
     def split(self) -> bool:
         return len(np.unique(self.group[self.linked])) > 1
 
+    def group_levels(self) -> Floats:
+        """Batches × linked groups: the patterns in which a whole group's batches move together."""
+        group = renumber(self.group[self.batch_raters])
+        return np.asarray((group[:, None] == np.arange(group.max() + 1)) / np.sqrt(count_by(group)))
+
     def panels(self) -> Floats:
         """The patterns of batch effects that shared essays can hardly tell from leniency.
 
         They include each linked group's common level, and the own level of a rater with no link.
         """
-        group = renumber(self.group[self.batch_raters])
-        patterns = (group[:, None] == np.arange(group.max() + 1)) / np.sqrt(count_by(group))
-        if (weak := self._weak_directions()[self.batch_raters]).size:
+        patterns, weak = self.group_levels(), self._weak_directions()[self.batch_raters]
+        if weak.size:
             left, sizes, _ = np.linalg.svd(
                 weak - patterns @ (patterns.T @ weak), full_matrices=False
             )

@@ -1,10 +1,10 @@
 """What the joint model finds on one item, and the thresholds by which that is read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from raterboard.core.arrays import Floats, count_by, mean_by, ratio
+from raterboard.core.arrays import Floats, Ints, count_by, mean_by, ratio
 from raterboard.models.joint.ratings import Ratings
 from raterboard.models.longford.variances import Variances
 
@@ -12,6 +12,8 @@ SIGNIFICANT = 0.05
 LEAST_DF = 10  # with fewer, no difference between raters is taken as shown
 SMALL_SHARE = 0.05  # of a mark's error variance: leniency shown to be below it does not matter
 SMALL_RATIO = SMALL_SHARE / (1 - SMALL_SHARE)
+A_BATCH = 10  # essays, from which a rater with no estimate rules out an all-clear
+UNKNOWN_SHARE = 0.25  # of σa² + σe², taken as σe² where nothing measures it
 JUDGED_SHARE = 0.8  # of the scores, by raters with an estimate, for leniency to be called small
 
 
@@ -43,18 +45,27 @@ class JointFit:
     error_variance: Floats  # of each leniency, about its linked group's mean
     unseen_variance: float  # in a score, from the levels of groups that nothing links
     p: float  # of the test that the raters do not differ
+    unlike: Ints  # the raters who, on their own marks, differ by enough to matter
     batches_p: float | None  # of the test that batches do not differ, if this model affords it
     is_small: bool  # leniency is shown to be below SMALL_SHARE
     cautious_se: Floats  # of taking every leniency as 0, where they are not shown to differ
     variances: Variances  # `true` takes in batch, centre and covariates; NaN if not separable
+    noise: float  # σe², which without second marks takes in the examinee's variance
     residual_variance: float  # examinee + inconsistency
     positions: tuple[PositionEffect, ...]
     bias: Floats  # for each of the item's ratings, its rater's leniency and its position's effect
     expected: Floats  # each essay's true score, as its batch, centre and covariates predict it
+    far_out: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # of the unlike raters
 
     @property
     def raters_differ(self) -> bool:
         return self.p < SIGNIFICANT
+
+    @property
+    def unjudged(self) -> Ints:
+        """The raters who marked a batch of their own, and whom nothing compares with another."""
+        item = self.ratings.item
+        return np.flatnonzero(np.isnan(self.leniency) & (item.load >= A_BATCH) & ~item.pooled)
 
     @property
     def doubt(self) -> Floats:

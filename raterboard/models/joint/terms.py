@@ -49,7 +49,7 @@ def design_of(
         y=score - score.mean(),
         essay=ratings.essay,
         rater=ratings.rater,
-        apart=ratings.checkers,
+        apart=ratings.apart,
         of_rating=of_rating[:, rating_kept],
         of_essay=of_essay[:, essay_kept],
         batch=batch,

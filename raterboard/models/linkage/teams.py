@@ -17,7 +17,7 @@ from raterboard.core.arrays import (
     sum_by,
 )
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Item
+from raterboard.core.sitting import Doubt, Item
 from raterboard.models.linkage.bridges import raters_cut_off
 
 
@@ -99,7 +99,7 @@ def linked_groups(essay: Ints, rater: Ints, raters: int) -> Ints:
 
 def linking(item: Item) -> Mask:
     """The ratings that can link raters: blind, unselected, by one person, and answered."""
-    usable = item.sampled & ~item.pooled[item.rater]
+    usable = item.usable(Doubt.COPIED) & ~item.pooled[item.rater]
     return usable & ~(item.unanswered(usable) & (item.on_same_essay(usable) > 1))
 
 

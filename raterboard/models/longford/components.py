@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from raterboard.core.arrays import Ints, count_by
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.arrays import Ints, Mask, count_by
+from raterboard.core.sitting import Doubt, Item, Sitting
 from raterboard.models.longford.variances import Moments, Variances, from_operational, from_study
 
 Origin = Literal["study", "settings", "other items"]
@@ -28,6 +28,12 @@ def people(item: Item) -> Ints:
     """Who gave each rating. A pooled code is several people, so each use of it is a new one."""
     pooled = item.pooled[item.rater]
     return np.where(pooled, len(item.raters) + np.cumsum(pooled) - 1, item.rater)
+
+
+def averaged(item: Item) -> Mask:
+    """The ratings that make up the raters' means."""
+    rows = item.operational & item.usable(Doubt.COPIED)
+    return np.asarray(rows & (item.doubt != Doubt.SECOND_ONLY))
 
 
 def estimate_components(sitting: Sitting) -> dict[str, Components]:
@@ -61,7 +67,7 @@ def estimate_components(sitting: Sitting) -> dict[str, Components]:
 
 def _study(item: Item) -> tuple[int, Variances | None]:
     """The reliability study: the essays that more than one person rated."""
-    rows = item.sampled
+    rows = item.usable(Doubt.UNTYPICAL)
     essay, person, y = item.examinee[rows], people(item)[rows], item.score[rows]
     new_person = (essay[1:] == essay[:-1]) & (person[1:] != person[:-1])
     in_study = (count_by(essay[1:][new_person], int(essay.max(initial=0)) + 1) > 0)[essay]
@@ -72,7 +78,7 @@ def _study(item: Item) -> tuple[int, Variances | None]:
 
 
 def _operational(item: Item, inconsistency: float) -> Variances | None:
-    rows = item.operational
+    rows = averaged(item)
     if not rows.any():
         return None
     moments = Moments.of(item.examinee[rows], people(item)[rows], item.score[rows])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask, renumber
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.sitting import Doubt, Item, Sitting
 from raterboard.models.rasch.model import Facets
 from raterboard.models.support import Unsupported, is_adjustable
 
@@ -109,7 +109,7 @@ def ratings_of(sitting: Sitting, coding: Coding) -> RaschRatings:
 
 def _mark_step(items: Sequence[Item]) -> float:
     """The greatest step on which 99% of the ratings lie, so a stray half mark rescales nothing."""
-    scores = np.concatenate([item.score[item.independent] for item in items])
+    scores = np.concatenate([item.score[item.sampled] for item in items])
     values, counts = np.unique(scores, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     needed = int(np.searchsorted(counts[order].cumsum(), 0.99 * len(scores))) + 1
@@ -119,7 +119,7 @@ def _mark_step(items: Sequence[Item]) -> float:
 
 
 def _usable(item: Item, names: pd.Index) -> pd.DataFrame:
-    rows = np.flatnonzero(item.independent & ~item.pooled[item.rater] & ~item.blank)
+    rows = np.flatnonzero(item.usable(Doubt.COPIED) & ~item.pooled[item.rater] & ~item.blank)
     return pd.DataFrame(
         {
             "examinee": item.examinee[rows],

@@ -64,9 +64,8 @@ def test_seeds_alone_tell_leniency_from_batch():
     assert error < 0.45
 
 
-def test_remarks_of_low_scores_sharpen_joint_without_biasing_it():
-    found, truths = {"checks": [], "with remarks": []}, []
-    for seed in range(8):
+def test_remarks_of_low_scores_change_no_leniency():
+    for seed in range(3):
         rng = np.random.default_rng(seed)
         essay, leniency = np.arange(3000), rng.normal(0, 3, 30)
         true = rng.normal(55, 9, 3000) + rng.normal(0, 4, 30)[essay % 30]
@@ -79,12 +78,9 @@ def test_remarks_of_low_scores_sharpen_joint_without_biasing_it():
             )
             for chosen, role in ((checked, "check"), (low, "remark"))
         ]
-        found["checks"].append(by_rater(joint([first, second[0]]), "joint"))
-        found["with remarks"].append(by_rater(joint([first, *second]), "joint"))
-        truths.append(leniency)
-    (_, before), (slope, after) = (slope_and_error(each, truths) for each in found.values())
-    assert after < 0.7 * before
-    assert slope == pytest.approx(1, abs=0.1)
+        before, after = (by_rater(joint([first, *second[:n]]), "joint") for n in (1, 2))
+        assert before.abs().max() > 1
+        assert after.to_dict() == pytest.approx(before.to_dict(), abs=1e-9)
 
 
 def test_a_supervisors_generosity_is_not_reported_as_leniency():

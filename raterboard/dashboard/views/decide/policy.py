@@ -9,7 +9,7 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.workspace import Workspace
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import final
+from raterboard.report import final, wrong_grades
 from raterboard.report.summary import scheme_label, schemes_in_order
 
 
@@ -22,6 +22,8 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
     if not analysis.exam.grades:
         st.info("Set the grades and cuts on the Data page, to see whom a policy moves.")
         return
+    if wrong := wrong_grades.policy_sentences(analysis):
+        widgets.paragraph(" ".join(wrong))
     if not analysis.decisions.approval and len(steps := final.each_limit(analysis)):
         st.subheader("What each limit does", anchor=False)
         widgets.table(steps)

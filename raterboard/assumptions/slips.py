@@ -1,0 +1,144 @@
+"""Typing slips, such as 65 entered as 6: marks that are far from their script's others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from raterboard.assumptions.checks import Assumption, Check
+from raterboard.assumptions.together import Together, with_doubt
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, starts_run, sum_by
+from raterboard.core.sitting import Doubt, Item, Role
+from raterboard.core.wording import counted
+
+NO_SLIPS = Assumption(
+    "probable-slips",
+    "No mark was mistyped.",
+    "A slip is not used to compare raters, but it counts as typed until it is corrected.",
+    "Check the list of probable slips (suspects.csv) against the scripts, and correct the file.",
+)
+LEAST_SECOND_MARKS = 10
+FALSE_ALARM = 0.002  # for an item, with normal errors
+# A slip's gap is at least each of these: real marks stray further than normal errors would.
+LEAST_SDS = 4.5  # standard deviations of a gap
+LEAST_STEPS = 5  # of the marks; on a shorter scale a slip looks like any disagreement
+LEAST_SHARE = 0.2  # of the scale
+ODD = 3  # robust standard deviations from the item's median
+_SWEEPS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class _Raters:
+    """A quick fit that slips hardly move."""
+
+    leniency: Floats
+    sd: float  # of one mark's error
+    second_marks: int  # that it rests on
+
+
+def find_slips(item: Item) -> tuple[Item, list[Check], pd.DataFrame]:
+    """The item with its slips in doubt, and a table of them: row, other_marks, others, usual_gap.
+
+    `row` is as in `Together`, and `others` is the mean of the script's other marks.
+    """
+    every_seed = np.ones(len(item.seeds.score), dtype=bool)
+    blind = Together.of(item, item.sampled & ~item.blank, every_seed)
+    penalty = (item.role == Role.FINAL) & (item.score == item.low)
+    every = blind if item.sampled.all() else Together.of(item, ~item.blank & ~penalty, every_seed)
+    table = pd.DataFrame(columns=["row", "other_marks", "others", "usual_gap"], dtype=float)
+    if every.second_marks < LEAST_SECOND_MARKS:
+        return item, [], table
+    least_gap = max(LEAST_STEPS * item.step, LEAST_SHARE * (item.high - item.low))
+    if not np.any(np.abs(every.above_others(every.score)) >= least_gap):
+        return item, [Check(NO_SLIPS, item.name)], table
+
+    marks = np.append(item.score[item.sampled], item.seeds.score)
+    median = float(np.median(marks))
+    doubted = np.empty(0, np.int64)
+    if blind.second_marks >= LEAST_SECOND_MARKS:
+        raters = _fit(blind)
+        slips = _slips(blind, raters, least_gap, median)
+        unsettled = np.isin(blind.script, blind.script[slips]) & (blind.k == 2)
+        doubted = np.union1d(blind.row[slips], blind.row[unsettled])
+        table = _table(blind, slips, raters)
+    else:
+        raters = _fit(every)
+    if every is not blind:
+        slips = _slips(every, raters, least_gap, median)
+        listed = every.script[np.isin(every.row, table["row"])]
+        slips = slips[~np.isin(every.script[slips], listed)]
+        table = pd.concat([table, _table(every, slips, raters)])
+        # A re-mark must not move other examinees. So it takes a first mark out of the fit only if
+        # that is odd among all the marks too, which is also when it would distort the fit.
+        spread = 1.4826 * np.median(np.abs(marks - median))
+        odd = np.abs(every.score[slips] - median) > ODD * spread
+        doubted = np.union1d(doubted, every.row[slips[odd]])
+
+    verb = "is" if len(table) == 1 else "are"
+    seen = f"{counted(len(table), 'mark')} {verb} too far from the same script's other marks "
+    seen += "to be an ordinary disagreement"
+    check = Check(NO_SLIPS, item.name, seen if len(table) else None)
+    return with_doubt(item, doubted, Doubt.SLIP), [check], table
+
+
+def _fit(marks: Together) -> _Raters:
+    """Huber's M-estimate. Its ridge keeps a rater's only shared script from setting their level."""
+    raters = len(marks.item.raters)
+    leniency, n = np.zeros(raters), count_by(marks.rater, raters)
+    every = np.ones(len(marks.score), dtype=bool)
+    sd = _error_sd(marks, marks.score, every)
+    for _ in range(_SWEEPS):
+        gap = np.clip(marks.above_others(marks.score - leniency[marks.rater]), -2 * sd, 2 * sd)
+        # Both raters of a team move at once, so each takes little more than half a step.
+        leniency += 0.6 * (sum_by(marks.rater, gap, raters) - 2 * leniency) / (n + 2)
+    # Fitting the raters took some of the errors with it.
+    kept = max(1 - np.sum(n / (n + 2)) / marks.second_marks, 0.5)
+    fitted = _error_sd(marks, marks.score - leniency[marks.rater], every) / kept**0.5
+    return _Raters(leniency, min(fitted, sd), marks.second_marks)
+
+
+def _error_sd(marks: Together, values: Floats, among: Mask) -> float:
+    """Of one mark's error, from the gaps within four standard deviations.
+
+    Marks that agree exactly count no more often than the others, in case they were copied.
+    """
+    follows = np.flatnonzero(~starts_run(marks.script) & among)
+    agree = marks.score[follows] == marks.score[follows - 1]
+    gaps = np.abs(values[follows] - values[follows - 1])[~agree]
+    if not len(gaps):
+        return 0.0
+    zeros = min(int(agree.sum()), len(gaps)) if agree.mean() < 0.6 else 0
+    sd = 1.4826 * float(np.median(gaps))
+    for _ in range(3):
+        usual = gaps[gaps <= 4 * sd]
+        sd = float(np.sqrt(usual @ usual / (len(usual) + zeros)))
+    return min(sd / 2**0.5, float(marks.item.score.std()))
+
+
+def _slips(marks: Together, raters: _Raters, least_gap: float, median: float) -> Ints:
+    """Positions in `marks`. Of two marks that are far apart, the less usual is the suspect."""
+    levelled = marks.score - raters.leniency[marks.rater]
+    gap, sd = np.abs(marks.above_others(levelled)), np.full(len(levelled), raters.sd)
+    # Checks made with the first mark in sight would make every blind mark look like a slip.
+    is_remark = np.append(marks.item.role == Role.REMARK, False).take(marks.row, mode="clip")
+    for kind in (marks.is_seed, sum_by(marks.script, is_remark)[marks.script] > 0):
+        if 4 * LEAST_SECOND_MARKS <= kind.sum() < len(kind):
+            sd[kind] = max(raters.sd, _error_sd(marks, levelled, kind))
+    df, tail = raters.second_marks / 2, FALSE_ALARM / (2 * marks.second_marks)
+    limit = max(LEAST_SDS, -stdtrit(df, tail)) * sd * np.sqrt(marks.k / (marks.k - 1))
+    is_far: Mask = (gap > limit) & (np.abs(marks.above_others(marks.score)) >= least_gap)
+    far = np.flatnonzero(is_far)
+    unusual = np.abs(marks.score[far] - median)
+    far = far[np.lexsort((marks.score[far], -unusual, -gap[far].round(6), marks.script[far]))]
+    is_furthest = starts_run(marks.script[far])
+    # A script that many raters marked can have several slips.
+    furthest_gap = gap[far[is_furthest]][np.cumsum(is_furthest) - 1]
+    return np.sort(far[is_furthest | ((marks.k[far] > 4) & (gap[far] > furthest_gap / 2))])
+
+
+def _table(marks: Together, slips: Ints, raters: _Raters) -> pd.DataFrame:
+    others = (marks.score - marks.above_others(marks.score))[slips]
+    usual_gap = raters.sd * 2 / np.pi**0.5  # the mean distance between two marks
+    table = {"row": marks.row[slips], "other_marks": marks.k[slips] - 1, "others": others}
+    return pd.DataFrame(table).assign(usual_gap=usual_gap)

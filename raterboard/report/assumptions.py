@@ -1,0 +1,109 @@
+"""What the checks of the model's assumptions found, and the probable slips."""
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Analysis, Fit
+from raterboard.assumptions.ceiling import ROOM_AT_THE_TOP
+from raterboard.assumptions.checks import failures, what_was_seen
+from raterboard.assumptions.chosen import NOT_CHOSEN, ORDINARY_SECOND_RATERS
+from raterboard.assumptions.constant import SAME_SPREAD, STEADY
+from raterboard.assumptions.copied import BLIND, FRESH_SEEDS
+from raterboard.assumptions.coverage import TYPICAL
+from raterboard.assumptions.far_out import ONE_KIND
+from raterboard.assumptions.levels import ONE_LEVEL
+from raterboard.assumptions.slips import NO_SLIPS
+from raterboard.core.sitting import Item, Sitting
+from raterboard.core.wording import counted, number
+
+_ALL = (
+    NO_SLIPS,
+    NOT_CHOSEN,
+    ORDINARY_SECOND_RATERS,
+    BLIND,
+    FRESH_SEEDS,
+    TYPICAL,
+    ROOM_AT_THE_TOP,
+    SAME_SPREAD,
+    STEADY,
+    ONE_KIND,
+    ONE_LEVEL,
+)
+_SUSPECT_COLUMNS = {
+    "examinee": "str",
+    "item": "str",
+    "rater": "str",
+    "score": "float64",
+    "text": "str",
+}
+
+
+def outcomes(analysis: Analysis) -> dict[str, str]:
+    """By each check's code: "failed", "passed", or "untested" where the marks allow no test."""
+    tested = {check.assumption for check in analysis.case.checks}
+    failed = failures(analysis.case.checks)
+    return {
+        each.code: "failed" if each in failed else "passed" if each in tested else "untested"
+        for each in _ALL
+    }
+
+
+def doubts(analysis: Analysis) -> list[str]:
+    """The findings of the failed checks, other than the grave ones that head every report."""
+    codes = {assumption.code for assumption in _ALL}
+    return [each.text for each in analysis.findings if each.code in codes and not each.is_grave]
+
+
+def checks_sentence(analysis: Analysis) -> str:
+    results = list(outcomes(analysis).values())
+    failed, passed = results.count("failed"), results.count("passed")
+    if not failed + passed:
+        return "These marks allow no check of what the model assumes."
+    opening = f"These marks allow {counted(failed + passed, 'check')} of what the model assumes"
+    return f"{opening}, and {failed or 'none'} found something amiss."
+
+
+def checks_table(analysis: Analysis) -> pd.DataFrame:
+    """A row for each assumption, with what the marks say of it."""
+    failed, known = failures(analysis.case.checks), outcomes(analysis)
+    name_items = len(analysis.sitting.items) > 1
+    plain = {"passed": "Nothing speaks against it.", "untested": "These marks allow no test."}
+    found = [
+        what_was_seen(failed[each], name_items) if each in failed else plain[known[each.code]]
+        for each in _ALL
+    ]
+    return pd.DataFrame({"assumption": [each.title for each in _ALL], "found": found})
+
+
+def suspects(fit: Fit) -> pd.DataFrame:
+    """`suspects.csv`: the marks that are probably slips."""
+    tables = [
+        _suspects(fit.sitting, item, fit.screening.slips[item.name])
+        for item in fit.sitting.items
+        if len(fit.screening.slips[item.name])
+    ]
+    table = pd.concat(tables) if tables else pd.DataFrame(columns=list(_SUSPECT_COLUMNS))
+    return table.astype(_SUSPECT_COLUMNS).sort_values("examinee", kind="stable", ignore_index=True)
+
+
+def _suspects(sitting: Sitting, item: Item, slips: pd.DataFrame) -> pd.DataFrame:
+    row, seeds = slips["row"].to_numpy(np.int64), item.seeds
+    script = np.append(item.examinee, len(sitting.examinees) + seeds.script)[row]
+    counts = np.append(item.counted, np.zeros(len(seeds.score), dtype=bool))[row]
+    others = slips["others"].round(1).map(number)
+    usual_gap = slips["usual_gap"].round(1).map(number)
+    text = (
+        np.where(slips["other_marks"] == 1, "The other mark is ", "The other marks average ")
+        + others
+        + ", and two marks usually differ by "
+        + usual_gap
+        + np.where(counts, ". This mark counts.", ". This mark does not count.")
+    )
+    table = {
+        "examinee": sitting.examinees.astype("str").append(seeds.names).take(script),
+        "item": item.name,
+        "rater": pd.Index(item.raters).take(np.append(item.rater, seeds.rater)[row]),
+        "score": np.append(item.score, seeds.score)[row],
+        "text": text.to_numpy(),
+    }
+    return pd.DataFrame(table)

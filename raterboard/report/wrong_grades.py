@@ -1,0 +1,53 @@
+"""How many grades are wrong: as marked, under each scheme, and under the board's policy."""
+
+from raterboard.analysis import Analysis
+from raterboard.core.wording import counted
+from raterboard.grading.results import OPERATIONAL
+from raterboard.verdict.risk import Tally
+
+POLICY = "policy"
+
+
+def tallies(analysis: Analysis) -> dict[str, Tally]:
+    """Empty without cuts or a measure of inconsistency.
+
+    The policy's leaves overrides out, since they are not about marking error.
+    """
+    truth = analysis.true_composites
+    if truth is None or not analysis.exam.grades:
+        return {}
+    return analysis.case.tallies | {POLICY: truth.tally(analysis.final.by_rule)}
+
+
+def headline_figures(analysis: Analysis) -> dict[str, str]:
+    """The few numbers that sum the verdict up, by their titles."""
+    known, scheme = tallies(analysis), analysis.verdict.recommended
+    figures = {}
+    if known:
+        figures["Grades likely to be wrong, as marked"] = known[OPERATIONAL].wrong
+    if known and scheme != OPERATIONAL:
+        figures["Put right by adjusting"] = known[scheme].put_right
+        figures["Made wrong by adjusting"] = known[scheme].made_wrong
+        figures["Likely to be wrong, once adjusted"] = known[scheme].wrong
+    elif moves := analysis.comparisons.get(scheme):
+        figures = {"Grades that go up": moves.up, "Grades that go down": moves.down}
+    return {title: f"{count:,.0f}" for title, count in figures.items()}
+
+
+def policy_sentences(analysis: Analysis) -> list[str]:
+    """What the board's policy does to the wrong grades; nothing if that is not known."""
+    known = tallies(analysis)
+    if not known:
+        return []
+    before, after = known[OPERATIONAL], known[POLICY]
+    wrong = counted(round(before.wrong), "grade")
+    text = f"As marked, about {wrong} would change if the marking were free of error."
+    if analysis.verdict.kind == "cannot tell":
+        text += " That is rough, since these data cannot tell how far the raters differ."
+    if not after.moved:
+        return [text]
+    return [
+        text,
+        f"The policy should put about {after.put_right:,.0f} right and make "
+        f"{after.made_wrong:,.0f} wrong, which leaves {after.wrong:,.0f}.",
+    ]
