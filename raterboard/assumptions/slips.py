@@ -1,16 +1,15 @@
-"""Typing slips, such as 65 entered as 6: marks that are far from their script's others."""
+"""Typing slips, such as 65 entered as 6: far from the script's other marks, or from all."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import ndtr, pdtrc, stdtrit
 
 from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.together import Together, with_doubt
-from raterboard.core.arrays import Floats, Ints, Mask, count_by, starts_run, sum_by
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, starts_run, sum_by
 from raterboard.core.sitting import Doubt, Item, Role
-from raterboard.core.wording import counted
 
 NO_SLIPS = Assumption(
     "probable-slips",
@@ -25,6 +24,7 @@ LEAST_SDS = 4.5  # standard deviations of a gap
 LEAST_STEPS = 5  # of the marks; on a shorter scale a slip looks like any disagreement
 LEAST_SHARE = 0.2  # of the scale
 ODD = 3  # robust standard deviations from the item's median
+LEAST_MARKS, MOST_SHORT = 50, 0.03  # to judge a mark that stands alone; a share of the marks
 _SWEEPS = 12
 
 
@@ -40,22 +40,35 @@ class _Raters:
 def find_slips(item: Item) -> tuple[Item, list[Check], pd.DataFrame]:
     """The item with its slips in doubt, and a table of them: row, other_marks, others, usual_gap.
 
-    `row` is as in `Together`, and `others` is the mean of the script's other marks.
+    `row` is as in `Together`, and `others` is the mean of the script's other marks, if it has any.
     """
+    doubted, table, is_tested = _beside_other_marks(item)
+    short = _lost_a_digit(item)
+    alone = short[item.on_same_essay(~item.blank)[short] == 1]
+    table = pd.concat([table, pd.DataFrame({"row": alone, "other_marks": 0})])
+    doubted = np.union1d(doubted, np.intersect1d(short, table["row"].to_numpy(np.int64)))
+    if table.empty:
+        return item, [Check(NO_SLIPS, item.name)] if is_tested else [], table
+    slips = "mark is a probable slip" if len(table) == 1 else "marks are probable slips"
+    check = Check(NO_SLIPS, item.name, f"{len(table):,} {slips}, such as 65 typed as 6")
+    return with_doubt(item, doubted, Doubt.SLIP), [check], table
+
+
+def _beside_other_marks(item: Item) -> tuple[Ints, pd.DataFrame, bool]:
+    """The rows to keep out of the fits, the slips, and whether there were marks enough to tell."""
     every_seed = np.ones(len(item.seeds.score), dtype=bool)
     blind = Together.of(item, item.sampled & ~item.blank, every_seed)
     penalty = (item.role == Role.FINAL) & (item.score == item.low)
     every = blind if item.sampled.all() else Together.of(item, ~item.blank & ~penalty, every_seed)
+    doubted = np.empty(0, np.int64)
     table = pd.DataFrame(columns=["row", "other_marks", "others", "usual_gap"], dtype=float)
-    if every.second_marks < LEAST_SECOND_MARKS:
-        return item, [], table
+    if every.second_marks < LEAST_SECOND_MARKS or item.is_short:
+        return doubted, table, False
     least_gap = max(LEAST_STEPS * item.step, LEAST_SHARE * (item.high - item.low))
     if not np.any(np.abs(every.above_others(every.score)) >= least_gap):
-        return item, [Check(NO_SLIPS, item.name)], table
+        return doubted, table, True
 
-    marks = np.append(item.score[item.sampled], item.seeds.score)
-    median = float(np.median(marks))
-    doubted = np.empty(0, np.int64)
+    median, spread = _middle(np.append(item.score[item.sampled], item.seeds.score))
     if blind.second_marks >= LEAST_SECOND_MARKS:
         raters = _fit(blind)
         slips = _slips(blind, raters, least_gap, median)
@@ -71,15 +84,29 @@ def find_slips(item: Item) -> tuple[Item, list[Check], pd.DataFrame]:
         table = pd.concat([table, _table(every, slips, raters)])
         # A re-mark must not move other examinees. So it takes a first mark out of the fit only if
         # that is odd among all the marks too, which is also when it would distort the fit.
-        spread = 1.4826 * np.median(np.abs(marks - median))
         odd = np.abs(every.score[slips] - median) > ODD * spread
         doubted = np.union1d(doubted, every.row[slips[odd]])
+    return doubted, table, True
 
-    verb = "is" if len(table) == 1 else "are"
-    seen = f"{counted(len(table), 'mark')} {verb} too far from the same script's other marks "
-    seen += "to be an ordinary disagreement"
-    check = Check(NO_SLIPS, item.name, seen if len(table) else None)
-    return with_doubt(item, doubted, Doubt.SLIP), [check], table
+
+def _lost_a_digit(item: Item) -> Ints:
+    """Marks of one digit, where the rest are so far above that chance would give hardly any."""
+    scores = item.score[item.sampled & (item.score > 0)]
+    short = (item.score > 0) & (item.score < 10) & item.sampled
+    if len(scores) < LEAST_MARKS or not 0 < short.sum() <= MOST_SHORT * len(scores):
+        return np.empty(0, np.int64)
+    median, spread = _middle(scores)
+    by_chance = len(scores) * ndtr(ratio(9.5 - median, spread, otherwise=0.0))
+    # Weak scripts tail off through the teens, where slips leave a hole.
+    has_hole = np.sum((scores >= 10) & (scores < 20)) <= short.sum() / 4 + 20 * by_chance
+    is_clear = pdtrc(short.sum() - 1, by_chance) < FALSE_ALARM
+    return np.flatnonzero(short & (median >= 30 and has_hole and is_clear))
+
+
+def _middle(scores: Floats) -> tuple[float, float]:
+    """The median, and a standard deviation that slips hardly move."""
+    median = float(np.median(scores))
+    return median, 1.4826 * float(np.median(np.abs(scores - median)))
 
 
 def _fit(marks: Together) -> _Raters:

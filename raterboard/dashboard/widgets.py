@@ -92,7 +92,7 @@ def table(frame: pd.DataFrame) -> None:
     for name in frame.columns:
         spec, places = column(name), decimals(name, frame[name])
         if places is None:
-            width = _SENTENCE if name in ("text", "found") else None
+            width = _SENTENCE if name == "text" else None
             config[name] = st.column_config.Column(spec.title, help=spec.help, width=width)
         else:
             frame[name], digits = as_shown(frame[name], places), f"%,.{places}f"

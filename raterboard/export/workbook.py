@@ -71,7 +71,7 @@ def _summary(page: Page, analysis: Analysis) -> None:
     page.heading("What each scheme would change")
     if analysis.fit.outcomes:
         page.table(summary.scheme_effects(analysis, with_operational=True))
-    for objection in summary.objections(analysis):
+    for objection in wrong_grades.about_pulling(analysis) + summary.objections(analysis):
         page.paragraph(objection)
     if not analysis.exam.grades:
         page.paragraph("No cuts were set, so there are composites but no grades.")
@@ -94,8 +94,8 @@ def _evidence(page: Page, analysis: Analysis) -> None:
     fit = analysis.fit
     page.title("The evidence")
     page.heading("Does what the model assumes hold?")
-    for assumption, found in assumptions.checks_table(analysis).to_numpy():
-        page.paragraph(f"{assumption} {found}")
+    for sentence in assumptions.check_sentences(analysis):
+        page.paragraph(sentence)
     if len(table := verdict.difference_table(fit)):
         page.heading("Do the raters differ?")
         page.table(table)

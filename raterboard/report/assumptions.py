@@ -60,7 +60,7 @@ def checks_sentence(analysis: Analysis) -> str:
     if not failed + passed:
         return "These marks allow no check of what the model assumes."
     opening = f"These marks allow {counted(failed + passed, 'check')} of what the model assumes"
-    return f"{opening}, and {failed or 'none'} found something amiss."
+    return f"{opening}, and {failed or 'none'} of them failed."
 
 
 def checks_table(analysis: Analysis) -> pd.DataFrame:
@@ -73,6 +73,10 @@ def checks_table(analysis: Analysis) -> pd.DataFrame:
         for each in _ALL
     ]
     return pd.DataFrame({"assumption": [each.title for each in _ALL], "found": found})
+
+
+def check_sentences(analysis: Analysis) -> list[str]:
+    return [f"Assumed: {title} {found}" for title, found in checks_table(analysis).to_numpy()]
 
 
 def suspects(fit: Fit) -> pd.DataFrame:
@@ -90,15 +94,15 @@ def _suspects(sitting: Sitting, item: Item, slips: pd.DataFrame) -> pd.DataFrame
     row, seeds = slips["row"].to_numpy(np.int64), item.seeds
     script = np.append(item.examinee, len(sitting.examinees) + seeds.script)[row]
     counts = np.append(item.counted, np.zeros(len(seeds.score), dtype=bool))[row]
-    others = slips["others"].round(1).map(number)
-    usual_gap = slips["usual_gap"].round(1).map(number)
-    text = (
-        np.where(slips["other_marks"] == 1, "The other mark is ", "The other marks average ")
-        + others
-        + ", and two marks usually differ by "
-        + usual_gap
-        + np.where(counts, ". This mark counts.", ". This mark does not count.")
+    others, usual_gap = (
+        slips[key].fillna(0).round(1).map(number) for key in ("others", "usual_gap")
     )
+    beside = np.where(slips["other_marks"] == 1, "The other mark is ", "The other marks average ")
+    beside = beside + others + ", and two marks usually differ by " + usual_gap + "."
+    text = beside.where(
+        slips["other_marks"] > 0, "It is far below the rest, and may have lost a digit."
+    )
+    text += np.where(counts, " This mark counts.", " This mark does not count.")
     table = {
         "examinee": sitting.examinees.astype("str").append(seeds.names).take(script),
         "item": item.name,

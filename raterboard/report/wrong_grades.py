@@ -3,6 +3,7 @@
 from raterboard.analysis import Analysis
 from raterboard.core.wording import counted
 from raterboard.grading.results import OPERATIONAL
+from raterboard.schemes import SCHEMES
 from raterboard.verdict.risk import Tally
 
 POLICY = "policy"
@@ -24,11 +25,11 @@ def headline_figures(analysis: Analysis) -> dict[str, str]:
     known, scheme = tallies(analysis), analysis.verdict.recommended
     figures = {}
     if known:
-        figures["Grades likely to be wrong, as marked"] = known[OPERATIONAL].wrong
+        figures["Wrong grades as marked"] = known[OPERATIONAL].wrong
     if known and scheme != OPERATIONAL:
         figures["Put right by adjusting"] = known[scheme].put_right
         figures["Made wrong by adjusting"] = known[scheme].made_wrong
-        figures["Likely to be wrong, once adjusted"] = known[scheme].wrong
+        figures["Wrong grades if adjusted"] = known[scheme].wrong
     elif moves := analysis.comparisons.get(scheme):
         figures = {"Grades that go up": moves.up, "Grades that go down": moves.down}
     return {title: f"{count:,.0f}" for title, count in figures.items()}
@@ -50,4 +51,22 @@ def policy_sentences(analysis: Analysis) -> list[str]:
         text,
         f"The policy should put about {after.put_right:,.0f} right and make "
         f"{after.made_wrong:,.0f} wrong, which leaves {after.wrong:,.0f}.",
+    ]
+
+
+def about_pulling(analysis: Analysis) -> list[str]:
+    """Why a scheme that leaves fewer wrong grades is still not recommended, if there is one."""
+    known = tallies(analysis)
+    pulling = [
+        name
+        for name in analysis.fit.outcomes
+        if known
+        and SCHEMES[name].pulls_to_middle
+        and known[name].wrong < known[analysis.verdict.recommended].wrong
+    ]
+    if not pulling:
+        return []
+    return [
+        f"Pulling marks to the middle ({', '.join(pulling)}) leaves fewer wrong grades. It is not "
+        "recommended, because it lowers high marks and raises low ones whoever gave them."
     ]

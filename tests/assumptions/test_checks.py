@@ -138,6 +138,20 @@ def test_a_slip_is_found_in_a_mark_of_any_role(role):
     assert suspects[["examinee", "rater", "score"]].to_numpy().tolist() == [[examinee, "X", 6]]
 
 
+def test_a_mark_that_lost_a_digit_is_found_with_no_second_mark():
+    known = simulate(replace(SLIPS, second="none", leniency_sd=0), 0)
+    suspects = raterboard.analyse(known.ratings, known.exam, "joint").suspects
+    assert set(zip(suspects["examinee"], suspects["rater"], strict=True)) == known.slips
+
+
+def test_a_tail_of_weak_scripts_is_no_slip():
+    def with_a_tail(marks):
+        marks.loc[:39, "score"] = np.arange(40)
+        return marks
+
+    assert analysed(replace(CLEAN, second="none"), change=with_a_tail).suspects.empty
+
+
 def test_a_very_severe_raters_marks_are_not_slips():
     report = analysed(replace(ONE_RATER, far_out=-6, examinees=600, raters=20))
     assert report.suspects.empty

@@ -29,6 +29,10 @@ def show(analysis: Analysis) -> None:
     if headline := wrong_grades.headline_figures(analysis):
         for place, (title, count) in zip(st.columns(4), headline.items(), strict=False):
             place.metric(title, count, border=True)
+    if wrong_grades.tallies(analysis):
+        st.caption(
+            "These are estimates. A grade is wrong if error-free marking would give another."
+        )
     widgets.note(*assumptions.doubts(analysis))
 
     st.subheader("What to do next", anchor=False)
@@ -48,7 +52,7 @@ def show(analysis: Analysis) -> None:
     st.header("What was checked", anchor=False)
     widgets.paragraph(assumptions.checks_sentence(analysis))
     widgets.section(
-        "Each check", "checks", lambda: widgets.table(assumptions.checks_table(analysis))
+        "Each check", "checks", lambda: widgets.note(*assumptions.check_sentences(analysis))
     )
     _statistics(analysis)
 
@@ -59,6 +63,7 @@ def _schemes(analysis: Analysis) -> None:
         st.header("Which scheme to trust", anchor=False)
         widgets.paragraph(verdict.dealing_sentence(fit))
         widgets.table(summary.main_effects(analysis))
+        widgets.note(*wrong_grades.about_pulling(analysis))
     widgets.note(*summary.objections(analysis))
     widgets.offer_unasked(analysis)
     if fit.outcomes:

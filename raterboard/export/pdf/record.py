@@ -119,7 +119,7 @@ def _schemes(document: Document, analysis: Analysis) -> None:
     document.paragraph(verdict.dealing_sentence(analysis.fit))
     if analysis.fit.outcomes:
         document.table(summary.main_effects(analysis))
-    for objection in summary.objections(analysis):
+    for objection in wrong_grades.about_pulling(analysis) + summary.objections(analysis):
         document.small(objection)
 
 
