@@ -14,8 +14,8 @@ from raterboard.core.sitting import ROLE_NAMES
 
 Combine = Literal["mean", "sum", "highest", "median", "closest-two"]
 Holds = Literal[
-    "examinee", "item", "rater", "score", "role", "position", "date",
-    "objective", "centre", "grade", "ignore"
+    "examinee", "item", "rater", "score", "role", "position", "date", "attempt",
+    "objective", "centre", "grade", "deduction", "detail", "ignore"
 ]  # fmt: skip
 Names = Literal["raters", "items", "nothing"]
 Headings = Literal["raters", "items", "examinees", "nothing"]
@@ -34,6 +34,8 @@ class ColumnRule:
     role: Annotated[str, Key(Affects.LAYOUT, among=("", *ROLE_NAMES))] = ""
     position: Annotated[str, Key(Affects.LAYOUT)] = ""
     examinee: Annotated[str, Key(Affects.LAYOUT)] = ""
+    only: Annotated[str, Key(Affects.LAYOUT)] = ""  # rows with any other value here are set aside
+    unless: Annotated[str, Key(Affects.LAYOUT)] = ""  # a heading: its mark is used where it has one
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,11 @@ class Exam:
     missing_parts: Annotated[Literal["ungraded", "zero"], Key(Affects.RESULTS)] = "ungraded"
     rasch_form: Annotated[Literal["rating-scale", "partial-credit"] | None, Key(Affects.FIT)] = None
     tolerance: Annotated[Decimal | None, Key(Affects.RESULTS, least="0")] = None
+    low_is_good: Annotated[bool, Key(Affects.ALL)] = False
+    missing_codes: Annotated[tuple[str, ...], Key(Affects.LAYOUT | Affects.MARKS)] = ()
+    letters: Annotated[Mapping[str, Decimal], Key(Affects.LAYOUT | Affects.MARKS)] = field(
+        default_factory=dict
+    )
     pooled_raters: Annotated[tuple[str, ...], Key(Affects.FIT)] = ()
     objective: ObjectiveRules = ObjectiveRules()
     items: Mapping[str, ItemRules] = field(default_factory=dict)

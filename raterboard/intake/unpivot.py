@@ -10,8 +10,8 @@ from raterboard.intake.layout.rows import Rows, rows_to_set_aside
 from raterboard.intake.layout.sheets import Layout
 from raterboard.intake.layout.words import LEVELS
 
-DETAILS = ("objective", "centre", "grade")
-LABELS = ("examinee", "item", "rater", "role", "position", "date")
+DETAILS = ("objective", "centre", "grade", "deduction")
+LABELS = ("examinee", "item", "rater", "role", "position", "date", "attempt")
 DEFAULT_ITEM = "essay"
 
 _DITTO = ('"', "''", "”", "〃", "ditto", "Ditto")
@@ -23,6 +23,7 @@ class Unpivoted:
 
     ratings: pd.DataFrame
     details: pd.DataFrame
+    facts: pd.DataFrame  # the columns that hold a detail, by heading; a row for each of `details`
     set_aside: Rows
 
 
@@ -50,7 +51,8 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
         ids = [rule.examinee for rule in layout.rules.values() if rule.examinee]
         details = pd.DataFrame({"examinee": ids, "row": layout.table.header_row})
         details = details.assign(**dict.fromkeys(DETAILS, ""))
-    return Unpivoted(ratings, details, set_aside)
+    facts = body[layout.holding("detail")] if examinee else details[[]]
+    return Unpivoted(ratings, details, facts, set_aside)
 
 
 def _ratings(
