@@ -8,12 +8,11 @@ from typing import IO
 
 from pyarrow import parquet
 
-from raterboard.intake.files import File
+from raterboard.intake.files import File, is_parquet, is_workbook
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
 from raterboard.storage.review_file import SUFFIX
 
-_PLAIN_TEXT = (".csv", ".tsv", ".txt", ".toml")
 _EXPORT_BYTES_PER_RATING = {".toml": 0, ".pdf": 100, ".xlsx": 400}
 
 
@@ -47,11 +46,10 @@ def to_export(marks: Marks, name: str) -> float:
 
 
 def _to_open(file: File) -> float:
-    suffix = _suffix(file.name)
-    if suffix not in (".parquet", SUFFIX):
-        return len(file.data) * (12 if suffix in _PLAIN_TEXT else 40)
+    if not is_parquet(file) and _suffix(file.name) != SUFFIX:
+        return len(file.data) * (40 if is_workbook(file) else 12)
     try:
-        if suffix == ".parquet":
+        if is_parquet(file):
             return _to_open_parquet(io.BytesIO(file.data))
         with zipfile.ZipFile(io.BytesIO(file.data)) as review:
             return _to_open_parquet(review.open("ratings.parquet"))

@@ -96,7 +96,7 @@ def test_a_fault_is_named_with_its_place(saved, content, words):
 
 def test_unreadable_files_are_refused(saved, tmp_path):
     assert "cannot be opened" in refusal(tmp_path / "nothing.csv")
-    assert "not a workbook" in refusal(saved(CLEAN, "marks.xlsx"))
+    assert "not a workbook" in refusal(saved("PK\x03\x04" + CLEAN, "marks.xlsx"))
 
 
 def test_input_past_a_limit_is_refused(monkeypatch):

@@ -24,6 +24,10 @@ def frame_grid(frame: pd.DataFrame, place: str, name: str = "") -> Grid:
     return Grid(place, name, pd.DataFrame(columns), has_header=True)
 
 
+def is_parquet(file: File) -> bool:
+    return file.data.startswith(b"PAR1") and b"\0" in file.data[:1_000]  # text may begin so too
+
+
 def parquet_grid(file: File) -> Grid:
     try:
         stored = parquet.ParquetFile(io.BytesIO(file.data))
@@ -35,7 +39,7 @@ def parquet_grid(file: File) -> Grid:
         table.validate(full=True)
         frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
     except (pa.ArrowException, OSError, UnicodeDecodeError, OverflowError):
-        cause = "This is not a Parquet file, or it is damaged."
+        cause = "This Parquet file is damaged."
         raise InputError(Problem(file.name, cause, "Export it again.")) from None
     frame = frame.loc[:, ~frame.columns.astype("str").str.startswith("__index_level_")]
     return frame_grid(frame, file.name, PurePath(file.name).stem)

@@ -1,12 +1,16 @@
 """A file's bytes, and a sheet's cells as text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 from python_calamine import CellError
 
+from raterboard.core.arrays import Ints
 from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake import limits
 
@@ -47,6 +51,24 @@ class Grid:
     findings: tuple[Finding, ...] = ()
 
 
+def as_cells(columns: Iterable[pa.Array | pa.ChunkedArray], rows: Ints) -> pd.DataFrame:
+    """Columns of text as a grid's cells, at little cost for each: there may be thousands."""
+    arrays = {n: pd.array(column, dtype="str") for n, column in enumerate(columns)}
+    return pd.DataFrame(arrays, index=rows, copy=False)
+
+
+def may_hold(cells: pa.Array | pa.ChunkedArray, characters: str) -> bool:
+    """False if no cell has any of these ASCII characters. Far quicker than looking at each cell."""
+    chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+    for chunk in (chunk.cast(pa.large_string()) for chunk in chunks if len(chunk)):
+        _, ends, store = chunk.buffers()
+        first, last = np.frombuffer(ends, np.int64)[[chunk.offset, chunk.offset + len(chunk)]]
+        text = store[first:last].to_pybytes() if store else b""
+        if any(ord(character) in text for character in characters):
+            return True
+    return False
+
+
 def as_text(column: pd.Series) -> pd.Series:
     if column.dtype == object:
         column = column.map(_cell_text, na_action="ignore")
@@ -58,6 +80,8 @@ def _cell_text(cell: object) -> str:
     if type(cell) is str:
         return cell
     if isinstance(cell, float):
+        if abs(cell) >= 1e15:  # a spreadsheet keeps 15 digits, so such an id is a rounded one
+            return f"{cell:.14E}"
         # Spreadsheets hold the id 7 as 7.0.
         return f"{cell:.0f}" if cell.is_integer() else repr(float(cell))
     return cell.value if isinstance(cell, CellError) else str(cell)

@@ -4,28 +4,31 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import PurePath
 from statistics import StatisticsError, mode
 
 import chardet
-import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.core.wording import numbered, quoted
 from raterboard.intake import limits
-from raterboard.intake.files.grid import SAVE_AGAIN, TOP_ROWS, File, Grid
+from raterboard.intake.files.grid import SAVE_AGAIN, TOP_ROWS, File, Grid, as_cells
+from raterboard.intake.files.other_kinds import refuse_other_kinds
+from raterboard.intake.files.restoring import restored
+from raterboard.intake.files.separators import separator_of
 
 # Each further code page makes short files in the common ones more often misread.
 _ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
     "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5",
 )  # fmt: skip
-_SAMPLE = 20_000  # characters from which the separator is told
+_OPENING = 50_000  # characters from which the kind of text is told
 
 
 def decode(file: File) -> tuple[str, str]:
@@ -79,12 +82,15 @@ def text_grid(file: File) -> Grid:
     findings, start = _about_encoding(file, text, encoding), text[: 2 * limits.LINE_CHARACTERS]
     data = text.encode(errors="replace")
     del text
-    dialect = clevercsv.Detector().detect(start[:_SAMPLE], delimiters=[",", ";", "\t", "|"])
-    separator = (dialect and dialect.delimiter) or ","
+    refuse_other_kinds(start[:_OPENING], file.name)
+    separator = separator_of(start)
     try:
-        widths = tuple(map(len, islice(_rows(start, separator), TOP_ROWS)))
-        limits.hold_to_shape(lines, max(widths), file.name)
-        cells = _cells(data, separator, mode(filter(None, widths)), file.name)
+        top = list(islice(_rows(start, separator), TOP_ROWS))
+        widths = tuple(map(len, top))
+        usual = mode(filter(None, widths))
+        limits.hold_to_shape(lines, usual, file.name)
+        headings = max(len(set(row)) for row in top)
+        cells = _cells(data, separator, usual, headings, file.name)
     except (pa.ArrowInvalid, csv.Error, StatisticsError):
         cause = "The rows cannot be told apart."
         raise InputError(Problem(file.name, cause, "Look for a stray quotation mark.")) from None
@@ -92,14 +98,15 @@ def text_grid(file: File) -> Grid:
         cells = cells.apply(lambda column: column.str.replace(r'^"(.*)"$', r"\1", regex=True))
     if len(cells) < lines:
         _check_quotes(cells, separator, file.name)
-    return Grid(file.name, PurePath(file.name).stem, cells, top_widths=widths, findings=findings)
+    grid = Grid(file.name, PurePath(file.name).stem, cells, top_widths=widths, findings=findings)
+    return restored(grid) if b'="' in data or b":0" in data else grid
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _cells(data: bytes, separator: str, width: int, place: str) -> pd.DataFrame:
+def _cells(data: bytes, separator: str, width: int, headings: int, place: str) -> pd.DataFrame:
     """Rows of the usual width are parsed in bulk. Titles, notes and other rows come one by one."""
     others: dict[int, str] = {}
 
@@ -122,17 +129,38 @@ def _cells(data: bytes, separator: str, width: int, place: str) -> pd.DataFrame:
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
     numbers = np.arange(1, len(table) + len(others) + 1)
-    cells = table.to_pandas().set_axis(range(width), axis="columns")
-    cells.index = pd.Index(np.delete(numbers, np.array(list(others), dtype=np.int64) - 1))
+    columns = table.columns
     if others:
-        rows = [next(_rows(text, separator), []) for text in others.values()]
-        widest = max(map(len, rows))
-        limits.hold_to_shape(len(numbers), widest, place)
-        padded = [row + [""] * (widest - len(row)) for row in rows]
-        cells = pd.concat([cells, pd.DataFrame(padded, list(others), dtype="str")]).sort_index()
-    return pd.DataFrame(
-        {n: column.astype("str").fillna("").str.strip() for n, column in cells.items()}
-    )
+        rows = {n: next(_rows(text, separator), []) for n, text in others.items()}
+        _check_ragged(rows, width, headings, len(numbers), place)
+        odd = np.array(list(rows)) - 1
+        order = np.argsort(np.concatenate([np.delete(numbers - 1, odd), odd]), kind="stable")
+        nothing = pa.chunked_array([pa.repeat(pa.scalar("", pa.large_string()), len(table))])
+        columns = [
+            pa.chunked_array([*own.chunks, pa.array(more[:-1], own.type)]).take(order)
+            for own, more in zip(
+                [*columns, *[nothing] * (max(map(len, rows.values())) - width)],
+                zip_longest(*rows.values(), [""] * width, fillvalue=""),
+                strict=True,
+            )
+        ]
+    return as_cells(map(pc.utf8_trim_whitespace, columns), numbers)
+
+
+def _check_ragged(
+    rows: dict[int, list[str]], usual: int, headings: int, count: int, place: str
+) -> None:
+    """Every row is padded to the longest, so one very long row would take all the memory."""
+    widest = max(map(len, rows.values()))
+    filled = usual * count + sum(map(len, rows.values()))
+    # In a wide table under many lines of titles, the usual row is a short one.
+    is_table = widest <= 4 * headings and widest * count <= max(10 * filled, limits.SPARSE_CELLS)
+    if widest > usual + limits.EXTRA_CELLS and not is_table:
+        long = (n for n, row in rows.items() if len(row) > usual + limits.EXTRA_CELLS)
+        cause = f"There are {widest:,} cells on one row, where most rows have {usual:,}."
+        remedy = "Delete the extra cells or separators, and look for missing line breaks."
+        raise InputError(Problem(f"{place}, {numbered('row', long)}", cause, remedy))
+    limits.hold_to_shape(count, widest, place)
 
 
 def _check_quotes(cells: pd.DataFrame, separator: str, place: str) -> None:

@@ -3,38 +3,49 @@
 import io
 import re
 import zipfile
-import zlib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import pyarrow as pa
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    SheetMetadata,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from raterboard.core.findings import InputError, Problem
+from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.wording import quoted
 from raterboard.intake import limits
-from raterboard.intake.files.grid import SAVE_AGAIN, File, Grid, as_text
+from raterboard.intake.files import showing
+from raterboard.intake.files.grid import SAVE_AGAIN, File, Grid, as_cells, as_text, may_hold
+from raterboard.intake.files.markup import Markup
+from raterboard.intake.files.ods_markup import CONTENT, ods_markup
+from raterboard.intake.files.restoring import restored
+from raterboard.intake.files.xls_markup import xls_markup
+from raterboard.intake.files.xlsx_markup import WORKBOOK, xlsx_markup
 
 _STRAY = "Look for a stray cell far from the marks, and delete its row and column."
 _DAMAGED = "This is not a workbook, or it is damaged or locked with a password."
-_ANY_SHAPE = 2_000_000  # cells that a sheet may span however few of them are filled
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,8})"')
 _FILLED = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,8})"[^>]*(?<!/)>(?!</)')
-_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # xlsx and ods; xls
+
+
+def is_workbook(file: File) -> bool:
+    return file.data.startswith((_ZIP, _COMPOUND))
 
 
 def workbook_grids(file: File) -> list[Grid]:
-    try:
-        has_merges = not file.data.startswith(b"PK") or _inspect_archive(file)
-    except InputError:
-        raise
-    except _BAD_ZIP:
-        raise InputError(Problem(file.name, _DAMAGED, SAVE_AGAIN)) from None
+    markups, lists_merges = _inspect(file)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         limits.hold_to(limits.SHEETS, len(sheets), "sheets", file.name, "Put them on fewer sheets.")
         grids = [
-            _grid(book, sheet.name, file, sheet.visible != SheetVisibleEnum.Visible, has_merges)
+            _grid(book, sheet, file, markups.get(sheet.name, Markup()), lists_merges)
             for sheet in sheets
         ]
     except BaseException as error:
@@ -49,24 +60,49 @@ def workbook_grids(file: File) -> list[Grid]:
     return grids
 
 
-def _inspect_archive(file: File) -> bool:
-    """Refuse what would exhaust the reader's memory. True for xlsx, which lists merged cells."""
-    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-        parts = archive.infolist()
-        limits.hold_to_bytes(
-            sum(part.file_size for part in parts), file.name, "bytes once unpacked"
-        )
-        if archive.testzip():  # also finds a part that is larger than it says
-            raise zipfile.BadZipFile
-        for part in parts:
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename):
-                _check_extent(archive, part, file.name)
-        return "content.xml" not in archive.namelist()
+def _inspect(file: File) -> tuple[dict[str, Markup], bool]:
+    """Each sheet's markup, and whether the reader can list this kind's merged cells."""
+    try:
+        if file.data.startswith(_ZIP):
+            with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+                _check_archive(archive, file.name)
+                is_ods = CONTENT in archive.namelist()
+                markups = ods_markup(archive) if is_ods else xlsx_markup(archive)
+        else:
+            is_ods, markups = False, xls_markup(file.data)
+    except (InputError, MemoryError):
+        raise
+    except Exception:  # on a damaged file, the parsers raise errors of every kind
+        raise InputError(Problem(file.name, _DAMAGED, SAVE_AGAIN)) from None
+    refuse(
+        problem
+        for name, markup in markups.items()
+        for problem in showing.uncalculated(markup, _place(file, name))
+    )
+    return markups, not is_ods
+
+
+def _check_archive(archive: zipfile.ZipFile, place: str) -> None:
+    """Refuse what is no workbook, and what would exhaust the reader's memory."""
+    parts, names = archive.infolist(), archive.namelist()
+    if "xl/workbook.bin" in names:
+        cause = "This is a binary workbook (xlsb), whose number formats cannot be read."
+        raise InputError(Problem(place, cause, SAVE_AGAIN))
+    if WORKBOOK not in names and CONTENT not in names:
+        cause = "This is not a workbook, but a zip archive or another program's document."
+        remedy = "Give the files inside it, or export the marks as CSV or as xlsx."
+        raise InputError(Problem(place, cause, remedy))
+    limits.hold_to_bytes(sum(part.file_size for part in parts), place, "bytes once unpacked")
+    if archive.testzip():  # also finds a part that is larger than it says
+        raise zipfile.BadZipFile
+    for part in parts:
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename):
+            _check_extent(archive, part, place)
 
 
 def _check_extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo, place: str) -> None:
     """The reader sets memory aside for the whole rectangle, however empty."""
-    allowed = min(max(_ANY_SHAPE, part.file_size), limits.SHEET_CELLS)
+    allowed = min(max(limits.SPARSE_CELLS, part.file_size), limits.SHEET_CELLS)
     with archive.open(part) as xml:
         stated = _EXTENT.search(xml.read(4096))
     if stated and 1 < _column_number(stated[1]) * int(stated[2]) <= allowed:
@@ -88,27 +124,26 @@ def _column_number(letters: bytes) -> int:
     return int(sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))))
 
 
-def _grid(book: CalamineWorkbook, name: str, file: File, hidden: bool, has_merges: bool) -> Grid:
-    place = f"{file.name}, sheet {quoted(name)}"
-    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+def _place(file: File, sheet: str) -> str:
+    return f"{file.name}, sheet {quoted(sheet)}"
+
+
+def _grid(
+    book: CalamineWorkbook, about: SheetMetadata, file: File, markup: Markup, lists_merges: bool
+) -> Grid:
+    place, hidden = _place(file, about.name), about.visible != SheetVisibleEnum.Visible
+    sheet = book.get_sheet_by_name(about.name, load_merged_cells=lists_merges)
     spanned = (sheet.total_height + 1) * (sheet.total_width + 1)
     limits.hold_to(limits.SHEET_CELLS, spanned, "cells", place, _STRAY)
     values = np.array(sheet.to_python(skip_empty_area=False, preserve_errors=True), dtype=object)
     if not values.size:
-        return Grid(place, name, pd.DataFrame(), file.name, hidden)
-    if has_merges and sheet.merged_cell_ranges:
-        _fill_down(values, np.array(sheet.merged_cell_ranges, dtype=np.int64).reshape(-1, 4))
+        return Grid(place, about.name, pd.DataFrame(), file.name, hidden)
+    if lists_merges:
+        markup.merges = sheet.merged_cell_ranges
+    findings = showing.show(values, markup, place)
     filled = np.flatnonzero((values != "").any(axis=1))
-    columns = (pd.Series(column, filled + 1, dtype=object) for column in values[filled].T)
-    cells = pd.DataFrame(dict(enumerate(map(as_text, columns))))
-    return Grid(place, name.strip(), cells, file.name, hidden)
-
-
-def _fill_down(values: np.typing.NDArray[np.object_], merges: np.typing.NDArray[np.int64]) -> None:
-    """A cell merged over several rows holds its value on each of them."""
-    top, column, bottom, _ = merges[(merges[:, :2] < values.shape).all(axis=1)].T
-    extra = np.maximum(np.minimum(bottom, len(values) - 1) - top, 0)
-    if extra.sum() <= values.size:  # more can only come from overlapping merges
-        merge = np.repeat(np.arange(len(top)), extra)
-        below = np.arange(len(merge)) - np.repeat(np.cumsum(extra) - extra, extra) + 1
-        values[top[merge] + below, column[merge]] = values[top[merge], column[merge]]
+    text = pa.array(as_text(pd.Series(values[filled].ravel("F"), dtype=object)))
+    columns = (text.slice(n * len(filled), len(filled)) for n in range(values.shape[1]))
+    grid = Grid(place, about.name.strip(), as_cells(columns, filled + 1), file.name, hidden)
+    grid = replace(grid, findings=() if hidden else findings)
+    return restored(grid) if may_hold(text, "=:") else grid

@@ -1,0 +1,125 @@
+"""The markup of an OpenDocument workbook, which is parsed only if a quick search finds any."""
+
+import re
+from collections import defaultdict
+from itertools import product
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from raterboard.intake import limits
+from raterboard.intake.files.markup import Cell, Markup, as_array
+
+CONTENT = "content.xml"
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+_ID = r"0[0-9]|[A-Za-z]+[-/ ]?[0-9]|[0-9]+[-/][0-9]"  # how a number shown as an id begins
+_SCIENTIFIC = r"[0-9.,]+E\+"
+_SIGNS = tuple(
+    re.compile(pattern.encode())
+    for pattern in (
+        r'rows-spanned="(?!1")',
+        r'visibility="(?:collapse|filter)',
+        r'value-type="(?:percentage|error)',
+        rf'value-type="float"[^<>]*>\s*<text:p>(?:{_ID}|{_SCIENTIFIC})',
+        r"table:formula=(?![^<>]*value-type=)",
+    )
+)
+_BLOCK, _OVERLAP = 1 << 22, 1 << 12
+
+
+def ods_markup(archive: ZipFile) -> dict[str, Markup]:
+    """By the sheet's name."""
+    if not _has_markup(archive):
+        return {}
+    found, sheet = {}, _Sheet()
+    with archive.open(CONTENT) as xml:
+        for _, element in ElementTree.iterparse(xml):
+            if element.tag == f"{_TABLE}table-column":
+                sheet.add_columns(element)
+            elif element.tag == f"{_TABLE}table-row":
+                sheet.add_rows(element)
+                element.clear()
+            elif element.tag == f"{_TABLE}table":
+                found[element.get(f"{_TABLE}name", "")], sheet = sheet.finished(), _Sheet()
+    return found
+
+
+def _has_markup(archive: ZipFile) -> bool:
+    block = b""
+    with archive.open(CONTENT) as xml:
+        while more := xml.read(_BLOCK):
+            block = block[-_OVERLAP:] + more
+            if any(sign.search(block) for sign in _SIGNS):
+                return True
+    return False
+
+
+class _Sheet:
+    """No cell says where it is, so rows and columns are counted as they come."""
+
+    def __init__(self) -> None:
+        self._markup = Markup()
+        self._formats: dict[str, list[Cell]] = defaultdict(list)
+        self._rows = self._columns = self._noted = 0
+
+    def add_columns(self, element: ElementTree.Element) -> None:
+        columns = _span(element, self._columns, "columns-repeated")
+        self._columns = columns.stop
+        if _is_hidden(element):
+            self._markup.hidden_columns.append(columns)
+
+    def add_rows(self, element: ElementTree.Element) -> None:
+        rows, columns = _span(element, self._rows, "rows-repeated"), range(0)
+        self._rows = rows.stop
+        if _is_hidden(element):
+            self._markup.hidden_rows.append(rows)
+        for cell in element:
+            columns = _span(cell, columns.stop, "columns-repeated")
+            self._add_cells(cell, rows, columns)
+
+    def finished(self) -> Markup:
+        self._markup.formats = [(code, as_array(cells)) for code, cells in self._formats.items()]
+        return self._markup
+
+    def _add_cells(self, cell: ElementTree.Element, rows: range, columns: range) -> None:
+        if len(down := _span(cell, rows.start, "rows-spanned")) > 1:
+            self._markup.merges += [((down[0], n), (down[-1], n)) for n in self._some(columns)]
+        kind = cell.get(f"{_OFFICE}value-type")
+        shown = "".join(cell[-1].itertext()) if len(cell) else ""  # a comment comes before it
+        is_error = cell.get(f"{_CALC}value-type") == "error"
+        if is_error or (kind == "float" and _is_id(cell, shown)):
+            self._markup.texts.update(dict.fromkeys(self._cells(rows, columns), shown))
+        elif kind == "percentage":
+            self._formats["0%"] += self._cells(rows, columns)
+        elif kind == "float" and re.match(_SCIENTIFIC, shown):
+            self._formats["0.00E+00"] += self._cells(rows, columns)
+        elif kind is None and not len(cell) and cell.get(f"{_TABLE}formula"):
+            self._markup.uncalculated += self._cells(rows, columns)
+
+    def _cells(self, rows: range, columns: range) -> list[Cell]:
+        self._some(range(len(rows) * len(columns)))
+        return list(product(rows, columns))
+
+    def _some(self, run: range) -> range:
+        self._noted += len(run)
+        if self._noted > limits.SHEET_CELLS:
+            raise ValueError("more cells than a sheet can hold")
+        return run
+
+
+def _span(element: ElementTree.Element, start: int, what: str) -> range:
+    return range(start, start + int(element.get(f"{_TABLE}number-{what}", 1)))
+
+
+def _is_hidden(element: ElementTree.Element) -> bool:
+    return element.get(f"{_TABLE}visibility", "visible") != "visible"
+
+
+def _is_id(cell: ElementTree.Element, shown: str) -> bool:
+    """A whole number that is shown with all its digits, such as 7 as 007 or as S007."""
+    if not re.match(_ID, shown) or not re.fullmatch(r"[-/ A-Za-z0-9]+", shown):
+        return False
+    value = float(cell.get(f"{_OFFICE}value", "nan"))
+    return value.is_integer() and f"{value:.0f}" in re.sub(r"\D", "", shown)
