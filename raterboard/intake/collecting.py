@@ -12,6 +12,7 @@ from raterboard.intake import cells, limits, lookalikes
 from raterboard.intake.details import put_centres_in_ids, read_details
 from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Marks, Places, Tally
+from raterboard.intake.spreadsheet_damage import without_damage
 from raterboard.intake.unpivot import Unpivoted, unpivot
 from raterboard.intake.values import read_ids, read_names
 
@@ -36,6 +37,7 @@ def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding])
     if files.ids_within_centres:
         put_centres_in_ids(rows, people, places)
 
+    rows, people = without_damage(rows, people, places, problems)
     problems += cells.convert(rows, places)
     people["examinee"], rows["examinee"] = _examinees(people["examinee"], rows["examinee"])
     details, faults = read_details(people, rows, places)
