@@ -43,7 +43,7 @@ class Known:
     ratings: pd.DataFrame
     exam: dict[str, Any]
     true_grade: pd.Series  # by examinee: that of error-free marking by the average rater
-    leniency: pd.Series  # by rater, about the average
+    leniency: pd.Series  # by rater, about the average of all but a far-out one
     slips: set[tuple[str, str]]  # examinee and rater
 
 
@@ -55,7 +55,7 @@ def simulate(plan: Situation, seed: int) -> Known:
     leniency = rng.normal(0, 1, raters) * plan.leniency_sd
     leniency[0] = plan.far_out or leniency[0]
     leniency[raters // 2 :] += plan.panel_gap
-    level = leniency.mean()
+    level = leniency[1:].mean() if plan.far_out and raters > 2 else leniency.mean()
     leniency = np.append(leniency, [level, level])
     drift = np.append(rng.normal(0, 1, raters) * plan.drift_sd, [0, 0])
 

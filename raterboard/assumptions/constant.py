@@ -10,7 +10,7 @@ from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.together import Together
 from raterboard.core.arrays import Floats, count_by, mean_by, ratio, sum_by
 from raterboard.core.sitting import Item
-from raterboard.core.wording import quoted
+from raterboard.core.wording import named, quoted
 
 SAME_SPREAD = Assumption(
     "spread-differs",
@@ -26,6 +26,14 @@ STEADY = Assumption(
     "The Raters page shows who drifts, and re-marking their scripts would mend it.",
     caveat="some changed their standard during the marking",
 )
+SAME_CARE = Assumption(
+    "rater-erratic",
+    "Raters are about equally consistent.",
+    "No adjustment can take such errors out.",
+    "Re-marking that rater's scripts would mend it.",
+    caveat="at least one is far less consistent than the rest",
+)
+ERRATIC = 2.0  # times the usual rater's mean squared gap: a mark's error is then 1.7 times as large
 LEAST_MARKS = 10  # of a rater, that can be compared with another
 SIGNIFICANT = 0.001
 # Of the error variance: what the slopes must explain, over all raters or for one alone.
@@ -48,7 +56,22 @@ def check_constant(item: Item) -> list[Check]:
             differ, furthest = found
             seen = f"the raters differ {what}, most of all rater {quoted(item.raters[furthest])}"
             checks.append(Check(assumption, item.name, seen if differ else None))
-    return checks
+    return checks + _check_care(marks)
+
+
+def _check_care(marks: Together) -> list[Check]:
+    gap, n = marks.above_others(marks.score), count_by(marks.rater)
+    squares = sum_by(marks.rater, (gap - mean_by(marks.rater, gap)[marks.rater]) ** 2)
+    used = np.flatnonzero(n >= LEAST_MARKS)
+    variance = squares[used] / (n[used] - 1)
+    if len(used) < 5 or not np.median(variance):
+        return []
+    times = variance / np.median(variance)
+    # Real gaps have heavy tails, so each counts as half a degree of freedom.
+    p = len(used) * chdtrc(n[used] / 2, times * n[used] / 2)
+    erratic = [marks.item.raters[rater] for rater in used[(times > ERRATIC) & (p < SIGNIFICANT)]]
+    seen = f"the marks of {named('rater', erratic, 3)} stray far more than the others' do"
+    return [Check(SAME_CARE, marks.item.name, seen if erratic else None)]
 
 
 def _slopes_differ(marks: Together, along: Floats) -> tuple[bool, int] | None:

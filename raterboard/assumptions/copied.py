@@ -5,12 +5,14 @@ leniency and inconsistency alike.
 """
 
 import numpy as np
+from scipy.special import bdtrc
 
 from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.chosen import MOST_MARKS
 from raterboard.assumptions.together import Together, later_marks, with_doubt
-from raterboard.core.arrays import Floats, Mask, count_by, starts_run, sum_by
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, starts_run, sum_by
 from raterboard.core.sitting import Doubt, Item, Role
+from raterboard.core.wording import named
 
 BLIND = Assumption(
     "second-marks-copied",
@@ -32,6 +34,7 @@ MOST_COPIED = 0.4  # and from which none of the pairs is used
 CLEAR = 3.3  # standard errors
 # With too few near misses to go by, this much agreement is too much, unless chance gives a lot.
 SUSPICIOUS, BY_CHANCE = 0.85, 0.35
+ONE_RATER_P = 1e-5
 _GRID = 300  # marks that stand for all of the item's
 
 
@@ -74,7 +77,32 @@ def check_copying(item: Item) -> tuple[Item, list[Check]]:
                 copied = np.isin(item.examinee, item.examinee[rows])
                 rows = np.flatnonzero(later_marks(item, copied))
             item = with_doubt(item, rows, Doubt.COPIED)
+    if not any(check.seen for check in checks):
+        item, of_one = _check_each_rater(item, marks, second)
+        checks += of_one
     return item, checks
+
+
+def _check_each_rater(item: Item, marks: Together, second: Ints) -> tuple[Item, list[Check]]:
+    """One rater's scripts may be passed on the nod, while everyone else's are marked blind."""
+    first_score, score = marks.score[second - 1], marks.score[second]
+    second = second[(first_score != score) | ((score > item.low) & (score < item.high))]
+    if len(second) < LEAST_PAIRS:
+        return item, []
+    agrees = marks.score[second - 1] == marks.score[second]
+    rater = np.append(marks.rater[second - 1], marks.rater[second])
+    pairs, exact = count_by(rater), sum_by(rater, np.tile(agrees, 2))
+    p = len(pairs) * bdtrc(exact.astype(np.int64) - 1, pairs, agrees.mean())
+    copying = np.flatnonzero((p < ONE_RATER_P) & (exact >= SUSPICIOUS * pairs))
+    if agrees.mean() > BY_CHANCE or not len(copying):
+        return item, []
+    theirs = marks.row[second][np.isin(rater, copying).reshape(2, -1).any(axis=0)]
+    rows = later_marks(item, np.isin(item.examinee, item.examinee[theirs]))
+    who = named("rater", [item.raters[rater] for rater in copying], 3)
+    seen = (
+        f"the marks of {who} nearly always agree exactly with the other mark, unlike anyone else's"
+    )
+    return with_doubt(item, np.flatnonzero(rows), Doubt.COPIED), [Check(BLIND, item.name, seen)]
 
 
 def _checks_are_anchored(item: Item) -> bool:

@@ -1,6 +1,6 @@
 """Typing slips, such as 65 entered as 6: far from the script's other marks, or from all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,8 @@ from raterboard.core.sitting import Doubt, Item, Role
 NO_SLIPS = Assumption(
     "probable-slips",
     "No mark was mistyped.",
-    "A slip is not used to compare raters, but it counts as typed until it is corrected.",
-    "Check the list of probable slips (suspects.csv) against the scripts, and correct the file.",
+    "Raterboard never corrects a mark, so a slip that counts is still in its examinee's grade.",
+    "Check the listed marks against the scripts, and correct the file.",
 )
 LEAST_SECOND_MARKS = 10
 FALSE_ALARM = 0.002  # for an item, with normal errors
@@ -23,8 +23,10 @@ FALSE_ALARM = 0.002  # for an item, with normal errors
 LEAST_SDS = 4.5  # standard deviations of a gap
 LEAST_STEPS = 5  # of the marks; on a shorter scale a slip looks like any disagreement
 LEAST_SHARE = 0.2  # of the scale
-ODD = 3  # robust standard deviations from the item's median
 LEAST_MARKS, MOST_SHORT = 50, 0.03  # to judge a mark that stands alone; a share of the marks
+_COLUMNS = ["row", "other_marks", "others", "usual_gap", "definitive"]
+LEAST_FOR_HABIT = 15  # marks of one rater
+_MEAN_GAP = 2 / np.pi**0.5  # between two marks, in standard deviations of one
 _SWEEPS = 12
 
 
@@ -38,15 +40,18 @@ class _Raters:
 
 
 def find_slips(item: Item) -> tuple[Item, list[Check], pd.DataFrame]:
-    """The item with its slips in doubt, and a table of them: row, other_marks, others, usual_gap.
+    """The item with its slips in doubt, and a table of them, with `_COLUMNS`.
 
     `row` is as in `Together`, and `others` is the mean of the script's other marks, if it has any.
+    A seed's mistyped `definitive` mark stands under the row of one of its other marks.
     """
     doubted, table, is_tested = _beside_other_marks(item)
     short = _lost_a_digit(item)
     alone = short[item.on_same_essay(~item.blank)[short] == 1]
     table = pd.concat([table, pd.DataFrame({"row": alone, "other_marks": 0})])
-    doubted = np.union1d(doubted, np.intersect1d(short, table["row"].to_numpy(np.int64)))
+    doubted = np.union1d(doubted, short[item.on_same_essay(item.sampled)[short] == 1])
+    item, standards = _without_wrong_standards(item)
+    table = pd.concat([table, standards])
     if table.empty:
         return item, [Check(NO_SLIPS, item.name)] if is_tested else [], table
     slips = "mark is a probable slip" if len(table) == 1 else "marks are probable slips"
@@ -61,14 +66,14 @@ def _beside_other_marks(item: Item) -> tuple[Ints, pd.DataFrame, bool]:
     penalty = (item.role == Role.FINAL) & (item.score == item.low)
     every = blind if item.sampled.all() else Together.of(item, ~item.blank & ~penalty, every_seed)
     doubted = np.empty(0, np.int64)
-    table = pd.DataFrame(columns=["row", "other_marks", "others", "usual_gap"], dtype=float)
+    table = pd.DataFrame(columns=_COLUMNS, dtype=float)
     if every.second_marks < LEAST_SECOND_MARKS or item.is_short:
         return doubted, table, False
-    least_gap = max(LEAST_STEPS * item.step, LEAST_SHARE * (item.high - item.low))
+    least_gap = _least_gap(item)
     if not np.any(np.abs(every.above_others(every.score)) >= least_gap):
         return doubted, table, True
 
-    median, spread = _middle(np.append(item.score[item.sampled], item.seeds.score))
+    median = float(np.median(np.append(item.score[item.sampled], item.seeds.score)))
     if blind.second_marks >= LEAST_SECOND_MARKS:
         raters = _fit(blind)
         slips = _slips(blind, raters, least_gap, median)
@@ -77,15 +82,12 @@ def _beside_other_marks(item: Item) -> tuple[Ints, pd.DataFrame, bool]:
         table = _table(blind, slips, raters)
     else:
         raters = _fit(every)
+    # A re-mark must not move other examinees, so what only it shows is listed and stays in the fit.
     if every is not blind:
         slips = _slips(every, raters, least_gap, median)
         listed = every.script[np.isin(every.row, table["row"])]
         slips = slips[~np.isin(every.script[slips], listed)]
         table = pd.concat([table, _table(every, slips, raters)])
-        # A re-mark must not move other examinees. So it takes a first mark out of the fit only if
-        # that is odd among all the marks too, which is also when it would distort the fit.
-        odd = np.abs(every.score[slips] - median) > ODD * spread
-        doubted = np.union1d(doubted, every.row[slips[odd]])
     return doubted, table, True
 
 
@@ -95,7 +97,8 @@ def _lost_a_digit(item: Item) -> Ints:
     short = (item.score > 0) & (item.score < 10) & item.sampled
     if len(scores) < LEAST_MARKS or not 0 < short.sum() <= MOST_SHORT * len(scores):
         return np.empty(0, np.int64)
-    median, spread = _middle(scores)
+    median = np.median(scores)
+    spread = 1.4826 * np.median(np.abs(scores - median))
     by_chance = len(scores) * ndtr(ratio(9.5 - median, spread, otherwise=0.0))
     # Weak scripts tail off through the teens, where slips leave a hole.
     has_hole = np.sum((scores >= 10) & (scores < 20)) <= short.sum() / 4 + 20 * by_chance
@@ -103,10 +106,31 @@ def _lost_a_digit(item: Item) -> Ints:
     return np.flatnonzero(short & (median >= 30 and has_hole and is_clear))
 
 
-def _middle(scores: Floats) -> tuple[float, float]:
-    """The median, and a standard deviation that slips hardly move."""
-    median = float(np.median(scores))
-    return median, 1.4826 * float(np.median(np.abs(scores - median)))
+def _without_wrong_standards(item: Item) -> tuple[Item, pd.DataFrame]:
+    """A definitive mark far from three raters or more, who agree, is set aside and listed."""
+    seeds = item.seeds
+    if np.isnan(seeds.definitive).all() or item.is_short:
+        return item, pd.DataFrame(columns=_COLUMNS, dtype=float)
+    by_seed = pd.Series(seeds.score).groupby(seeds.script)
+    middle, count = by_seed.transform("median").to_numpy(), by_seed.transform("size").to_numpy()
+    sd = 1.4826 * max(float(np.median(np.abs(seeds.score - middle))), item.step / 2)
+    gap = seeds.definitive - middle
+    gap = np.abs(gap - np.nanmedian(gap))  # the raters as a whole may be off the standard
+    wrong = (count >= 3) & (gap > max(LEAST_SDS * sd, _least_gap(item)))
+    rows = np.flatnonzero(wrong & starts_run(seeds.script))
+    table = {
+        "row": len(item.score) + rows,
+        "other_marks": count[rows],
+        "others": by_seed.transform("mean").to_numpy()[rows],
+        "usual_gap": sd * _MEAN_GAP,
+        "definitive": seeds.definitive[rows],
+    }
+    sound = replace(seeds, definitive=np.where(wrong, np.nan, seeds.definitive))
+    return replace(item, seeds=sound) if len(rows) else item, pd.DataFrame(table)
+
+
+def _least_gap(item: Item) -> float:
+    return max(LEAST_STEPS * item.step, LEAST_SHARE * (item.high - item.low))
 
 
 def _fit(marks: Together) -> _Raters:
@@ -152,6 +176,11 @@ def _slips(marks: Together, raters: _Raters, least_gap: float, median: float) ->
     for kind in (marks.is_seed, sum_by(marks.script, is_remark)[marks.script] > 0):
         if 4 * LEAST_SECOND_MARKS <= kind.sum() < len(kind):
             sd[kind] = max(raters.sd, _error_sd(marks, levelled, kind))
+    # An erratic rater's wide gaps are their habit.
+    usual = pd.Series(gap / np.sqrt(marks.k / (marks.k - 1))).groupby(marks.rater)
+    own = (1.4826 * usual.transform("median")).where(usual.transform("size") >= LEAST_FOR_HABIT, 0)
+    widest = own.groupby(marks.script).transform("max").to_numpy()
+    sd = np.where(widest > 1.5 * sd, widest, sd)
     df, tail = raters.second_marks / 2, FALSE_ALARM / (2 * marks.second_marks)
     limit = max(LEAST_SDS, -stdtrit(df, tail)) * sd * np.sqrt(marks.k / (marks.k - 1))
     is_far: Mask = (gap > limit) & (np.abs(marks.above_others(marks.score)) >= least_gap)
@@ -166,6 +195,6 @@ def _slips(marks: Together, raters: _Raters, least_gap: float, median: float) ->
 
 def _table(marks: Together, slips: Ints, raters: _Raters) -> pd.DataFrame:
     others = (marks.score - marks.above_others(marks.score))[slips]
-    usual_gap = raters.sd * 2 / np.pi**0.5  # the mean distance between two marks
+    usual_gap = raters.sd * _MEAN_GAP
     table = {"row": marks.row[slips], "other_marks": marks.k[slips] - 1, "others": others}
     return pd.DataFrame(table).assign(usual_gap=usual_gap)

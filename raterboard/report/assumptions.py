@@ -7,10 +7,10 @@ from raterboard.analysis import Analysis, Fit
 from raterboard.assumptions.ceiling import ROOM_AT_THE_TOP
 from raterboard.assumptions.checks import failures, what_was_seen
 from raterboard.assumptions.chosen import NOT_CHOSEN, ORDINARY_SECOND_RATERS
-from raterboard.assumptions.constant import SAME_SPREAD, STEADY
+from raterboard.assumptions.constant import SAME_CARE, SAME_SPREAD, STEADY
 from raterboard.assumptions.copied import BLIND, FRESH_SEEDS
 from raterboard.assumptions.coverage import TYPICAL
-from raterboard.assumptions.far_out import ONE_KIND
+from raterboard.assumptions.far_out import CHECKED_ENOUGH, ONE_KIND
 from raterboard.assumptions.levels import ONE_LEVEL
 from raterboard.assumptions.slips import NO_SLIPS
 from raterboard.core.sitting import Item, Sitting
@@ -26,7 +26,9 @@ _ALL = (
     ROOM_AT_THE_TOP,
     SAME_SPREAD,
     STEADY,
+    SAME_CARE,
     ONE_KIND,
+    CHECKED_ENOUGH,
     ONE_LEVEL,
 )
 _SUSPECT_COLUMNS = {
@@ -103,11 +105,13 @@ def _suspects(sitting: Sitting, item: Item, slips: pd.DataFrame) -> pd.DataFrame
         slips["other_marks"] > 0, "It is far below the rest, and may have lost a digit."
     )
     text += np.where(counts, " This mark counts.", " This mark does not count.")
+    is_standard = slips["definitive"].notna().to_numpy()
+    rater, score = np.append(item.rater, seeds.rater)[row], np.append(item.score, seeds.score)[row]
     table = {
         "examinee": sitting.examinees.astype("str").append(seeds.names).take(script),
         "item": item.name,
-        "rater": pd.Index(item.raters).take(np.append(item.rater, seeds.rater)[row]),
-        "score": np.append(item.score, seeds.score)[row],
+        "rater": np.where(is_standard, "", np.array(item.raters)[rater]),
+        "score": np.where(is_standard, slips["definitive"], score),
         "text": text.to_numpy(),
     }
     return pd.DataFrame(table)

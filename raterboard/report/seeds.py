@@ -5,12 +5,12 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from raterboard.analysis import Fit
-from raterboard.core.sitting import Item
+from raterboard.core.sitting import Doubt, Item
 
 
 def against_standard(item: Item) -> pd.DataFrame:
     """Each rater's mean difference from the definitive marks, the most lenient first."""
-    seeds = item.seeds
+    seeds = item.seeds.only(item.seeds.doubt != Doubt.SLIP)
     gap = pd.Series(seeds.score - seeds.definitive, seeds.rater).dropna()
     by_rater = gap.groupby(level=0)
     n, mean = by_rater.size(), by_rater.mean()

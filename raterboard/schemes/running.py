@@ -51,7 +51,7 @@ def _guarded(item: Item, adjustment: Adjustment) -> Adjustment:
     return replace(adjustment, adjusted=adjusted, guarded=(rows, shift[rows]))
 
 
-def shifted(item: Item, shift: Floats) -> Floats:
+def shifted(item: Item, shift: Floats, keep_full: bool = True) -> Floats:
     """Each rating with its shift, within the scale.
 
     Final marks, pooled raters and blank answers stay as given. So do full marks, which say only
@@ -63,5 +63,7 @@ def shifted(item: Item, shift: Floats) -> Floats:
         shift = np.where(agreed, sum_by(item.examinee, shift * item.share)[item.examinee], shift)
     blank_answer = item.unanswered(item.first_counted) & (item.score == 0)
     return np.where(
-        blank_answer | item.full, item.score, np.clip(item.score + shift, item.low, item.high)
+        blank_answer | (item.full & keep_full),
+        item.score,
+        np.clip(item.score + shift, item.low, item.high),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.assumptions.checks import Check
-from raterboard.assumptions.far_out import check_far_out
+from raterboard.assumptions.far_out import check_batches, check_far_out
 from raterboard.assumptions.levels import ONE_LEVEL, levels_of
 from raterboard.core.arrays import count_by
 from raterboard.core.caches import cached_property
@@ -86,10 +86,29 @@ class Case:
     def has_unlinked_groups(self) -> bool:
         return any(fit.ratings.split for fit in self.fits.values())
 
+    @property
+    def has_uncompared_raters(self) -> bool:
+        """Examinees had different raters, though no item has two named ones to compare."""
+        by_item = {
+            item.name: {item.raters[r] for r in np.unique(item.rater[item.carried])}
+            for item, weight in zip(
+                self.yardstick.sitting.items, self.grader.item_weights, strict=True
+            )
+            if weight and item.adjust
+        }
+        options = (
+            choice.items for choice in self.grader.exam.choices if choice.best < len(choice.items)
+        )
+        if any(len({frozenset(by_item.get(name, ())) for name in names}) > 1 for names in options):
+            return True
+        items = map(self.yardstick.sitting.item, by_item)
+        return any(len(by_item[i.name]) > 1 and i.pooled[i.rater[i.carried]].any() for i in items)
+
     @cached_property
     def checks(self) -> tuple[Check, ...]:
         """Of every assumption: those before the fit, and those that read it."""
-        far_out = [check for fit in self.yardstick.fits.values() for check in check_far_out(fit)]
+        fits = self.yardstick.fits.values()
+        far_out = [check for fit in fits for check in (*check_far_out(fit), *check_batches(fit))]
         return (*self.screened, *far_out, *self._check_levels())
 
     def _check_levels(self) -> list[Check]:

@@ -52,11 +52,13 @@ def judge(case: Case) -> Verdict:
     ) -> Verdict:
         return Verdict(kind, scheme, reasons.in_context(case, reason), unsuitable, needed)
 
-    if not case.items:
-        return verdict("negligible", reasons.NOTHING_TO_ADJUST)
     items = [item for item in case.items if not has_same_raters(item)]
+    if not items and case.has_uncompared_raters:
+        return verdict("cannot tell", reasons.UNCOMPARED)
     if not items:
-        return verdict("negligible", reasons.SAME_RATERS)
+        return verdict(
+            "negligible", reasons.SAME_RATERS if case.items else reasons.NOTHING_TO_ADJUST
+        )
 
     names = {item.name for item in items}
     models = [fit for name, fit in case.fits.items() if name in names]
@@ -124,7 +126,9 @@ def _helps(case: Case, scheme: str) -> bool:
         rater, examinee = item.rater[item.carried], item.examinee[item.carried]
         own_gain = sum_by(rater, gain[examinee], len(item.raters))[fit.unlike]
         own_grades = count_by(rater, len(item.raters))[fit.unlike]
-        if np.any(own_gain >= np.maximum(OF_ONE_RATERS_GRADES * own_grades, 1)):
+        is_clear = own_gain >= np.maximum(OF_ONE_RATERS_GRADES * own_grades, 1)
+        # Nor may the other examinees lose most of what this rater's gain.
+        if np.any(is_clear & (tally.gain >= own_gain / 2)):
             return True
     return False
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from raterboard.assumptions.checks import Check, what_was_seen
-from raterboard.assumptions.far_out import how_they_mark
+from raterboard.assumptions.far_out import CHECKED_ENOUGH, how_they_mark
 from raterboard.assumptions.levels import ONE_LEVEL
 from raterboard.core.sitting import Doubt, Item, Role
 from raterboard.core.wording import counted, named
@@ -20,6 +20,11 @@ NOTHING_TO_ADJUST = (
 SAME_RATERS = (
     "Every examinee had the same raters, so any leniency is the same for everyone and puts nobody "
     "at a disadvantage. Keep the marks as they are."
+)
+UNCOMPARED = (
+    "These data cannot tell whether the raters differ, because they marked different optional "
+    "items or share a pooled code, so keep the marks as they are. Raters can be compared only "
+    "under their own names, and on the same item."
 )
 _REFUTED = "The settings say that scripts were dealt at random, but the marks show otherwise."
 
@@ -105,7 +110,7 @@ def cannot_tell(
     """`needed` is the number of second marks that would settle it."""
     keep = "so keep the marks as they are"
     unknown = f"These data cannot tell whether the raters differ{_where(case, items)}"
-    if gaps := [check for check in obstacles if check.assumption is ONE_LEVEL]:
+    if gaps := [check for check in obstacles if check.assumption in (ONE_LEVEL, CHECKED_ENOUGH)]:
         seen = what_was_seen(gaps[:1], name_items=len(case.items) > 1)
         return f"{seen} These data cannot tell whether that is leniency or ability, {keep}."
     if obstacles:
@@ -136,7 +141,7 @@ def _for_want_of(case: Case, items: list[Item]) -> str:
             alone = [item.raters[rater] for rater in fit.unjudged]
             return f", because nobody else marked any script of {named('rater', alone, 3)}"
         if len(fit.unlike):
-            return f", although {named('rater', [item.raters[r] for r in fit.unlike], 3)} may"
+            return f", in particular {named('rater', [item.raters[r] for r in fit.unlike], 3)}"
     elif np.any((item.role == Role.REMARK) | (item.doubt == Doubt.CHOSEN)):
         return ", because the only second marks were asked for on account of the result"
     elif case.yardstick.why_no_fit[item.name] is NoFit.UNLINKED:

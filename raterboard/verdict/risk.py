@@ -15,7 +15,8 @@ from raterboard.models.joint.results import UNKNOWN_SHARE
 from raterboard.models.yardstick import Yardstick
 from raterboard.verdict.errors import ScoreErrors
 
-LEAST_EXAMINEES = 20
+LEAST_EXAMINEES, FOR_A_GUESS = 20, 5
+_FOR_THE_STEP = 100_000  # examinees, among whom the usual step of a composite is found
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class TrueComposites:
     mean: Floats
     sd: Floats
     grader: Grader
-    is_measured: bool  # or else some inconsistency is a guess, and no figure may be published
+    is_measured: bool  # or else it is partly a guess, and no figure may be published
 
     def risk(self, grade: Grades) -> Floats:
         """The probability that each of these grades is not the true composite's."""
@@ -61,13 +62,28 @@ class TrueComposites:
     def _risk_as_marked(self) -> Floats:
         return self._risk(self.grader.operational.grade, slice(None))
 
-    def _risk(self, grade: Grades, rows: Rows) -> Floats:
-        rules = self.grader.exam.grades
+    @cached_property
+    def _edges(self) -> Floats:
+        """The true composites at which the grade changes, with an endless grade at each end.
+
+        Even error-free marks come in steps. With whole marks, a true 2.9 is marked 3, so a cut of
+        3 and a cut of 2.5 are the same boundary.
+        """
+        rules, marked = self.grader.exam.grades, self.grader.operational
         assert rules is not None
-        cuts = np.array([float(cut) for cut in self.grader.operational.cuts])
+        cuts = np.array([float(cut) for cut in marked.cuts])
         if unit := float(rules.round_to or 0):
             cuts = (np.ceil(cuts / unit - 1e-9) - 0.5) * unit
-        edges = np.concatenate([[-np.inf], cuts, [np.inf]]) - 1e-5
+        some = marked.unrounded[np.flatnonzero(marked.unrounded.complete)[:_FOR_THE_STEP]]
+        steps, first, counts = np.unique(some.step_points, return_index=True, return_counts=True)
+        usual = np.argmax(counts)
+        if step := steps[usual]:
+            start = some.values[first[usual]]
+            cuts = start + (np.ceil((cuts - start) / step - 1e-6) - 0.5) * step
+        return np.asarray(np.concatenate([[-np.inf], cuts, [np.inf]]) - 1e-5)
+
+    def _risk(self, grade: Grades, rows: Rows) -> Floats:
+        edges = self._edges
         grade = np.maximum(grade[rows], 0)
         mean, sd = self.mean[rows], np.maximum(self.sd[rows], 1e-6)
         return np.asarray(ndtr((edges[grade] - mean) / sd) + ndtr((mean - edges[grade + 1]) / sd))
@@ -82,10 +98,10 @@ def true_composites(
     """
     complete = grader.operational.composites.complete
     examinees = len(complete)
-    if complete.sum() < LEAST_EXAMINEES:
+    if complete.sum() < FOR_A_GUESS:
         return None
     exact, marked, noise, doubt, hidden, on_offer = np.zeros((6, examinees))
-    is_measured, batches = True, []
+    is_measured, batches = bool(complete.sum() >= LEAST_EXAMINEES), []
     for part, counts in zip(grader.parts, grader.operational.counting, strict=True):
         weight, item = float(part.weight), part.item
         inconsistency = yardstick.inconsistency.get(item.name) if item else None

@@ -155,7 +155,8 @@ def test_a_tail_of_weak_scripts_is_no_slip():
 def test_a_very_severe_raters_marks_are_not_slips():
     report = analysed(replace(ONE_RATER, far_out=-6, examinees=600, raters=20))
     assert report.suspects.empty
-    assert by_rater(report, "joint")["R00"] == pytest.approx(-5.7, abs=0.6)
+    assert by_rater(report, "joint")["R00"] == pytest.approx(-6, abs=0.6)
+    assert by_rater(report, "joint").drop("R00").abs().max() < 0.25
 
 
 def test_full_marks_stay_full_under_every_scheme():
@@ -191,6 +192,31 @@ def test_a_far_out_rater_is_reason_enough_however_large_the_sitting():
     assert summary["recommended"] == "joint"
 
 
+@pytest.mark.parametrize(
+    ("copied", "code"), [(False, "batch-stands-apart"), (True, "second-marks-copied")]
+)
+def test_a_lenient_rater_who_escaped_the_checks_rules_out_an_all_clear(copied, code):
+    def escaping(marks):
+        theirs = marks["rater"].eq("R00").groupby(marks["examinee"]).transform("any")
+        checks = marks.index[theirs & (marks["role"] == "check")]
+        first = marks.groupby("examinee")["score"].transform("first")
+        marks.loc[checks, "score"] = first[checks] if copied else marks.loc[checks, "score"]
+        return marks if copied else marks.drop(checks[1:])
+
+    report = analysed(replace(FAIR, second="everyone", far_out=5), change=escaping)
+    assert (report.summary["verdict"], code in failed(report)) == ("cannot tell", True)
+
+
+def test_a_mistyped_definitive_mark_is_listed_and_makes_nobody_lenient():
+    marks = simulate(replace(CLEAN, seeds=8, leniency_sd=0), 0).ratings
+    standard = marks.query("role == 'seed'").groupby("examinee", as_index=False)["score"].mean()
+    standard = standard.round().assign(role="definitive", rater="")
+    standard.loc[2, "score"] = 6
+    report = raterboard.analyse([marks, standard], {"items": {"essay": {"max": 100}}}, "joint")
+    assert report.suspects[["examinee", "rater", "score"]].to_numpy().tolist() == [["2", "", 6]]
+    assert abs(report.seeds["against_standard"].mean()) < 0.5
+
+
 def test_unlinked_panels_at_different_levels_cannot_be_told_apart():
     summary = analysed(PANELS).summary
     assert (summary["verdict"], summary["findings"][0]["code"]) == ("cannot tell", "levels-differ")
@@ -200,9 +226,12 @@ def test_unlinked_panels_at_different_levels_cannot_be_told_apart():
 
 def test_dealt_at_random_the_gap_between_panels_is_leniency():
     report = analysed(replace(PANELS, declared=True))
-    leniency = by_rater(report, "joint")
+    leniency, means = by_rater(report, "joint"), by_rater(report, "joint", "mean_score")
     assert report.summary["recommended"] == "joint"
-    assert leniency[10:].mean() - leniency[:10].mean() == pytest.approx(3, abs=0.4)
+    assert leniency[10:].mean() - leniency[:10].mean() == pytest.approx(
+        means[10:].mean() - means[:10].mean(), abs=0.05
+    )
+    assert means[10:].mean() - means[:10].mean() == pytest.approx(3, abs=0.4)
 
 
 def test_unlinked_panels_at_one_level_are_not_said_to_be_alike():
@@ -212,7 +241,8 @@ def test_unlinked_panels_at_one_level_are_not_said_to_be_alike():
 
 
 @pytest.mark.parametrize(
-    ("fault", "code"), [("narrow", "spread-differs"), ("drift", "raters-drift")]
+    ("fault", "code"),
+    [("narrow", "spread-differs"), ("drift", "raters-drift"), ("erratic", "rater-erratic")],
 )
 def test_a_rater_who_is_fair_only_on_average_is_not_called_like_the_rest(fault, code):
     marks, faults = double_marking(0, [fault], raters=12, essays_each=400)

@@ -59,6 +59,22 @@ def test_raters_who_differ_by_less_than_rounding_keeps_are_not_adjusted_or_calle
     assert raterboard.analyse(known.ratings, without_cuts, "joint").summary["verdict"] == "adjust"
 
 
+def test_cuts_that_award_the_same_grades_give_the_same_verdict_and_counts():
+    def summary(cuts):
+        known = simulate(Situation("", 2_000, 10, 6, 3, 1, 0.4, leniency_sd=0.4, cuts=cuts), 0)
+        return raterboard.analyse(known.ratings, known.exam, "joint").summary
+
+    whole, halves = summary((2, 3, 4)), summary((1.5, 2.5, 3.5))
+    assert (whole["reason"], whole["wrong_grades"]) == (halves["reason"], halves["wrong_grades"])
+
+
+def test_raters_of_different_optional_items_are_not_cleared():
+    marks = pd.DataFrame({"examinee": range(40), "item": ["A", "B"] * 20, "score": range(40)})
+    exam = {"choices": [{"items": ["A", "B"], "best": 1}]}
+    report = raterboard.analyse(marks.assign(rater=marks["item"]), exam, "joint")
+    assert report.summary["verdict"] == "cannot tell"
+
+
 def test_no_count_is_published_where_nothing_measures_inconsistency():
     known = simulate(replace(DIFFER, second="none", declared=True), 0)
     summary = raterboard.analyse(known.ratings, known.exam, "joint").summary

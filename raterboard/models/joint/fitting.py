@@ -6,8 +6,9 @@ from enum import Enum
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import fdtrc
 
-from raterboard.core.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, sum_by
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, renumber, sum_by
 from raterboard.core.caches import cached_property
 from raterboard.core.sitting import Doubt, Item
 from raterboard.models.joint import reml
@@ -31,6 +32,7 @@ from raterboard.models.longford.variances import Variances
 from raterboard.models.support import is_adjustable
 
 MOST_RATERS = 6_000
+PLAIN_GAP = 1e-6  # the p-value at which unlinked groups differ more than their raters can explain
 _START = np.array([2.0, 0.1, 0.1, 0.2])
 FINE, ROUGH = 1e-6, 1e-2  # tolerances of the deviance: for estimates, and for tests
 # With more columns than this a step takes many seconds, so estimates are rough too. That is still
@@ -57,7 +59,8 @@ class JointModel:
         """Estimates the variances and leniencies, and tests whether the raters differ."""
         d, products = self.design, self.design.products()
         best = fit_ratios(products)
-        ratios, effects, noise, deviance = best.ratios, best.effects, best.variance, best.deviance
+        ratios, noise, deviance = best.ratios, best.variance, best.deviance
+        effects = self._with_whole_gaps(best.effects)
         leniency, own_error = self._leniency(effects), self._error_variance(best)
         doubt = np.sum(self._centred(reml.doubt(best)[d.raters]) ** 2, axis=1)
         positions, unshrunk = self._position_effects(best), self._unshrunk(best)
@@ -132,6 +135,28 @@ class JointModel:
             expected=self._expected(effects, bias),
         )
 
+    def _with_whole_gaps(self, effects: Floats) -> Floats:
+        """Dealt at random, a plain gap between unlinked groups is leniency in full.
+
+        The normal model takes each rater as a separate draw, and so doubts that all of a panel
+        could be lenient together.
+        """
+        d, ratings = self.design, self.ratings
+        if d.batch.shape[1] or not ratings.split:
+            return effects
+        raters = np.flatnonzero(self.judged & ratings.linked)
+        group, own = renumber(ratings.group[raters]), effects[d.raters][raters]
+        means, df = mean_by(group, own)[group], (group.max(), len(own) - group.max() - 1)
+        between, within = np.sum((means - own.mean()) ** 2), np.sum((own - means) ** 2)
+        if fdtrc(*df, ratio(between * df[1], within * df[0], otherwise=np.inf)) > PLAIN_GAP:
+            return effects
+        essay_group = np.zeros(len(d.k), dtype=np.int64)
+        essay_group[d.essay] = ratings.group[d.rater]
+        left = np.nan_to_num(mean_by(essay_group, d.unexplained(effects), len(ratings.group)))
+        effects = effects.copy()
+        effects[d.raters] += left[ratings.group] * ratings.linked
+        return effects
+
     def _with_apart(self, far_out: Ints, p: float) -> JointFit:
         """The fit in which these raters have a variance of their own. `p` is the furthest's."""
         ratings = replace(self.ratings, far_out=tuple(far_out.tolist()))
@@ -170,8 +195,12 @@ class JointModel:
 
     @cached_property
     def _share(self) -> Floats:
-        """Each rater's share of their group's scores, so that centring moves no group's mean."""
+        """Each rater's share of their group's scores, so that centring moves no group's mean.
+
+        A far-out rater has none: they are brought to the others' standard, which stays as it is.
+        """
         load = (self._load + 1e-9) * self.judged
+        load[list(self.ratings.far_out)] *= 1e-9
         return ratio(load, sum_by(self.group, load)[self.group], otherwise=0.0)
 
     @property
