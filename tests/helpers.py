@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pypdf
 import pytest
 
 import raterboard
@@ -61,6 +62,11 @@ def random_ratings(rng, essays=60, raters=7, most=3):
 
 def long_form(essay, rater, score):
     return pd.DataFrame({"examinee": essay, "rater": rater, "score": score})
+
+
+def pdf_text(pdf):
+    pages = pypdf.PdfReader(io.BytesIO(pdf)).pages
+    return " ".join(" ".join(page.extract_text() for page in pages).split())
 
 
 def exported(report, formats=("csv",), remarks=None):

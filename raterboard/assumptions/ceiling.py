@@ -24,14 +24,15 @@ def check_ceiling(item: Item) -> tuple[list[Check], float]:
         return [], 1.0
     if not item.crowded_at_top:
         return [Check(ROOM_AT_THE_TOP, item.name)], 1.0
-    seen = f"{np.mean(scores == item.high):.0%} of the marks are at the top of the scale"
+    end = "top" if item.sign > 0 else "best end"
+    seen = f"{np.mean(scores == item.best):.0%} of the marks are at the {end} of the scale"
     marks = Together.of_evidence(item)
     second = np.flatnonzero(~starts_run(marks.script))
     gap = marks.score[second] - marks.score[second - 1]
     middle = (marks.score[second] + marks.score[second - 1]) / 2
     factor = 1.0
     if len(gap) >= LEAST_MARKS and gap.any():
-        clear_of_it = middle < item.high - np.sqrt(np.mean(gap**2))
+        clear_of_it = np.abs(item.best - middle) > np.sqrt(np.mean(gap**2))
         if clear_of_it.sum() >= LEAST_MARKS:
             factor = max(float(np.mean(gap[clear_of_it] ** 2) / np.mean(gap**2)), 1.0)
     return [Check(ROOM_AT_THE_TOP, item.name, seen)], factor
@@ -44,13 +45,14 @@ def headroom(item: Item) -> tuple[float, float]:
     """
     if not item.crowded_at_top:
         return 0.0, 0.0
-    scores = item.score[item.sampled & ~item.blank]
-    step = item.step
-    edge, below = item.high - step / 2, scores[scores < item.high]
+    scores = item.sign * item.score[item.sampled & ~item.blank]
+    step, top = item.step, item.sign * item.best
+    edge, below = top - step / 2, scores[scores < top]
     z = float(ndtri(len(below) / len(scores)))
     sd = (edge - below.mean()) / (z + _hazard(-z))
     excess = _hazard(z) - z
-    return float(max(sd * excess - step / 2, 0)), float(sd**2 * (1 - _hazard(z) * excess))
+    beyond = item.sign * float(max(sd * excess - step / 2, 0))
+    return beyond, float(sd**2 * (1 - _hazard(z) * excess))
 
 
 def _hazard(z: float) -> float:

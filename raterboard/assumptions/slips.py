@@ -63,7 +63,7 @@ def _beside_other_marks(item: Item) -> tuple[Ints, pd.DataFrame, bool]:
     """The rows to keep out of the fits, the slips, and whether there were marks enough to tell."""
     every_seed = np.ones(len(item.seeds.score), dtype=bool)
     blind = Together.of(item, item.sampled & ~item.blank, every_seed)
-    penalty = (item.role == Role.FINAL) & (item.score == item.low)
+    penalty = (item.role == Role.FINAL) & (item.score == item.worst)
     every = blind if item.sampled.all() else Together.of(item, ~item.blank & ~penalty, every_seed)
     doubted = np.empty(0, np.int64)
     table = pd.DataFrame(columns=_COLUMNS, dtype=float)

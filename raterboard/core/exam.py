@@ -127,7 +127,7 @@ class Exam:
     missing_parts: Annotated[Literal["ungraded", "zero"], Key(Affects.RESULTS)] = "ungraded"
     rasch_form: Annotated[Literal["rating-scale", "partial-credit"] | None, Key(Affects.FIT)] = None
     tolerance: Annotated[Decimal | None, Key(Affects.RESULTS, least="0")] = None
-    low_is_good: Annotated[bool, Key(Affects.ALL)] = False
+    low_is_good: Annotated[bool | None, Key(Affects.ALL)] = None
     missing_codes: Annotated[tuple[str, ...], Key(Affects.LAYOUT | Affects.MARKS)] = ()
     letters: Annotated[Mapping[str, Decimal], Key(Affects.LAYOUT | Affects.MARKS)] = field(
         default_factory=dict
@@ -145,3 +145,8 @@ class Exam:
     def rules(self, item: str) -> ItemRules:
         """The item's rules, or the defaults if it has none."""
         return self.items.get(item, ItemRules())
+
+    @property
+    def sign(self) -> int:
+        """Times this, a change in a mark, a composite or a grade is positive if for the better."""
+        return -1 if self.low_is_good else 1

@@ -74,6 +74,7 @@ class Item:
     name: str
     low: float
     high: float
+    sign: int  # −1 where low is good, or else 1: times this, a better mark is a larger one
     adjust: bool
     inconsistency_variance: float | None
     raters: tuple[str, ...]
@@ -87,6 +88,15 @@ class Item:
     day: Floats  # since 1970; NaN if not known
     doubt: Ints
     seeds: Seeds
+
+    @property
+    def best(self) -> float:
+        """The top of the scale: full marks."""
+        return self.high if self.sign > 0 else self.low
+
+    @property
+    def worst(self) -> float:
+        return self.low if self.sign > 0 else self.high
 
     @cached_property
     def operational(self) -> Mask:
@@ -143,16 +153,17 @@ class Item:
 
     @cached_property
     def blank(self) -> Mask:
-        """Ratings of essays that were not answered, where zeros stand apart from the other marks.
+        """Ratings of essays that were not answered, where the worst mark stands apart from others.
 
-        On a short scale 0 is an ordinary mark, and leaving zeros out would bias a model.
+        On a short scale that is an ordinary mark, and leaving it out would bias a model.
         """
         values, counts = np.unique(self.score[self.sampled], return_counts=True)
-        if len(values) < 4 or values[0] != 0 or counts[1] >= counts[2:].max():
+        values, counts = values[:: self.sign], counts[:: self.sign]
+        if len(values) < 4 or values[0] != self.worst or counts[1] >= counts[2:].max():
             return np.zeros(len(self.score), dtype=bool)
         piled_up = counts[0] > 1.5 * counts[1] + 3 * np.sqrt(counts[1])
         unanswered = self.unanswered(self.sampled | self.first_counted)
-        return np.asarray(unanswered & (self.score == 0) & piled_up)
+        return np.asarray(unanswered & (self.score == self.worst) & piled_up)
 
     @cached_property
     def step(self) -> float:
@@ -163,10 +174,11 @@ class Item:
     def crowded_at_top(self) -> bool:
         """More marks are at the top than just below it, where they would else be thinning out."""
         scores = self.score[self.sampled]
-        at_top = int(np.sum(scores == self.high))
+        at_top = int(np.sum(scores == self.best))
         if not max(CROWDED * len(scores), 5) <= at_top < len(scores):
             return False
-        return bool(at_top > np.sum(scores == scores[scores < self.high].max()))
+        rest = self.sign * scores[scores != self.best]
+        return bool(at_top > np.sum(rest == rest.max()))
 
     @cached_property
     def full(self) -> Mask:
@@ -174,7 +186,7 @@ class Item:
 
         On a short scale the top is a mark like any other, unless it is crowded.
         """
-        at_top = self.score == self.high
+        at_top = self.score == self.best
         if not at_top.any() or (self.is_short and not self.crowded_at_top):
             return np.zeros(len(at_top), dtype=bool)
         return np.asarray(at_top & (self.on_same_essay(self.first_counted & ~at_top) == 0))
@@ -232,9 +244,12 @@ class Item:
         return count_by(self.examinee[among], int(self.examinee[-1]) + 1)[self.examinee]
 
     def unanswered(self, among: Mask) -> Mask:
-        """For each rating, whether its essay has nothing but zeros `among` its ratings."""
+        """For each rating, whether all of its essay's ratings `among` these are the worst mark.
+
+        Only a scale that starts at 0 is taken to have a mark for no answer.
+        """
         answered = np.zeros(int(self.examinee.max(initial=0)) + 1, dtype=bool)
-        answered[self.examinee[among & (self.score != 0)]] = True
+        answered[self.examinee[among & (self.score != self.worst)]] = True
         return np.asarray((self.low == 0) & ~answered[self.examinee])
 
 
@@ -242,8 +257,8 @@ class Item:
 class Sitting:
     """One exam's checked marks.
 
-    `objective` (in points, NaN for none), `centre` and `awarded` have an entry for each of the
-    `examinees`, and are None if the files had no such column.
+    `objective` (in points, NaN for none), `centre`, `awarded` and `deduction` have an entry for
+    each of the `examinees`, and are None if the files had no such column.
     """
 
     examinees: pd.Index
@@ -252,6 +267,8 @@ class Sitting:
     centre: Ints | None  # indexes `centres`, whose first is "" for none
     centres: tuple[str, ...]
     awarded: np.typing.NDArray[np.object_] | None  # the grades in the file; "" for none
+    deduction: Floats | None  # in the composite's points; 0 for none
+    details: pd.DataFrame  # text, such as names: a row for each examinee, under users' headings
     absent: Mapping[str, Ints]  # the examinees marked absent, by item
     kept: pd.Series  # the role of each rating that was used, by its index in the marks
     dealt_at_random: bool

@@ -18,7 +18,7 @@ from raterboard.core.wording import named
 from raterboard.dashboard.hosting import internals, session
 from raterboard.dashboard.workspace import Workspace, current
 from raterboard.intake.files import TYPES, File
-from raterboard.report.columns import as_shown, column, decimals
+from raterboard.report.columns import Column, as_shown, column, decimals
 from raterboard.report.summary import by_reason, scheme_label, schemes_in_order
 from raterboard.report.verdict import headline
 from raterboard.schemes import SCHEMES
@@ -86,11 +86,18 @@ def show_problems(problems: Iterable[Problem]) -> None:
         )
 
 
-def table(frame: pd.DataFrame) -> None:
-    """Long tables stay on the server, which sends the rows in view."""
-    frame, config = frame.reset_index(drop=True), {}
+def table(frame: pd.DataFrame, as_typed: Sequence[str] = ()) -> None:
+    """Long tables stay on the server, which sends the rows in view.
+
+    The headings `as_typed` are users' own, and get no title of ours.
+    """
+    # To Streamlit, a column's name can be an instruction, as "_index" is.
+    own = {f"own {n}": heading for n, heading in enumerate(as_typed)}
+    frame = frame.reset_index(drop=True).rename(columns={text: key for key, text in own.items()})
+    config = {}
     for name in frame.columns:
-        spec, places = column(name), decimals(name, frame[name])
+        spec = Column(own[name]) if name in own else column(name)
+        places = decimals(name, frame[name])
         if places is None:
             width = _SENTENCE if name == "text" else None
             config[name] = st.column_config.Column(spec.title, help=spec.help, width=width)

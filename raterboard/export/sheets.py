@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
@@ -69,11 +69,18 @@ class Book:
         return sheet
 
     def table_sheet(
-        self, name: str, table: pd.DataFrame | Callable[[], Blocks], frozen_columns: int = 1
+        self,
+        name: str,
+        table: pd.DataFrame | Callable[[], Blocks],
+        frozen_columns: int = 1,
+        as_typed: Collection[str] = (),
     ) -> None:
-        """A table with a frozen, filterable header, continued on further sheets if it must be."""
+        """A table with a frozen, filterable header, continued on further sheets if it must be.
+
+        The headings `as_typed` are users' own, and get no title of ours.
+        """
         blocks = (lambda: [table]) if isinstance(table, pd.DataFrame) else table
-        length, looks = _survey(blocks())
+        length, looks = _survey(blocks(), as_typed)
         styles = [self._cell_style(position, look) for position, look in enumerate(looks)]
         lengths = [min(length - start, MOST_ROWS) for start in range(0, length, MOST_ROWS)]
         sheets = []
@@ -165,14 +172,15 @@ def _skip_nan(sheet: Worksheet, row: int, col: int, value: float, style: Format)
     return 0 if math.isnan(value) else sheet.write_number(row, col, value, style)
 
 
-def _survey(blocks: Blocks) -> tuple[int, list[_Look]]:
+def _survey(blocks: Blocks, as_typed: Collection[str] = ()) -> tuple[int, list[_Look]]:
     """The table's length, and the look of each column."""
     length, looks = 0, dict[int, _Look]()
     for block in blocks:
         length += len(block)
         for position, (name, cells) in enumerate(block.items()):
             numeric = pd.api.types.is_numeric_dtype(cells)
-            look = looks.setdefault(position, _Look(column(str(name)).title, numeric))
+            title = str(name) if name in as_typed else column(str(name)).title
+            look = looks.setdefault(position, _Look(title, numeric))
             if not numeric:
                 lengths = cells.dropna().astype("str").str.len().to_numpy()
                 look.longest = int(lengths.max(initial=look.longest))

@@ -13,6 +13,7 @@ from raterboard.grading.results import OPERATIONAL
 from raterboard.report import (
     applied,
     assumptions,
+    details,
     examinees,
     final,
     flags,
@@ -39,8 +40,11 @@ def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
         book.table_sheet("Raters", _raters(analysis), frozen_columns=4)
         _settings(Page(book, "Settings", [36, 34, *[14] * 7]), analysis)
         _evidence(Page(book, "Evidence", [16, 22, *[15] * 5]), analysis)
-        if analysis.exam.grades:
-            book.table_sheet("Final grades", lambda: final.final_blocks(analysis))
+        own = details.headings(analysis.sitting)
+        if analysis.exam.grades or own:
+            book.table_sheet("Final grades", lambda: final.final_blocks(analysis), as_typed=own)
+        if len(deductions := details.deductions(analysis)):
+            book.table_sheet("Deductions", deductions)
         if len(overrides := final.overrides(analysis)):
             book.table_sheet("Overrides", overrides)
         if len(slips := assumptions.suspects(analysis.fit)):
@@ -65,6 +69,8 @@ def _summary(page: Page, analysis: Analysis) -> None:
 
     page.heading("The grades to be awarded")
     page.paragraph(" ".join([final.policy_sentence(analysis), *final.approval_sentences(analysis)]))
+    if deducted := details.deduction_sentence(analysis):
+        page.paragraph(deducted)
 
     if wrong := wrong_grades.policy_sentences(analysis):
         page.paragraph(" ".join(wrong))
@@ -171,6 +177,8 @@ def _all_grades(analysis: Analysis) -> Blocks:
     for scheme in [OPERATIONAL, *summary.schemes_in_order(analysis)]:
         suffix = "_(unsuitable)" if scheme in analysis.verdict.unsuitable else ""
         names |= {f"{scheme}_{kind}": f"{scheme}{suffix}_{kind}" for kind in kinds}
+    if analysis.sitting.deduction is not None:
+        names["deduction"] = "deduction"
     lacking, start = examinees.ungraded(analysis)["no_score_for"], 0
     for block in examinees.grades(analysis):
         table = block[list(names)].rename(columns=names).set_axis(block.index + start)

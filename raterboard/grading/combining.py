@@ -12,7 +12,7 @@ def averaged(item: Item, scores: Floats, rule: Combine | None, step: float) -> I
     if rule in (None, "mean", "sum"):
         return slice(None) if item.counted.all() else np.flatnonzero(item.counted)
     rows = np.flatnonzero(item.counted)
-    rows = rows[np.lexsort((scores[rows], item.examinee[rows]))]
+    rows = rows[np.lexsort((item.sign * scores[rows], item.examinee[rows]))]  # the worst first
     essay = item.examinee[rows]
     k, rank = count_by(essay)[essay], np.arange(len(rows)) - np.searchsorted(essay, essay)
     if rule == "highest":
@@ -20,9 +20,9 @@ def averaged(item: Item, scores: Floats, rule: Combine | None, step: float) -> I
     if rule == "median":
         return rows[np.abs(2 * rank - (k - 1)) <= 1]
 
-    lower = np.flatnonzero(rank < k - 1)  # each rating but the highest starts a pair
+    lower = np.flatnonzero(rank < k - 1)  # each rating but the best starts a pair
     low, high = rows[lower], rows[lower + 1]
-    gap = np.round(scores[high] - scores[low], 9)
+    gap = np.round(np.abs(scores[high] - scores[low]), 9)
     if scores is not item.score:
         # An adjustment too small to see must not switch pairs, and so move the score by a lot.
         gap = np.floor(gap / step + 0.5)

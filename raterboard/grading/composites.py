@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from raterboard.core.arrays import Floats, Mask, Rows, count_by
+from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by
 from raterboard.core.exam import Exam
 from raterboard.core.ticks import TICKS
 from raterboard.grading.parts import Part
@@ -18,6 +18,7 @@ from raterboard.grading.parts import Part
 # int64 where that cannot overflow, and Python's own integers where it might.
 Whole = NDArray[Any]
 _SLACK = 1e-9  # of a step: an adjustment of exactly half must not hang on a float's last bit
+_ROOMY = 2**52  # the largest numerator that is held in int64
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +29,11 @@ class Composites:
     step: Whole  # each examinee's own, over the same denominator
     denominator: int
     complete: Mask  # False where a required part is missing
+    sign: int  # −1 where a low composite is a good one, or else 1
 
     def __getitem__(self, rows: Rows) -> "Composites":
-        return Composites(
-            self.numerator[rows], self.step[rows], self.denominator, self.complete[rows]
-        )
+        numerator, step, complete = self.numerator[rows], self.step[rows], self.complete[rows]
+        return Composites(numerator, step, self.denominator, complete, self.sign)
 
     @property
     def values(self) -> Floats:
@@ -46,15 +47,33 @@ class Composites:
 
     def changed_by(self, change: Floats, room: "Room") -> Self:
         """Add each change, rounded to the examinee's own step and kept within the scales."""
-        steps = np.clip(np.floor(change / room.step + 0.5 + _SLACK), room.least, room.most)
+        gained = np.floor(self.sign * change / room.step + 0.5 + _SLACK)  # halves go to the better
+        steps = np.clip(self.sign * gained, room.least, room.most)
         wide = self.step.dtype == object
         whole = np.frompyfunc(int, 1, 1)(steps) if wide else steps.astype(np.int64)
         return replace(self, numerator=self.numerator + whole * self.step)
 
     def rounded_to(self, unit: Fraction) -> Self:
-        """Halves round up."""
+        """Halves go to the better side."""
         size = int(unit * self.denominator)
-        return replace(self, numerator=(2 * self.numerator + size) // (2 * size) * size)
+        units = (2 * self.sign * self.numerator + size) // (2 * size)
+        return replace(self, numerator=self.sign * size * units)
+
+    def plus(self, counts: Ints | Mask, unit: Fraction) -> Self:
+        """With so many units added to each composite. That changes nobody's step."""
+        most = abs(unit) * int(np.abs(counts).max(initial=1))
+        own = self.over(math.lcm(self.denominator, unit.denominator), most)
+        added = counts.astype(np.int64).astype(own.numerator.dtype) * int(unit * own.denominator)
+        return replace(own, numerator=own.numerator + added)
+
+    def over(self, denominator: int, spare: Fraction = Fraction(0)) -> Self:
+        """The same composites over a multiple of their denominator, with room for spare points."""
+        factor = denominator // self.denominator
+        largest = max(int(np.abs(self.numerator).max(initial=1)), int(self.step.max(initial=1)))
+        is_roomy = factor * largest + denominator * (spare + 1) < _ROOMY
+        dtype = self.numerator.dtype if is_roomy else object
+        numerator, step = (whole.astype(dtype) * factor for whole in (self.numerator, self.step))
+        return replace(self, numerator=numerator, step=step, denominator=denominator)
 
     def reach(self, cut: Fraction) -> Mask:
         return np.asarray(self.numerator >= math.ceil(cut * self.denominator)) & self.complete
@@ -81,7 +100,7 @@ def compose(parts: Sequence[Part], exam: Exam, complete: Mask) -> Composites:
         round_to.denominator, *(worth.denominator for by_k in worths for worth in by_k.values())
     )
     largest = denominator * (round_to + 1 + sum(map(_largest, parts)))
-    dtype = np.int64 if largest < 2**52 else object
+    dtype = np.int64 if largest < _ROOMY else object
 
     numerator: Whole = np.zeros(examinees, dtype)
     step: Whole = np.zeros(examinees, dtype)
@@ -92,7 +111,7 @@ def compose(parts: Sequence[Part], exam: Exam, complete: Mask) -> Composites:
         numerator += (part.total // grain).astype(dtype, copy=False) * worth_each
         step = np.gcd(part.step // grain * worth_each, step)
 
-    return Composites(numerator, step, denominator, complete)
+    return Composites(numerator, step, denominator, complete, exam.sign)
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ def keeping_shares(
 ) -> tuple[Fraction, ...]:
     """Cuts that as many adjusted composites reach as operational ones did, as near as ties allow.
 
-    A cut that already does so stays where it is. Between two equally near, the lower is taken.
+    A cut that already does so stays where it is. Of two equally near, the kinder is taken.
     """
     values, counts = np.unique(adjusted.numerator[adjusted.complete], return_counts=True)
     if not len(values):
@@ -37,7 +37,7 @@ def keeping_shares(
     def moved(cut: Fraction) -> Fraction:
         wanted = int(operational.reach(cut).sum())
         miss = np.abs(reaching - wanted)
-        best = int(np.argmin(miss))
+        best = int(np.flatnonzero(miss == miss.min())[:: adjusted.sign][0])
         if int(adjusted.reach(cut).sum()) == reaching[best]:
             return cut
         lowest = int(values[best]) if best < len(values) else out_of_reach

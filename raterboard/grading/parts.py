@@ -24,11 +24,18 @@ class Part:
     step: int  # in ticks
     total: Ints
     count: Ints
+    least: Fraction  # the lowest score on its scale
+    most: Fraction | None  # the highest, which an objective score need not state
+    sign: int
     rule: Combine | None = None
 
     @property
     def name(self) -> str:
         return self.item.name if self.item else "objective"
+
+    @property
+    def worst(self) -> Fraction | None:
+        return self.least if self.sign > 0 else self.most
 
     @cached_property
     def scores(self) -> Floats:
@@ -57,7 +64,9 @@ def parts_of(sitting: Sitting, exam: Exam) -> list[Part]:
         given = ~np.isnan(sitting.objective)
         total = ticks(np.nan_to_num(sitting.objective))
         weight = Fraction(exam.objective.weight or 0)
-        parts.append(Part(None, weight, 1, mark_step(total[given]), total, given.astype(np.int64)))
+        most = None if exam.objective.max is None else Fraction(exam.objective.max)
+        step, count = mark_step(total[given]), given.astype(np.int64)
+        parts.append(Part(None, weight, 1, step, total, count, Fraction(0), most, exam.sign))
     return parts
 
 
@@ -71,13 +80,18 @@ def _item_part(item: Item, exam: Exam, examinees: int) -> Part:
     )
     rows = averaged(item, item.score, exam.combine, step / TICKS)
     np.add.at(total, item.examinee[rows], marks[rows])
+    multiple = _usual_ratings(item) if exam.combine == "sum" else 1
+    least, most = (multiple * Fraction(round(end * TICKS), TICKS) for end in (item.low, item.high))
     return Part(
         item=item,
         weight=Fraction(rules.weight),
-        multiple=_usual_ratings(item) if exam.combine == "sum" else 1,
+        multiple=multiple,
         step=step,
         total=total,
         count=count_by(item.examinee[rows], examinees),
+        least=least,
+        most=most,
+        sign=exam.sign,
         rule=exam.combine,
     )
 

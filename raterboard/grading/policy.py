@@ -94,7 +94,7 @@ def final_grades(
             shift = limited(adjustment.shift(item), item.rater, adjustment, policy)
             adjusted[name] = shifted(item, shift)
     results = grader.results(adjusted, approval.cuts if approval else None)
-    protected = (results.grade < grader.operational.grade) & policy.never_lower
+    protected = (grader.operational.rise(results.grade) < 0) & policy.never_lower
     by_rule = np.where(protected, grader.operational.grade, results.grade)
     composite, late = results.composites.values, np.zeros(len(by_rule), dtype=bool)
 

@@ -13,6 +13,7 @@ from raterboard.core.sitting import Role, Sitting
 from raterboard.grading import choices
 from raterboard.grading.composites import Composites, Room, compose
 from raterboard.grading.cuts import NO_GRADE, Grades, award, keeping_shares
+from raterboard.grading.deductions import Deductions
 from raterboard.grading.parts import Part, parts_of
 
 OPERATIONAL = "operational"
@@ -24,10 +25,16 @@ class Results:
 
     scores: Mapping[str, Floats]  # by item, in points; NaN where there is none
     counting: Sequence[Mask]  # for each part, the examinees for whom it counts
-    unrounded: Composites  # before the board's own rounding
+    unrounded: Composites  # before any deduction, and the board's own rounding
+    deducted: Composites  # between the two
     composites: Composites
     cuts: tuple[Fraction, ...]
     grade: Grades
+
+    def rise(self, grade: Grades, rows: Rows = slice(None)) -> Grades:
+        """The grades by which each of these is better than the one here; 0 where there is none."""
+        own = self.grade[rows]
+        return np.where(own == NO_GRADE, 0, self.composites.sign * (grade[rows] - own))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +50,7 @@ class Grader:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The grades, lowest first; empty if no cuts are set."""
+        """The grades, in order of rising composite; empty if no cuts are set."""
         return self.exam.grades.labels if self.exam.grades else ()
 
     @property
@@ -65,6 +72,34 @@ class Grader:
         return choices.lacking(self.parts, self.exam)
 
     @cached_property
+    def forfeits(self) -> dict[int, tuple[Mask, Fraction]]:
+        """By position among the parts: who gets the worst score for lack of one, and that score."""
+        if not (self.exam.low_is_good and self.exam.missing_parts == "zero"):
+            return {}
+        lacks = choices.forfeited(self.parts, self.exam)
+        return {n: (lacks[n], p.worst) for n, p in enumerate(self.parts) if p.worst is not None}
+
+    @property
+    def unmarked(self) -> Floats | float:
+        """The points in each composite that come from no mark: forfeits, less any deduction."""
+        points = [
+            float(self.parts[n].weight * score) * who for n, (who, score) in self.forfeits.items()
+        ]
+        if self.sitting.deduction is not None:
+            points.append(-self.exam.sign * self.sitting.deduction)
+        return np.sum(points, axis=0) if points else 0.0
+
+    @cached_property
+    def _deductions(self) -> Deductions | None:
+        points = self.sitting.deduction
+        if points is None or not points.any():
+            return None
+        scored = list(self._counting)
+        for n, (who, _) in self.forfeits.items():
+            scored[n] = scored[n] | who
+        return Deductions.of(points, self.parts, scored, self._as_marked)
+
+    @cached_property
     def _counting(self) -> list[Mask]:
         return choices.counting(self.parts, [part.scores for part in self.parts], self.exam)
 
@@ -77,7 +112,10 @@ class Grader:
         complete: Mask = np.asarray(np.any([part.count > 0 for part in self.parts], axis=0))
         if self.exam.missing_parts != "zero":
             complete &= ~np.any(self.lacking, axis=0)
-        return compose(self._counted_parts, self.exam, complete)
+        composites = compose(self._counted_parts, self.exam, complete)
+        for n, (who, score) in self.forfeits.items():
+            composites = composites.plus(who, self.parts[n].weight * score)
+        return composites
 
     @cached_property
     def _room(self) -> Room:
@@ -139,39 +177,48 @@ class Grader:
         may_reset: bool = False,
     ) -> Results:
         rules = self.exam.grades
+        deducted = self._deductions.taken_off(unrounded) if self._deductions else unrounded
         if rules is None:
             no_grades = np.full(len(unrounded.complete), NO_GRADE, dtype=np.int16)
-            return Results(scores, counting, unrounded, unrounded, (), no_grades)
-        composites = unrounded.rounded_to(Fraction(rules.round_to)) if rules.round_to else unrounded
+            return Results(scores, counting, unrounded, deducted, deducted, (), no_grades)
+        composites = deducted.rounded_to(Fraction(rules.round_to)) if rules.round_to else deducted
         cuts = frozen_cuts or tuple(map(Fraction, rules.cuts))
         if rules.keep_shares and may_reset and not frozen_cuts:
             cuts = keeping_shares(cuts, self.operational.composites, composites)
-        return Results(scores, counting, unrounded, composites, cuts, award(composites, cuts))
+        grade = award(composites, cuts)
+        return Results(scores, counting, unrounded, deducted, composites, cuts, grade)
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Operational grades (rows) against adjusted ones (columns)."""
+    """Operational grades (rows) against adjusted ones (columns). Up is to a better grade."""
 
     table: Ints
+    sign: int
 
     @classmethod
     def of(cls, before: Results, after: Grades) -> "Comparison":
         size = len(before.cuts) + 2  # the first row and column, for no grade, are dropped
         cell = (before.grade.astype(np.int64) - NO_GRADE) * size + (after - NO_GRADE)
-        return cls(count_by(cell, size * size).reshape(size, size)[1:, 1:])
+        return cls(count_by(cell, size * size).reshape(size, size)[1:, 1:], before.composites.sign)
 
     @property
     def graded(self) -> int:
         return int(self.table.sum())
 
     @property
+    def direction(self) -> Ints:
+        """For each cell of the table: 1 for up, −1 for down, and 0 for no change."""
+        row, column = np.indices(self.table.shape)
+        return np.asarray(self.sign * np.sign(column - row))
+
+    @property
     def up(self) -> int:
-        return int(np.triu(self.table, 1).sum())
+        return int(self.table[self.direction > 0].sum())
 
     @property
     def down(self) -> int:
-        return int(np.tril(self.table, -1).sum())
+        return int(self.table[self.direction < 0].sum())
 
     @property
     def changed(self) -> int:

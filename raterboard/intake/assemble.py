@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Ints, count_by, mean_by, renumber, starts_run
-from raterboard.core.exam import Exam, ItemRules
+from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding, InputError, Problem, refuse
 from raterboard.core.sitting import Item, Role, Seeds, Sitting
 from raterboard.core.wording import counted, named, number, quoted
@@ -41,8 +41,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
     code = np.cumsum(graded) - 1
     pooled = ["", *marks.raters_among(exam.pooled_raters)]
     items = tuple(
-        _item(name, ratings[ratings["item"] == name], code, exam.rules(name), pooled)
-        for name in marks.items
+        _item(name, ratings[ratings["item"] == name], code, exam, pooled) for name in marks.items
     )
     away = marks.absences[graded[_codes(marks.absences["examinee"])]]
     return Sitting(
@@ -52,6 +51,8 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         centre=_codes(details["centre"]) + 1 if "centre" in details else None,
         centres=("", *details["centre"].cat.categories) if "centre" in details else (),
         awarded=details["grade"].to_numpy(object, na_value="") if "grade" in details else None,
+        deduction=details["deduction"].to_numpy(float) if "deduction" in details else None,
+        details=marks.facts if graded.all() else marks.facts[graded],
         absent={name: code[_codes(away["examinee"][away["item"] == name])] for name in marks.items},
         kept=ratings["role"],
         rasch_form=exam.rasch_form,
@@ -78,7 +79,8 @@ def _faults(marks: Marks, exam: Exam) -> Iterator[Problem]:
     yield from fault(ratings[nameless], "rater", "The score has no rater.", remedy)
 
 
-def _item(name: str, rows: pd.DataFrame, code: Ints, rules: ItemRules, pooled: list[str]) -> Item:
+def _item(name: str, rows: pd.DataFrame, code: Ints, exam: Exam, pooled: list[str]) -> Item:
+    rules = exam.rules(name)
     names, rater = _in_use(rows["rater"], rows["role"].to_numpy() != Role.DEFINITIVE)
     positions, position = _in_use(rows["position"], np.ones(len(rows), dtype=bool))
     script, score = _codes(rows["examinee"]), rows["score"].to_numpy(float)
@@ -104,6 +106,7 @@ def _item(name: str, rows: pd.DataFrame, code: Ints, rules: ItemRules, pooled: l
         name=name,
         low=float(rules.min),
         high=float(rules.max or 0),
+        sign=exam.sign,
         adjust=rules.adjust,
         inconsistency_variance=None if variance is None else float(variance),
         raters=names,

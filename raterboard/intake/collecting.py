@@ -10,6 +10,7 @@ from raterboard.core.findings import Finding, Problem, refuse
 from raterboard.core.wording import counted, listed, named, numbered
 from raterboard.intake import cells, limits, lookalikes
 from raterboard.intake.details import put_centres_in_ids, read_details
+from raterboard.intake.facts import read_facts
 from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Marks, Places, Tally
 from raterboard.intake.spreadsheet_damage import without_damage
@@ -41,6 +42,7 @@ def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding])
     problems += cells.convert(rows, places)
     people["examinee"], rows["examinee"] = _examinees(people["examinee"], rows["examinee"])
     details, faults = read_details(people, rows, places)
+    facts, about_facts = read_facts([part.facts for part in parts], people["examinee"], places)
     rows["item"], item_merges = read_names(_or_missing(rows["item"]))
     remedy = "Check that the item column names the essay or question, or split the sitting."
     items = len(rows["item"].cat.categories)
@@ -67,6 +69,7 @@ def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding])
         *lookalikes.merged("rater", rater_merges),
         *lookalikes.near_misses(ratings["rater"].cat.categories[: limits.RATERS_PER_ITEM]),
         *lookalikes.alike_ids(pd.Series(details.index)),
+        *about_facts,
         *(
             Finding("dates-unused", f"Some dates are not used. {p.place}: {p.cause} {p.remedy}")
             for p in date_problems
@@ -78,6 +81,7 @@ def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding])
         ratings=ratings,
         absences=absent[["examinee", "item"]],
         details=details,
+        facts=facts,
         findings=findings,
         problems=(*problems, *faults),
         date_problems=tuple(date_problems),

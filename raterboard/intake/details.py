@@ -6,9 +6,9 @@ import pandas as pd
 from raterboard.core.arrays import count_by
 from raterboard.core.findings import Answer, Problem
 from raterboard.core.sitting import Role
+from raterboard.intake.deductions import read_deductions
 from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Places
-from raterboard.intake.unpivot import DETAILS
 from raterboard.intake.values import read_names, read_numbers
 
 _WITHIN_CENTRES = Answer("Ids are unique only within a centre", {"ids_within_centres": True})
@@ -18,9 +18,10 @@ def read_details(
     people: pd.DataFrame, ratings: pd.DataFrame, places: Places
 ) -> tuple[pd.DataFrame, list[Problem]]:
     """`Marks.details`, from the rows in which any table names an examinee, and their faults."""
-    details = pd.DataFrame(index=people["examinee"].cat.categories)
-    problems = []
-    for what in DETAILS:
+    deductions = read_deductions(people, places)
+    details = pd.DataFrame(index=people["examinee"].cat.categories).assign(**deductions.columns)
+    problems = deductions.problems
+    for what in ("objective", "centre", "grade"):
         given = people[people[what] != ""]
         if given.empty:
             continue

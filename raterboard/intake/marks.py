@@ -90,7 +90,8 @@ class Marks:
     `ratings` has a row for each usable rating, in file order: table, row, column, examinee, item,
     rater, score (in the item's points), role (a `Role`), role_given, position, date (as typed) and
     day (since 1970, or NaN). `details` has a row for each id, with `graded` and whichever of
-    objective, centre and grade were given. `tallies` has one entry for each table.
+    objective, centre, grade and deduction were given. `facts` has the same rows, and a column for
+    each heading that holds a detail. `tallies` has one entry for each table.
     """
 
     places: Places
@@ -98,6 +99,7 @@ class Marks:
     ratings: pd.DataFrame
     absences: pd.DataFrame  # examinee and item
     details: pd.DataFrame
+    facts: pd.DataFrame
     findings: tuple[Finding, ...]
     problems: tuple[Problem, ...]  # raised together with those that the settings reveal
     date_problems: tuple[Problem, ...]  # raised only if the dates decide a result

@@ -35,6 +35,9 @@ class Measure:
         """An index of −1 gives no estimate."""
         return Measure(*(np.append(part, np.nan)[index] for part in vars(self).values()))
 
+    def negated(self) -> "Measure":
+        return Measure(-self.value, -self.high, -self.low, self.p)
+
     def where(self, keep: Mask, other: "Measure") -> "Measure":
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Measure(*(np.where(keep, own, theirs) for own, theirs in pairs))

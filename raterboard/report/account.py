@@ -4,6 +4,7 @@ import textwrap
 
 from raterboard.analysis import Analysis
 from raterboard.report.columns import column
+from raterboard.report.details import deduction_sentence
 from raterboard.report.final import approval_sentences, policy_sentence
 from raterboard.report.summary import objections, scheme_effects, size_sentence
 from raterboard.report.wrong_grades import policy_sentences
@@ -22,6 +23,8 @@ def account(analysis: Analysis, width: int) -> str:
             *approval_sentences(analysis),
         )
         sentences += (" ".join(["Final grades:", *final]),)
+    if deducted := deduction_sentence(analysis):
+        sentences += (deducted,)
     blocks = [textwrap.fill(sentence, width) for sentence in sentences]
     if analysis.fit.outcomes:
         spare = ["title", "up", "down", *(["mean_change"] if analysis.exam.grades else [])]

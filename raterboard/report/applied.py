@@ -3,6 +3,7 @@
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.exam import Exam
 from raterboard.core.ticks import TICKS
 from raterboard.core.wording import number
 from raterboard.report.grades import cuts_of
@@ -11,7 +12,7 @@ ALLOCATIONS = {"unknown": "Not known, or by school or centre", "random": "At ran
 COMBINE_RULES = {
     "mean": "Averaged",
     "sum": "Summed",
-    "highest": "The highest counts",
+    "highest": "The best counts",
     "median": "The median counts",
     "closest-two": "The closest two are averaged",
 }
@@ -19,14 +20,20 @@ REPEAT_RULES = {"first": "Keep the first", "last": "Keep the last", "both": "Kee
 MISSING_RULES = {"ungraded": "No composite and no grade", "zero": "The part counts as 0"}
 
 
+def missing_rules(exam: Exam) -> dict[str, str]:
+    """Where low is good, 0 would be a gift."""
+    return MISSING_RULES | ({"zero": "The part gets its worst mark"} if exam.low_is_good else {})
+
+
 def rule_table(analysis: Analysis) -> pd.DataFrame:
     exam, grades = analysis.exam, analysis.exam.grades
     rules = {
+        "Better marks are": "Lower" if exam.low_is_good else "Higher",
         "How scripts were dealt": ALLOCATIONS[exam.allocation],
         "Several marks of one essay": COMBINE_RULES[exam.combine or "mean"],
         "Second marks with no role": "Checks" if exam.second_marks else "They count",
         "One rater's two scores for an essay": REPEAT_RULES.get(exam.repeats or "", "None found"),
-        "An examinee who lacks a part": MISSING_RULES[exam.missing_parts],
+        "An examinee who lacks a part": missing_rules(exam)[exam.missing_parts],
         "Pooled rater codes": ", ".join(exam.pooled_raters) or "None",
     }
     for choice in exam.choices:

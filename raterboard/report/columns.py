@@ -20,7 +20,7 @@ _COLUMNS = {
     "n": Column("Ratings used", 0, "The ratings that this scheme's estimate rests on."),
     "workload": Column("Ratings given", 0),
     "mean_score": Column("Mean score (points)", 2),
-    "leniency": Column("Leniency (points)", 2, "Above 0: marks higher than the average rater."),
+    "leniency": Column("Leniency (points)", 2, "Above 0: more generous than the average rater."),
     "se": Column("Standard error (points)", 2),
     "low": Column("95% from (points)", 2),
     "high": Column("95% to (points)", 2),
@@ -55,8 +55,8 @@ _COLUMNS = {
     "made_wrong": Column("Made wrong", 0, "Of the grades that move, those that were right."),
     "found": Column("What the marks show"),
     "changed_percent": Column("Grades changed (%)", 2),
-    "up": Column("Examinees up", 0),
-    "down": Column("Examinees down", 0),
+    "up": Column("Examinees up", 0, "To a better grade."),
+    "down": Column("Examinees down", 0, "To a worse grade."),
     "mean_change": Column("Mean move (points)", 2, "Of the composite, up or down."),
     "largest_change": Column("Largest move (points)", 2, "Of the composite, up or down."),
     "effect_left": Column(
@@ -73,11 +73,13 @@ _COLUMNS = {
     "seed_gap": Column("Typical gap (points)", 2, "Root mean square distance from the standard."),
     "text": Column("What was found"),
     "compared": Column("Essays compared", 0, "Essays and seeds that have another mark."),
-    "above_typical": Column("Leniency (points)", 2, "Above 0: higher than the median rater."),
+    "above_typical": Column(
+        "Leniency (points)", 2, "Above 0: more generous than the median rater."
+    ),
     "margin": Column("± (points)", 2, "Half the width of the 95% interval."),
     "strays_by": Column("Inconsistency (points)", 2, "The standard deviation of a mark's error."),
     "spread": Column("Spread (% of typical)", 0, "Against others' marks of the same essays."),
-    "drift": Column("Drift (points)", 2, "Gained on the typical rater, first day to last."),
+    "drift": Column("Drift (points)", 2, "Rise on the typical rater, first day to last."),
     "others_score": Column("Others' mark (points)", 2, "Their mean, or a seed's definitive mark."),
     "above_others": Column("Difference (points)", 2),
     "pairs": Column("Pairs of marks", 0),
@@ -96,6 +98,8 @@ _COLUMNS = {
     "score_before": Column("Score before (points)", 2),
     "remark": Column("Re-mark (points)", 2),
     "score_now": Column("Score now (points)", 2),
+    "deduction": Column("Deduction (points)"),
+    "before_deduction": Column("Before the deduction (points)", 2),
     "sha256": Column("SHA-256"),
     "change": Column("Change (points)", 2),
     "score": Column("Score (points)", 2),
@@ -116,7 +120,8 @@ def decimals(name: str, cells: pd.Series) -> int | None:
     """How many to show. A composite of 107.496 must not look as if it met a cut of 107.5."""
     if not pd.api.types.is_numeric_dtype(cells):
         return None
-    if name.endswith("composite") and ((cells - cells.round(2)).abs() > 1e-9).any():
+    is_composite = name.endswith("composite") or name == "before_deduction"
+    if is_composite and ((cells - cells.round(2)).abs() > 1e-9).any():
         return 4
     return column(name).decimals
 

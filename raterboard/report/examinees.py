@@ -66,7 +66,10 @@ def grades(analysis: Analysis) -> Blocks:
             table[f"{name}_grade"] = labels[name][rows]
         if sitting.awarded is not None:
             table["awarded"] = pd.array(sitting.awarded[rows], dtype="str")
-        yield pd.DataFrame(table | {"risk": chance[rows]}, copy=False)
+        table["risk"] = chance[rows]
+        if sitting.deduction is not None:
+            table["deduction"] = sitting.deduction[rows]
+        yield pd.DataFrame(table, copy=False)
 
 
 def awarded_otherwise(analysis: Analysis) -> pd.DataFrame:
@@ -102,7 +105,7 @@ def moves(analysis: Analysis, scheme: str, who: Ints) -> pd.DataFrame:
         table |= {
             "operational_grade": labelled(analysis, before.grade[who]),
             "adjusted_grade": labelled(analysis, after.grade[who]),
-            "direction": coded(["down", "up"], (after.grade[who] > before.grade[who]) * 1),
+            "direction": coded(["down", "up"], (before.rise(after.grade, who) > 0) * 1),
         }
     was, now = before.composites[who].values, after.composites[who].values
     table |= {"operational_composite": was, "adjusted_composite": now, "change": now - was}

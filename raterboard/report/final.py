@@ -13,8 +13,8 @@ from raterboard.core.wording import counted, in_points, number
 from raterboard.grading import policy as policies
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import OPERATIONAL, Comparison
-from raterboard.report import raters
-from raterboard.report.summary import scheme_label, suitable_schemes
+from raterboard.report import details, raters
+from raterboard.report.summary import about_up, scheme_label, suitable_schemes
 
 NO_CENTRE = "(none given)"
 RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "n"]
@@ -27,7 +27,15 @@ def labelled(analysis: Analysis, grade: Grades) -> pd.Categorical:
 
 def final_blocks(analysis: Analysis) -> Blocks:
     """`final_grades.csv`: the plain table for a results system."""
-    return map(analysis.final.table, slices(len(analysis.sitting.examinees)))
+    sitting, marked = analysis.sitting, analysis.grader.operational.grade
+    own = sitting.details.set_axis(details.headings(sitting), axis="columns")
+    for rows in slices(len(sitting.examinees)):
+        table = analysis.final.table(rows).assign(as_marked=labelled(analysis, marked[rows]))
+        for heading, cells in own.items():
+            table[heading] = cells.array[rows]
+        if sitting.deduction is not None:
+            table["deduction"] = sitting.deduction[rows]
+        yield table
 
 
 def policy_sentence(analysis: Analysis) -> str:
@@ -40,7 +48,7 @@ def policy_sentence(analysis: Analysis) -> str:
         return f"{opening}, all {counted(moves.graded, 'grade')} stand as marked."
     return (
         f"{opening}, {moves.changed:,} of {counted(moves.graded, 'grade')} differ from those as "
-        f"marked: {moves.up:,} up and {moves.down:,} down."
+        f"marked: {moves.up:,} up and {moves.down:,} down.{about_up(analysis)}"
     )
 
 
@@ -48,6 +56,7 @@ def policy_facts(analysis: Analysis) -> dict[str, str]:
     policy, grades = analysis.exam.policy, analysis.exam.grades
     facts = {"Scheme": scheme_label(policy.scheme)}
     if policy.scheme != OPERATIONAL:
+        worsened = "made worse" if analysis.exam.low_is_good else "lowered"
         facts |= {
             "Largest adjustment to a mark": "No cap"
             if policy.cap is None
@@ -55,9 +64,11 @@ def policy_facts(analysis: Analysis) -> dict[str, str]:
             "Raters adjusted": "Only those whose interval excludes zero"
             if policy.only_clear
             else "All",
-            "A grade may be lowered": "No" if policy.never_lower else "Yes",
+            f"A grade may be {worsened}": "No" if policy.never_lower else "Yes",
             "Cuts re-set to keep grade shares": "Yes" if grades and grades.keep_shares else "No",
         }
+    if analysis.exam.low_is_good:
+        facts["Direction of the scale"] = "Low is good: a lower composite earns a better grade"
     if grades:
         cuts = zip(grades.labels[1:], analysis.final.results.cuts, strict=True)
         facts["Cuts"] = ", ".join(f"{label} from {number(float(cut))}" for label, cut in cuts)
@@ -92,24 +103,20 @@ def each_limit(analysis: Analysis) -> pd.DataFrame:
 
 
 def _moves_by(analysis: Analysis, group: Ints, size: int) -> pd.DataFrame:
-    before, after = analysis.results[OPERATIONAL].grade, analysis.final.grade
-    graded = before != NO_GRADE
-    kinds = {
-        "examinees": graded,
-        "up": graded & (after > before),
-        "down": graded & (after < before),
-    }
+    before = analysis.results[OPERATIONAL]
+    rise = before.rise(analysis.final.grade)
+    kinds = {"examinees": before.grade != NO_GRADE, "up": rise > 0, "down": rise < 0}
     return pd.DataFrame({kind: count_by(group[rows], size) for kind, rows in kinds.items()})
 
 
 def by_grade(analysis: Analysis) -> pd.DataFrame:
-    """For each grade as marked, the examinees who go up and down under the policy."""
+    """For each grade as marked, the best first: who goes up and down under the policy."""
     assert analysis.exam.grades is not None
     labels, after = analysis.exam.grades.labels, analysis.final.grade
     table = _moves_by(analysis, analysis.results[OPERATIONAL].grade.astype(np.int64), len(labels))
     table.insert(0, "operational_grade", list(labels))
     holding = np.bincount(after[after != NO_GRADE], minlength=len(labels))
-    return table.assign(finally_holding=holding)[::-1]
+    return table.assign(finally_holding=holding)[:: -analysis.exam.sign]
 
 
 def by_centre(analysis: Analysis) -> pd.DataFrame:

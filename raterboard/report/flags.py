@@ -17,6 +17,7 @@ _PLAINLY = {
     flags.NARROW: "for using too little of the scale",
     flags.DRIFT: "for drifting",
 }
+_WHERE_LOW_IS_GOOD = {flags.LENIENT: "for generous marks", flags.SEVERE: "for severe marks"}
 
 
 def flag_table(fit: Fit) -> pd.DataFrame:
@@ -41,7 +42,8 @@ def flag_sentence(fit: Fit, item: str) -> str:
     every = fit.profiles()
     found = every[item]
     assessments = Counter(assessment(found, r) for r in np.flatnonzero(found.item.judged).tolist())
-    counts = {words: int(found.judgements[flag].flagged.sum()) for flag, words in _PLAINLY.items()}
+    plainly = _PLAINLY if found.item.sign > 0 else _PLAINLY | _WHERE_LOW_IS_GOOD
+    counts = {words: int(found.judgements[flag].flagged.sum()) for flag, words in plainly.items()}
     kinds = {words: f"{count:,} {words}" for words, count in counts.items() if count}
     raised = int(flagged(found).sum())
     parts = ["No rater is flagged."]

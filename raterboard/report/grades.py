@@ -6,7 +6,7 @@ import pandas as pd
 from raterboard.analysis import Analysis
 from raterboard.core.wording import counted
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report.summary import moves, scheme_label
+from raterboard.report.summary import about_up, moves, scheme_label
 
 _BINS = 60
 
@@ -19,7 +19,7 @@ def change_sentence(analysis: Analysis, scheme: str) -> str:
         return (
             f"{opening} {comparison.changed:,} of {counted(comparison.graded, 'grade')} would "
             f"change ({comparison.percent:.1f}%): {comparison.up:,} up and "
-            f"{comparison.down:,} down."
+            f"{comparison.down:,} down.{about_up(analysis)}"
         )
     if (sizes := moves(analysis, scheme)).empty:
         return "No examinee has a score on every part, so there are no composites to compare."

@@ -93,7 +93,10 @@ def _leniency(found: Profiles, rater: int) -> str | None:
         return None
     points = leniency.value[rater]
     where = "on essays dealt at random" if found.at_random else "on the same essays"
-    gap = f"{abs(points):.2f} points {'lower' if points < 0 else 'higher'} than"
+    way = "lower than" if points < 0 else "higher than"
+    if found.item.sign < 0:
+        way = "more severe (higher) than" if points < 0 else "more generous (lower) than"
+    gap = f"{abs(points):.2f} points {way}"
     gap = gap if abs(points) >= 0.005 else "level with"
     return f"Marks were {gap} the typical rater's {where} {_interval(leniency, rater)}."
 

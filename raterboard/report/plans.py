@@ -9,6 +9,7 @@ from raterboard.analysis import Analysis
 from raterboard.core.blocks import as_text
 from raterboard.core.sitting import Role
 from raterboard.core.wording import counted
+from raterboard.grading.cuts import NO_GRADE
 from raterboard.grading.results import OPERATIONAL, Grader
 from raterboard.plans import remarking
 from raterboard.plans.allocation import Allocation
@@ -51,8 +52,11 @@ def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
     adjusted = {name: scores[~remarked[name]] for name, scores in final.adjusted.items()}
     was = grader.results(adjusted, final.results.cuts).grade
     if analysis.exam.policy.never_lower:
-        was = np.maximum(was, grader.operational.grade)
-    tables, went = [], np.array(["down", "", "up"])[np.sign(final.by_rule - was) + 1]
+        was = np.where(grader.operational.rise(was) < 0, grader.operational.grade, was)
+    rise = np.where(
+        was == NO_GRADE, final.by_rule - was, analysis.exam.sign * (final.by_rule - was)
+    )
+    tables, went = [], np.array(["down", "", "up"])[np.sign(rise) + 1]
     for item in sitting.items:
         who = item.examinee[remarked[item.name]]
         table = {

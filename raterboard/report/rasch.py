@@ -21,11 +21,17 @@ def rater_table(fit: Fit) -> pd.DataFrame:
     model = fit.evidence.rasch
     table = model.raters.assign(fair_average=model.cells.groupby("rater")["fair_average"].mean())
     table["fit"] = _assessments(table)
+    table["severity_logit"] *= _sign(fit)
     columns = ["severity_logit", "severity_se", "fair_average", "fit", "infit", "outfit", "n"]
     if table["item_group"].nunique() > 1:
         columns.append("item_group")
     table = table[columns].sort_values("severity_logit", ascending=False, kind="stable")
     return table.reset_index(names="rater")
+
+
+def _sign(fit: Fit) -> int:
+    """The model takes a high mark for a good one, so its logits turn round where low is good."""
+    return fit.sitting.items[0].sign
 
 
 def _assessments(raters: pd.DataFrame) -> list[str]:
@@ -43,12 +49,12 @@ def _assessments(raters: pd.DataFrame) -> list[str]:
 
 
 def difficulties(fit: Fit) -> "pd.Series[float]":
-    return fit.evidence.rasch.difficulty.sort_values(kind="stable")
+    return (_sign(fit) * fit.evidence.rasch.difficulty).sort_values(kind="stable")
 
 
 def ability_counts(fit: Fit) -> "pd.Series[int]":
     """Examinees in bands of estimated ability, by each band's middle."""
-    counts, edges = np.histogram(fit.evidence.rasch.ability.round(6), _BARS)
+    counts, edges = np.histogram(_sign(fit) * fit.evidence.rasch.ability.round(6), _BARS)
     return pd.Series(counts, (edges[:-1] + edges[1:]) / 2)
 
 

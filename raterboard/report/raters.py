@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.core.arrays import count_by, mean_by
+from raterboard.core.arrays import Floats, count_by, mean_by
 from raterboard.core.sitting import Item
 from raterboard.core.wording import counted, quoted
 from raterboard.schemes import SCHEMES
@@ -33,13 +33,21 @@ def estimates(fit: Fit, schemes: Collection[str] = SCHEMES) -> pd.DataFrame:
     return table.reindex(columns=list(dict.fromkeys([*_COLUMNS, *table.columns])))
 
 
+def generosity(item: Item, adjustment: Adjustment) -> Floats:
+    """Each rater's leniency as it is published: above 0 is generous, whichever way marks run.
+
+    The models' own is the points by which a rater's marks are higher.
+    """
+    return item.sign * adjustment.leniency + 0.0  # which leaves no minus sign on a zero
+
+
 def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
-    margin = adjustment.margin
-    low, high = adjustment.leniency - margin, adjustment.leniency + margin
+    leniency, margin = generosity(item, adjustment), adjustment.margin
+    low, high = leniency - margin, leniency + margin
     assessment = np.select(
         [
             item.pooled,
-            np.isnan(adjustment.leniency),
+            np.isnan(leniency),
             adjustment.n < ENOUGH_TO_JUDGE,
             np.isnan(margin),
             low > 1e-9,
@@ -52,7 +60,7 @@ def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
         {
             "rater": item.raters,
             "reading": assessment,
-            "leniency": adjustment.leniency,
+            "leniency": leniency,
             "low": low,
             "high": high,
             "se": adjustment.se,
@@ -62,6 +70,8 @@ def _estimates(item: Item, adjustment: Adjustment) -> pd.DataFrame:
             **adjustment.columns,
         }
     )
+    if "severity_logit" in table:
+        table["severity_logit"] *= item.sign
     return table[table["rater"] != ""]
 
 
@@ -88,10 +98,10 @@ def leniency_sentence(fit: Fit, item: str, scheme: str) -> str:
     top, bottom = judged.iloc[0], judged.iloc[-1]
     if top["leniency"] - bottom["leniency"] < 0.005:
         return "This scheme finds no difference in leniency between the raters."
+    kind, harsh = (_points(fit.sitting.item(item).sign * end["leniency"]) for end in (top, bottom))
     text = (
-        f"Rater {quoted(top['rater'])} is the most lenient, {_points(top['leniency'])} the average "
-        f"rater, and rater {quoted(bottom['rater'])} the most severe, "
-        f"{_points(bottom['leniency'])}."
+        f"Rater {quoted(top['rater'])} is the most lenient, {kind} the average rater, and rater "
+        f"{quoted(bottom['rater'])} the most severe, {harsh}."
     )
     if table["leniency"].max() > top["leniency"] or table["leniency"].min() < bottom["leniency"]:
         text += " That leaves out raters with too few ratings to judge."
@@ -107,8 +117,8 @@ def leniency_sentence(fit: Fit, item: str, scheme: str) -> str:
     )
 
 
-def _points(leniency: float) -> str:
-    return f"{abs(leniency):.2f} points {'above' if leniency >= 0 else 'below'}"
+def _points(gap: float) -> str:
+    return f"{abs(gap):.2f} points {'above' if gap >= 0 else 'below'}"
 
 
 def one_rater(fit: Fit, item: str, rater: str) -> pd.DataFrame:
@@ -144,7 +154,7 @@ def score_shares(item: Item, rater: str | None = None) -> pd.DataFrame:
 
 
 def two_schemes(fit: Fit, item: str, across: str, up: str) -> pd.DataFrame:
-    """Each rater's leniency under two schemes, as x and y."""
+    """The points that two schemes take off each rater's marks, as x and y."""
     x, y = (fit.outcomes[scheme].adjustments[item] for scheme in (across, up))
     raters = fit.sitting.item(item).raters
     return pd.DataFrame({"rater": raters, "n": x.n, "x": x.leniency, "y": y.leniency}).dropna()

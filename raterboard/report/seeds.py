@@ -29,7 +29,9 @@ def against_standard(item: Item) -> pd.DataFrame:
         "high": mean + margin,
         "seed_gap": np.sqrt((gap**2).groupby(level=0).mean()),
     }
-    return pd.DataFrame(table).sort_values("against_standard", ascending=False, kind="stable")
+    return pd.DataFrame(table).sort_values(
+        "against_standard", ascending=item.sign < 0, kind="stable"
+    )
 
 
 def all_against_standard(fit: Fit) -> pd.DataFrame:

@@ -52,6 +52,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             "looks_random": not dealing.against if dealing.tests else None,
             "tests": [asdict(test) for test in dealing.tests],
         },
+        "low_is_good": bool(analysis.exam.low_is_good),
+        "deductions": 0 if sitting.deduction is None else int(np.count_nonzero(sitting.deduction)),
         "policy": asdict(policy) | {"cap": None if policy.cap is None else float(policy.cap)},
         "approval": approval and {"name": approval.name, "date": str(approval.day)},
         "overrides": [asdict(o) | {"day": str(o.day)} for o in analysis.decisions.overrides],
@@ -106,6 +108,13 @@ def size_sentence(analysis: Analysis) -> str:
         f"{counted(sitting.rating_count, 'rating')} of "
         f"{counted(len(sitting.examinees), 'examinee')} by "
         f"{counted(sitting.rater_count, 'rater')}, on {counted(len(sitting.items), 'item')}."
+    )
+
+
+def about_up(analysis: Analysis) -> str:
+    """To follow a count of grades that go up, where that could be misread."""
+    return (
+        " Up means to a better grade, with a lower composite." if analysis.exam.low_is_good else ""
     )
 
 

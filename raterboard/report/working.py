@@ -34,7 +34,8 @@ def working(analysis: Analysis, scheme: str | None, examinee: str) -> Working | 
     final, rules = analysis.final, analysis.exam.grades
     lines = _lines(analysis, results, who, (scheme or final.policy.scheme) != OPERATIONAL)
     if scheme is None and rules and (final.overridden[who] or final.protected[who]):
-        why = "by an override" if final.overridden[who] else "as no grade is lowered"
+        worsened = "made worse" if analysis.exam.low_is_good else "lowered"
+        why = "by an override" if final.overridden[who] else f"as no grade is {worsened}"
         lines.loc[len(lines)] = [f"Grade awarded, {why}", *[rules.labels[final.grade[who]]] * 2]
     return Working(who, _ratings(analysis, adjusted, who), lines)
 
@@ -61,6 +62,7 @@ def _ratings(analysis: Analysis, by_item: Mapping[str, Floats], who: int) -> pd.
 
 def _lines(analysis: Analysis, adjusted: Results, who: int, adjusts: bool) -> pd.DataFrame:
     both = analysis.results[OPERATIONAL], adjusted
+    forfeits = analysis.grader.forfeits
     lines: list[tuple[str, ...]] = []
     for n, part in enumerate(analysis.grader.parts):
         weight, sums = float(part.weight), []
@@ -68,6 +70,9 @@ def _lines(analysis: Analysis, adjusted: Results, who: int, adjusts: bool) -> pd
             x = (results.scores[part.name] if part.item else part.scores)[who]
             if results.counting[n][who]:
                 sums.append(f"{_shown(x)} × {number(weight)} = {_shown(x * weight)}")
+            elif n in forfeits and forfeits[n][0][who]:
+                x = float(forfeits[n][1])
+                sums.append(f"no score, so {_shown(x)} × {number(weight)} = {_shown(x * weight)}")
             else:
                 sums.append("no score" if np.isnan(x) else f"{_shown(x)}, not among the best")
         lines.append((f"Item {part.name}" if part.item else "Objective score", *sums))
@@ -80,12 +85,25 @@ def _lines(analysis: Analysis, adjusted: Results, who: int, adjusts: bool) -> pd
         lines.append(("Sum", _shown(total), _shown(total + change)))
         if adjusts:
             lines.append((f"With the change in steps of {step}", _shown(total), _shown(stepped)))
+        if (deduction := analysis.sitting.deduction) is not None and deduction[who]:
+            title = "Deduction, added as low is good" if analysis.exam.low_is_good else "Deduction"
+            lines.append((title, *(_deducted(r, who, deduction[who]) for r in both)))
         if (rules := analysis.exam.grades) is not None:
             if rules.round_to:
                 rounded = (_shown(r.composites[row].values[0]) for r in both)
-                lines.append((f"Rounded to {number(rules.round_to)}", *rounded))
+                halves = ", halves down" if analysis.exam.low_is_good else ""
+                lines.append((f"Rounded to {number(rules.round_to)}{halves}", *rounded))
             lines.append(("Grade", *(_grade(rules.labels, r, who) for r in both)))
     return pd.DataFrame(lines, columns=["line", "as_marked", "as_adjusted"])
+
+
+def _deducted(results: Results, who: int, points: float) -> str:
+    before, after = (c[who : who + 1].values[0] for c in (results.unrounded, results.deducted))
+    sign = results.deducted.sign
+    text = f"{_shown(before)} {'−' if sign > 0 else '+'} {number(points)}"
+    if abs(before - sign * points - after) < 1e-6:
+        return f"{text} = {_shown(after)}"
+    return f"{text}, but the scale ends at {_shown(after)}"
 
 
 def _grade(labels: tuple[str, ...], results: Results, who: int) -> str:

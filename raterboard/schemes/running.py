@@ -61,7 +61,7 @@ def shifted(item: Item, shift: Floats, keep_full: bool = True) -> Floats:
     if (agreed := item.role == Role.AGREED).any():
         # An agreed mark moves by the mean shift of the marks behind it.
         shift = np.where(agreed, sum_by(item.examinee, shift * item.share)[item.examinee], shift)
-    blank_answer = item.unanswered(item.first_counted) & (item.score == 0)
+    blank_answer = item.unanswered(item.first_counted) & (item.score == item.worst)
     return np.where(
         blank_answer | (item.full & keep_full),
         item.score,

@@ -153,9 +153,10 @@ def about_examinees(grader: Grader) -> Iterator[Finding]:
         )
     zeroed = np.any(grader.lacking, axis=0) & complete
     if zeroed.any():
+        nothing = "its worst mark" if grader.exam.low_is_good else "0"
         yield Finding(
             "missing-as-zero",
-            "As the settings say, a missing part counts as 0 for "
+            f"As the settings say, a missing part counts as {nothing} for "
             f"{named('examinee', examinees[zeroed])}.",
         )
 

@@ -102,6 +102,7 @@ def true_composites(
         return None
     exact, marked, noise, doubt, hidden, on_offer = np.zeros((6, examinees))
     is_measured, batches = bool(complete.sum() >= LEAST_EXAMINEES), []
+    unmarked = grader.unmarked
     for part, counts in zip(grader.parts, grader.operational.counting, strict=True):
         weight, item = float(part.weight), part.item
         inconsistency = yardstick.inconsistency.get(item.name) if item else None
@@ -115,6 +116,8 @@ def true_composites(
         answered[item.examinee[~item.blank]] = True
         scale = weight * part.multiple * (counts & answered)
         marked += scale * essays.mean
+        if item.worst:  # where low is good, a blank answer does not score 0
+            unmarked = unmarked + weight * part.multiple * item.worst * (counts & ~answered)
         noise += scale**2 * inconsistency / essays.k
         doubt += scale**2 * essays.doubt
         hidden += scale**2 * essays.hidden
@@ -135,7 +138,7 @@ def true_composites(
     expected = marked - surprise
     spread = max(float(np.mean(surprise**2 + hidden - noise, where=complete)), 0.0)
     trust = ratio(spread, spread + noise, otherwise=1.0)
-    mean = np.where(complete, exact + expected + trust * surprise, np.nan)
+    mean = np.where(complete, exact + expected + trust * surprise + unmarked, np.nan)
     return TrueComposites(mean, np.sqrt(trust * noise + trust**2 * hidden), grader, is_measured)
 
 
@@ -166,7 +169,7 @@ class _Essays:
         else:
             scores, doubt = mean(item.score), yardstick.unfitted_leniency.get(item.name, 0.0) / k
         beyond, variance = headroom(item)
-        at_top = mean(item.score == item.high) if variance else np.zeros(examinees)
+        at_top = mean(item.score == item.best) if variance else np.zeros(examinees)
         return cls(scores + beyond * at_top, k, doubt, variance * at_top**2)
 
 

@@ -143,7 +143,7 @@ def test_a_table_too_long_for_a_sheet_is_continued(sample, monkeypatch, most, le
     pd.testing.assert_frame_equal(whole, sample.final_grades, check_dtype=False)
     assert [sheet.max_row - 1 for sheet in openpyxl.load_workbook(out, read_only=True)] == lengths
     filters = [sheet.auto_filter.ref for sheet in openpyxl.load_workbook(out)]
-    assert filters == [f"A1:D{length + 1}" for length in lengths]
+    assert filters == [f"A1:E{length + 1}" for length in lengths]
 
 
 def test_any_text_comes_back_from_a_long_sheet():

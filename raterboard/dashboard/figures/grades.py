@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from raterboard.core.arrays import Ints
 from raterboard.dashboard.figures import style
 from raterboard.report import colours
 from raterboard.report.summary import scheme_label
@@ -44,14 +45,14 @@ def moves_by_scheme(effects: pd.DataFrame, graded: int) -> go.Figure:
     return style.finished(figure, 110 + 34 * len(rows), x="Grades changed (% of examinees)")
 
 
-def cross_table(table: pd.DataFrame) -> go.Figure:
+def cross_table(table: pd.DataFrame, direction: Ints) -> go.Figure:
+    """`direction` says of each cell whether it is a move up (1) or down (−1)."""
     counts = table.to_numpy()
-    row, column = np.indices(counts.shape)
     characters = len(counts) * len(f"{counts.max():,}")  # across the table
     size = 10 if len(counts) >= 8 else 14 if characters <= 30 else 11
     figure = go.Figure(
         go.Heatmap(
-            z=np.sign(column - row) * (counts > 0),
+            z=direction * (counts > 0),
             zmin=-1,
             zmax=1,
             colorscale=[[0, colours.DOWN], [0.5, "#D8DDE4"], [1, colours.UP]],

@@ -11,7 +11,7 @@ from raterboard.dashboard.figures import grades as figures
 from raterboard.dashboard.typed import with_typed_grades
 from raterboard.dashboard.workspace import current
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import applied, examinees, grades, summary
+from raterboard.report import applied, details, examinees, grades, summary
 from raterboard.report.working import working
 
 
@@ -44,7 +44,8 @@ def _charts(analysis: Analysis, scheme: str) -> None:
     if scheme in analysis.comparisons:
         left, place = st.columns([2, 3], gap="large")
         with left:
-            widgets.chart(figures.cross_table(grades.cross_table(analysis, scheme)), "cross-table")
+            table, moves = grades.cross_table(analysis, scheme), analysis.comparisons[scheme]
+            widgets.chart(figures.cross_table(table, moves.direction), "cross-table")
     cuts = grades.cuts_of(analysis, OPERATIONAL), grades.cuts_of(analysis, scheme)
     with place:
         counts = grades.composite_counts(analysis, scheme)
@@ -78,6 +79,11 @@ def _examinees(analysis: Analysis, scheme: str) -> None:
         st.header("Examinees who move", anchor=False)
         st.caption(f"Under {summary.scheme_label(scheme)}, the largest change first.")
         widgets.table(movers)
+    if deducted := details.deduction_sentence(analysis):
+        st.header("Deductions", anchor=False)
+        widgets.paragraph(deducted)
+        st.caption("These are the results under the policy on the Decide page.")
+        widgets.table(details.deductions(analysis))
     ungraded = examinees.ungraded(analysis)
     if len(ungraded):
         st.header("Examinees with no composite", anchor=False)
@@ -89,6 +95,7 @@ def _examinees(analysis: Analysis, scheme: str) -> None:
     if (sums := working(analysis, scheme, examinee)) is None:
         widgets.note("No examinee has that id. Type it as it is in the file.")
         return
+    widgets.note(*details.details_of(analysis.sitting, sums.who))
     widgets.table(sums.lines)
     st.caption("The ratings behind it:")
     widgets.table(sums.ratings)

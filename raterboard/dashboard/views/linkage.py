@@ -17,7 +17,7 @@ def show(analysis: Analysis) -> None:
         linkage, leniency = linkage_of(fit, item), None
         if len(linkage.teams) and (schemes := raters.schemes_with_leniency(fit, item)):
             scheme = widgets.pick_scheme(analysis, schemes, "Colour by leniency under")
-            leniency = fit.outcomes[scheme].adjustments[item].leniency
+            leniency = raters.generosity(linkage.item, fit.outcomes[scheme].adjustments[item])
     with answer:
         widgets.lead(linkage.sentence)
     if not len(linkage.teams):

@@ -64,11 +64,14 @@ def _outcome(analysis: Analysis, who: int, examinee: str) -> tuple[str, str]:
     result, grades = analysis.final, analysis.exam.grades
     composite = float(result.composite[who])
     text = f"The composite is {number(round(composite, 4))} points."
+    if (deduction := analysis.sitting.deduction) is not None and deduction[who]:
+        text = f"{text.removesuffix('.')}, after a deduction of {number(deduction[who])}."
     if not result.results.composites.complete[who]:
         text = "A part is missing, so there is no composite."
     if result.protected[who]:
         marked = number(round(float(analysis.results[OPERATIONAL].composites.values[who]), 4))
-        text += f" That would lower the grade, so the one for {marked} points as marked stands."
+        harm = "make the grade worse" if analysis.exam.low_is_good else "lower the grade"
+        text += f" That would {harm}, so the one for {marked} points as marked stands."
     if result.late[who]:
         text += " The script came after the approval, and got the adjustments frozen then."
     if result.overridden[who]:

@@ -18,11 +18,11 @@ _MOST_ITEMS, _MOST_BANDS = 5, 10
 _LONGEST_ITEM, _LONGEST_ID = 24, 30
 _POINTS = {
     flags.LENIENT: (
-        "Your marks tended to be higher than your colleagues'.",
+        "Your marks tended to be {lenient} than your colleagues'.",
         "It may help to check that an essay meets all of a level before awarding it.",
     ),
     flags.SEVERE: (
-        "Your marks tended to be lower than your colleagues'.",
+        "Your marks tended to be {severe} than your colleagues'.",
         "It may help to look again at what the mark scheme is willing to credit.",
     ),
     flags.ERRATIC: (
@@ -37,6 +37,10 @@ _POINTS = {
         "Your standard moved during the marking.",
         "Starting each day with an example essay can help to hold it steady.",
     ),
+}
+_WAYS = {  # by the item's sign
+    1: {"lenient": "higher", "severe": "lower"},
+    -1: {"lenient": "more generous", "severe": "more severe"},
 }
 _GENTLY = {habits.NO_CONCERN: "In line", habits.NOT_ENOUGH: "Cannot yet tell"}
 
@@ -110,7 +114,7 @@ def _message(own: Sequence[Profile]) -> tuple[str, str]:
         title = "One point to consider" if len(raised) == 1 else "Some points to consider"
         if len(own) > 1:
             title += f", on {sum(bool(profile.flags) for profile in own)} of your {len(own)} items"
-        return title, " ".join(words)
+        return title, " ".join(words).format(**_WAYS[own[0].found.item.sign])
     if all(profile.assessment == habits.NO_CONCERN for profile in own):
         return (
             "In line with your colleagues",

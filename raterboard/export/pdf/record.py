@@ -13,6 +13,7 @@ from raterboard.report import (
     applied,
     assumptions,
     colours,
+    details,
     final,
     raters,
     summary,
@@ -26,6 +27,7 @@ _MOST_RATERS = 45
 _MOST_CENTRES = 12
 _MOST_CHARTS = 6
 _MOST_SLIPS = 10
+_MOST_DEDUCTIONS = 30
 _METHOD = (
     "A mark differs from what an essay deserves for two reasons. A rater may be lenient or severe "
     "with everyone, which is their leniency. And any rater judges one script a little differently "
@@ -48,7 +50,16 @@ def record(analysis: Analysis) -> bytes:
     document = Document(title, f"{title} · Raterboard {version('raterboard')}")
     document.title(title)
     document.paragraph(summary.size_sentence(analysis))
-    for section in (_verdict, _policy, _moves, _schemes, _raters, _method, _provenance):
+    for section in (
+        _verdict,
+        _policy,
+        _moves,
+        _deductions,
+        _schemes,
+        _raters,
+        _method,
+        _provenance,
+    ):
         section(document, analysis)
     return document.pdf()
 
@@ -106,6 +117,14 @@ def _moves(document: Document, analysis: Analysis) -> None:
     )
 
 
+def _deductions(document: Document, analysis: Analysis) -> None:
+    if sentence := details.deduction_sentence(analysis):
+        document.heading("Deductions")
+        document.paragraph(sentence)
+        table = details.deductions(analysis)
+        _first_of(document, table, _MOST_DEDUCTIONS, "examinees who have one")
+
+
 def _first_of(document: Document, table: pd.DataFrame, most: int, what: str) -> None:
     cut = f"The first {most} of {len(table):,}" if len(table) > most else "The"
     document.caption(f"{cut} {what}:")
@@ -130,7 +149,7 @@ def _raters(document: Document, analysis: Analysis) -> None:
     document.heading("The raters")
     document.caption(
         f"Leniency under {summary.scheme_label(table['scheme'].iloc[0])}, with 95% intervals where "
-        "the scheme has them. Above 0, a rater marks higher than the average rater."
+        "the scheme has them. Above 0, a rater is more generous than the average rater."
         + (" These are the estimates as approved." if analysis.decisions.approval else "")
     )
     table = table.sort_values("leniency", ascending=False, kind="stable")

@@ -22,7 +22,30 @@ KEY = ["examinee", "rater", "role", "score"]
 
 
 def without_changes_to_released(marks: Marks, approval: Approval) -> Marks:
-    """Marks that arrive for an examinee whose grade is out are set aside, with a finding."""
+    """What arrives for an examinee whose grade is out is set aside, with a finding."""
+    return _without_new_ratings(_without_new_deductions(marks, approval), approval)
+
+
+def _without_new_deductions(marks: Marks, approval: Approval) -> Marks:
+    details = marks.details
+    if "deduction" not in details:
+        return marks
+    is_released = details.index.isin(approval.released["examinee"])
+    new = is_released & (details["deduction"] != details["saved_deduction"])
+    if not new.any():
+        return marks
+    text = (
+        "No deduction was taken from a grade that was approved before the deduction came: see "
+        f"{named('examinee', details.index[new])}. To act on it, make an override."
+    )
+    return replace(
+        marks,
+        details=details.assign(deduction=details["deduction"].mask(new, 0.0)),
+        findings=(Finding("deduction-after-approval", text), *marks.findings),
+    )
+
+
+def _without_new_ratings(marks: Marks, approval: Approval) -> Marks:
     ratings = marks.ratings
     saved = [n for n, layout in enumerate(marks.places.layouts) if layout.table.grid.is_record]
     arrived = ~ratings["table"].isin(saved) & ratings["examinee"].isin(

@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 
 from raterboard.analysis import Analysis
+from raterboard.core.blocks import joined
 from raterboard.dashboard import widgets
 from raterboard.dashboard.workspace import Workspace
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import final, wrong_grades
+from raterboard.report import details, final, wrong_grades
 from raterboard.report.summary import scheme_label, schemes_in_order
 
 
@@ -22,6 +23,8 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
     if not analysis.exam.grades:
         st.info("Set the grades and cuts on the Data page, to see whom a policy moves.")
         return
+    if deducted := details.deduction_sentence(analysis):
+        widgets.paragraph(deducted)
     if wrong := wrong_grades.policy_sentences(analysis):
         widgets.paragraph(" ".join(wrong))
     if not analysis.decisions.approval and len(steps := final.each_limit(analysis)):
@@ -35,6 +38,12 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
             widgets.table(centres)
         st.subheader("Who moves", anchor=False)
         widgets.table(movers)
+    widgets.section("Every examinee's final grade", "final grades", lambda: _everyone(analysis))
+
+
+def _everyone(analysis: Analysis) -> None:
+    table = joined(final.final_blocks(analysis))
+    widgets.table(table, as_typed=details.headings(analysis.sitting))
 
 
 def _choices(workspace: Workspace, analysis: Analysis) -> None:
@@ -72,9 +81,10 @@ def _choices(workspace: Workspace, analysis: Analysis) -> None:
             width=240,
             **cap,
         )
+    worse = " (nobody gets a worse one)" if analysis.exam.low_is_good else ""
     for name, label, value in (
         ("only_clear", "Adjust only raters whose interval excludes zero", policy.only_clear),
-        ("never_lower", "Never lower a grade", policy.never_lower),
+        ("never_lower", f"Never lower a grade{worse}", policy.never_lower),
         ("keep_shares", "Re-set the cuts to keep grade shares", grades and grades.keep_shares),
     ):
         needs_grades = name != "only_clear" and grades is None

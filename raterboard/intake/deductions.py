@@ -1,0 +1,96 @@
+"""The points to take off each examinee's composite, such as a penalty for lateness."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from raterboard.core.arrays import Floats
+from raterboard.core.findings import Problem
+from raterboard.intake.layout.sheets import Layout
+from raterboard.intake.layout.words import LEVELS
+from raterboard.intake.marks import Places
+from raterboard.intake.values import read_numbers
+
+_WHAT = "deduction"
+_NONE = ("none", "nil", "no")
+
+
+@dataclass(frozen=True, eq=False)
+class Deductions:
+    """`columns` are for `Marks.details`; there are none if no file has a column of deductions."""
+
+    columns: dict[str, Floats]
+    problems: list[Problem]
+
+
+def read_deductions(people: pd.DataFrame, places: Places) -> Deductions:
+    """Each id's `deduction`, which is 0 for none, and the `saved_deduction` that a review holds."""
+    holding = {n: layout for n, layout in enumerate(places.layouts) if layout.holding(_WHAT)}
+    if not holding:
+        return Deductions({}, [])
+    given = people[people[_WHAT] != ""]
+    problems = places.fault(
+        given[given["examinee"].isna()], _WHAT, "This deduction has no examinee.", "Name one."
+    )
+    tables = []
+    for n, layout in holding.items():
+        rows = given[(given["table"] == n) & given["examinee"].notna()]
+        points, faults = _points(rows, layout, places)
+        problems += faults
+        tables.append(rows.assign(points=points, is_saved=layout.table.grid.is_saved))
+    given = pd.concat(tables).dropna(subset="points")
+    # A review has 0 for "none so far", which a later file does not contradict.
+    given = given[~given["is_saved"] | (given["points"] != 0)]
+    given = given.assign(code=given["examinee"].cat.codes)
+
+    distinct = given.drop_duplicates(["code", "points"])
+    problems += places.fault(
+        distinct[distinct["code"].duplicated(keep=False)].sort_values("code", kind="stable"),
+        _WHAT,
+        "An examinee has more than one deduction.",
+        "A deduction comes off the composite once. Give the examinee's total on every row, or "
+        "give it on one row and leave the others empty.",
+    )
+    columns = {}
+    for name, rows in {_WHAT: given, "saved_deduction": given[given["is_saved"]]}.items():
+        columns[name] = np.zeros(len(people["examinee"].cat.categories))
+        columns[name][rows["code"]] = rows["points"]
+    return Deductions(columns, problems)
+
+
+def _points(rows: pd.DataFrame, layout: Layout, places: Places) -> tuple[Floats, list[Problem]]:
+    """The size of each row's deduction, NaN for none. Several columns of them add up."""
+    problems = []
+    if not layout.holding("examinee"):
+        place = f"{layout.table.place}, column {', '.join(layout.holding(_WHAT))}"
+        cause = "These deductions are not in a table with a row for each examinee."
+        problems.append(Problem(place, cause, "Give them in a file of their own, by examinee."))
+    if rows.empty:
+        return np.empty(0), problems
+    # Unpivoting joined the cells of several columns.
+    most = len(layout.holding(_WHAT))
+    cells = rows[[_WHAT]]
+    if most > 1:
+        cells = rows[_WHAT].str.split(LEVELS, n=most - 1, expand=True).fillna("").astype("str")
+    text = pd.concat([column for _, column in cells.items()], ignore_index=True)
+    values, unreadable = read_numbers(text.mask(text.str.lower().isin(_NONE), ""))
+    # 10% could be of the mark, or of the marks on offer.
+    unreadable = unreadable | (text.str.contains("[%/]").to_numpy() & (np.abs(values) > 0))
+    values, unreadable = values.reshape(-1, len(rows)), unreadable.reshape(-1, len(rows))
+    problems += places.fault(
+        rows.iloc[np.flatnonzero(unreadable.any(axis=0))],
+        _WHAT,
+        "This deduction is not a number of points.",
+        "Type the points to take off the composite, such as 5, or leave it empty.",
+    )
+    negative = np.flatnonzero((values < 0).any(axis=0))
+    if (values > 0).any():
+        problems += places.fault(
+            rows.iloc[negative],
+            _WHAT,
+            "This deduction is negative while others are not, so it may be meant as a bonus.",
+            "Write every deduction with the same sign. To add points, correct the mark instead.",
+        )
+    total = np.nansum(np.abs(values), axis=0).round(9)
+    return np.where(np.isnan(values).all(axis=0) | unreadable.any(axis=0), np.nan, total), problems

@@ -1,0 +1,65 @@
+"""Examinees' details and deductions, as the results show them."""
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.core.blocks import as_text, coded
+from raterboard.core.sitting import Sitting
+from raterboard.core.wording import counted, in_points
+from raterboard.intake.values import squeezed
+from raterboard.report.columns import column
+
+_OURS = ("examinee", "grade", "composite", "basis", "as_marked", "deduction")
+
+
+def headings(sitting: Sitting) -> list[str]:
+    """Each detail's own, unless a spreadsheet or a database could take it for one of ours."""
+    ours = {squeezed(text) for name in _OURS for text in (name, column(name).title)}
+    taken = ours | set(map(squeezed, sitting.details.columns))
+    shown = []
+    for heading in sitting.details.columns:
+        if squeezed(heading) in ours:
+            while squeezed(heading) in taken:
+                heading += " (detail)"
+        shown.append(heading)
+    return shown
+
+
+def details_of(sitting: Sitting, who: int) -> list[str]:
+    """A sentence with one examinee's details, if they have any."""
+    own = sitting.details.iloc[who].dropna()
+    return [" · ".join(f"{heading}: {text}" for heading, text in own.items())] if len(own) else []
+
+
+def deduction_sentence(analysis: Analysis) -> str | None:
+    """None if nobody has a deduction."""
+    points = analysis.sitting.deduction
+    if points is None or not points.any():
+        return None
+    given = points[points > 0]
+    least, most = float(given.min()), float(given.max())
+    size = in_points(most) if least == most else f"up to {in_points(most)}"
+    way = "added to" if analysis.exam.low_is_good else "taken off"
+    why = ", since low is good" if analysis.exam.low_is_good else ""
+    return (
+        f"{counted(len(given), 'examinee')} {'has' if len(given) == 1 else 'have'} a deduction of "
+        f"{size}. It is {way} the composite once, after any adjustment{why}."
+    )
+
+
+def deductions(analysis: Analysis) -> pd.DataFrame:
+    """The examinees who have a deduction, with their composites under the policy."""
+    points, final = analysis.sitting.deduction, analysis.final
+    if points is None:
+        return pd.DataFrame()
+    who = np.flatnonzero(points)
+    table = {
+        "examinee": analysis.sitting.examinees.take(who),
+        "before_deduction": final.results.unrounded[who].values,
+        "deduction": points[who],
+        "final_composite": final.composite[who],
+    }
+    if analysis.exam.grades:
+        table["final_grade"] = coded(analysis.grader.labels, final.grade[who])
+    return as_text(pd.DataFrame(table))
