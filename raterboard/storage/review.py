@@ -10,14 +10,18 @@ import pandas as pd
 from raterboard.analysis import Analysis
 from raterboard.core.decisions import Checksum, Decisions
 from raterboard.core.exam import Exam
-from raterboard.core.findings import InputError, Problem
+from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.core.sitting import ROLE_NAMES
 from raterboard.grading.approval import making
+from raterboard.intake.facts import saved_heading
 from raterboard.intake.files.frames import frame_grid
 from raterboard.intake.layout.header import find_table
 from raterboard.intake.opening import Opened
 from raterboard.report.final import recorded_raters
 from raterboard.report.verdict import headline
+
+# A review's own tables give these findings again. Every other one about the marks is saved.
+_FOUND_AGAIN = ("after-approval", "dates-unused", "ids-alike", "marks-absent", "rater-names-alike")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +29,17 @@ class Review:
     """Every cell is text, in the plain form, with repeats and roles already settled."""
 
     ratings: pd.DataFrame  # examinee, item, rater, score, role, position and date
-    examinees: pd.DataFrame  # examinee, objective, centre and grade
+    examinees: pd.DataFrame  # examinee, objective, centre, grade and any deduction
+    details: pd.DataFrame  # under users' own headings, with the same rows as `examinees`
     set_aside: pd.DataFrame  # like `ratings`: those that came after their grade was released
     exam: Exam
     decisions: Decisions
     inputs: tuple[Checksum, ...]  # of the files that the marks first came from
+    findings: tuple[Finding, ...]  # about how those files were read
 
     def opened(self, name: str) -> Opened:
-        parts = {"ratings": self.ratings, "examinees": self.examinees, "set aside": self.set_aside}
+        examinees = self.examinees.join(self.details.rename(columns=saved_heading))
+        parts = {"ratings": self.ratings, "examinees": examinees, "set aside": self.set_aside}
         grids = (
             replace(
                 frame_grid(frame, f"{name}, {part}"), is_saved=True, is_record=part == "ratings"
@@ -40,7 +47,7 @@ class Review:
             for part, frame in parts.items()
             if len(frame)
         )
-        return Opened(tuple(filter(None, map(find_table, grids))), (), self.inputs)
+        return Opened(tuple(filter(None, map(find_table, grids))), self.findings, self.inputs)
 
 
 def review_of(analysis: Analysis) -> Review:
@@ -51,16 +58,19 @@ def review_of(analysis: Analysis) -> Review:
     # An item that nobody has a mark on yet is still one of the exam's.
     unmarked = pd.DataFrame({"item": sorted(set(marks.items) - set(ratings["item"].unique()))})
     unmarked = unmarked.assign(examinee=analysis.sitting.examinees[0], score="-")
-    examinees = marks.details.reindex(columns=["objective", "centre", "grade"]).astype("str")
+    columns = ["objective", "centre", "grade", *marks.details.filter(["deduction"]).columns]
+    examinees = marks.details.reindex(columns=columns).astype("str")
     return Review(
         ratings=pd.concat([ratings, absences, unmarked], ignore_index=True)
         .astype("str")
         .fillna(""),
         examinees=examinees.fillna("").rename_axis("examinee").reset_index(),
+        details=marks.facts.fillna("").reset_index(drop=True),
         set_aside=_as_text(marks.ratings.iloc[:0] if marks.held_back is None else marks.held_back),
         exam=analysis.stated,
         decisions=analysis.decisions,
         inputs=analysis.inputs,
+        findings=tuple(dict.fromkeys(f for f in marks.findings if f.code not in _FOUND_AGAIN)),
     )
 
 

@@ -1,6 +1,7 @@
 """The saved review's format: a zip of JSON, TOML and Parquet. It holds data only.
 
 A change to what is written needs a new FORMAT, a way to read every earlier one, and a fixture.
+Format 2 added the examinees' deductions and details, and the findings about the files.
 """
 
 import io
@@ -18,23 +19,24 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from raterboard.core.decisions import Approval, Checksum, Decisions, Override
-from raterboard.core.findings import InputError, Problem
+from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.exam_file import exam_toml, read_exam
 from raterboard.intake.files import File
 from raterboard.storage.review import Review
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".raterboard"
 _TABLES = {
     "ratings": "examinee item rater score role position date",
     "set_aside": "examinee item rater score role position date",
-    "examinees": "examinee objective centre grade",
+    "examinees": "examinee objective centre grade deduction",
     "released": "examinee composite grade basis",
     "adjusted": "item examinee rater role score adjusted",
     "curves": "item rater score shift",
     "raters": "item scheme rater reading leniency low high n",
 }
+_OPTIONAL = ("deduction",)  # there only if the marks had such a column
 _APPROVED = ("released", "adjusted", "curves", "raters")
 _NUMBERS = {"composite", "adjusted", "shift", "leniency", "low", "high", "n"}
 _DAMAGE = (
@@ -54,6 +56,8 @@ def review_bytes(review: Review) -> bytes:
         "format": FORMAT,
         "version": version("raterboard"),
         "inputs": list(map(asdict, review.inputs)),
+        "findings": list(map(asdict, review.findings)),
+        "details": list(review.details.columns),
         "overrides": list(map(asdict, decisions.overrides)),
         "history": decisions.history,
         "approval": approval
@@ -69,15 +73,24 @@ def review_bytes(review: Review) -> bytes:
     }
     if approval:
         tables |= {name: getattr(approval, name) for name in _APPROVED}
+    tables = {name: table[_columns(name, table)] for name, table in tables.items()}
+    if len(review.details.columns):
+        # Columns go by number, so that no heading can mean anything to Parquet or to pandas.
+        numbers = list(map(str, range(len(review.details.columns))))
+        tables["details"] = review.details.set_axis(numbers, axis="columns")
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         # With no dates in the zip, saving the same review again gives the same bytes.
         archive.writestr(zipfile.ZipInfo("review.json"), json.dumps(about, indent=2, default=str))
         archive.writestr(zipfile.ZipInfo("exam.toml"), exam_toml(review.exam))
         for name, table in tables.items():
-            stored = table[_TABLES[name].split()].to_parquet(index=False, compression="zstd")
+            stored = table.to_parquet(index=False, compression="zstd")
             archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), stored)
     return out.getvalue()
+
+
+def _columns(name: str, table: pd.DataFrame) -> list[str]:
+    return [key for key in _TABLES[name].split() if key in table or key not in _OPTIONAL]
 
 
 def read_review(file: File) -> Review:
@@ -99,12 +112,16 @@ def read_review(file: File) -> Review:
 
 
 def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Review:
-    def table(name: str) -> pd.DataFrame:
+    def read(name: str) -> pd.DataFrame:
         stored = parquet.ParquetFile(io.BytesIO(archive.read(f"{name}.parquet")))
         limits.hold_to_shape(stored.metadata.num_rows, stored.metadata.num_columns, place)
         frame: pd.DataFrame = stored.read().to_pandas(ignore_metadata=True)
+        return frame
+
+    def table(name: str) -> pd.DataFrame:
+        frame = read(name)
         numbers = _NUMBERS | {"score"} if name in _APPROVED else set()
-        kinds = {key: "float64" if key in numbers else "str" for key in _TABLES[name].split()}
+        kinds = {key: "float64" if key in numbers else "str" for key in _columns(name, frame)}
         return frame[list(kinds)].astype(kinds)
 
     approval = None
@@ -129,17 +146,25 @@ def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Revi
         )
         for o in about["overrides"]
     )
+    if about["format"] == 1:
+        about = about | {"details": [], "findings": []}
+    examinees = table("examinees")
+    details = read("details").astype("str") if about["details"] else examinees[[]]
     return Review(
         ratings=table("ratings"),
-        examinees=table("examinees"),
+        examinees=examinees,
+        details=details.set_axis(list(map(str, about["details"])), axis="columns"),
         set_aside=table("set_aside"),
         exam=read_exam(File(place, archive.read("exam.toml"))),
         decisions=Decisions(overrides, approval, tuple(map(str, about["history"]))),
         inputs=tuple(Checksum(str(each["name"]), str(each["sha256"])) for each in about["inputs"]),
+        findings=tuple(Finding(str(each["code"]), str(each["text"])) for each in about["findings"]),
     )
 
 
 def _checked(review: Review) -> Review:
+    if len(review.details) != len(review.examinees) or review.details.columns.has_duplicates:
+        raise ValueError("the details do not belong to these examinees")
     if approval := review.decisions.approval:
         grades, released = review.exam.grades, approval.released
         if not (

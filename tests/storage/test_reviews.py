@@ -190,10 +190,27 @@ def test_an_override_needs_a_reason_and_is_in_the_record(saved):
 def test_every_released_format_opens_whole(version):
     report = raterboard.analyse([FIXTURES / f"format-{version}.raterboard", FIXTURES / "late.csv"])
     expected = pd.read_csv(FIXTURES / f"format-{version}.csv", dtype={"examinee": str})
-    pd.testing.assert_frame_equal(report.final_grades, expected)
+    added = ["as_marked"] if version == 1 else []
+    pd.testing.assert_frame_equal(report.final_grades.drop(columns=added), expected)
     summary = report.summary
     assert summary["approval"] == {"name": "The chair", "date": "2026-07-01"}
     assert (len(summary["overrides"]), summary["inputs"][0]["name"]) == (1, "de-gruijter.csv")
+
+
+def test_format_2_keeps_deductions_details_and_findings():
+    report = raterboard.analyse(FIXTURES / "format-2.raterboard")
+    row = report.final_grades.set_index("examinee").loc["E010"]
+    assert (row["Name"], row["Grade (detail)"], row["deduction"]) == ("Person 010", "Year 12", 1.25)
+    assert "details-differ" in finding_codes(report)
+
+
+def test_findings_about_the_files_are_kept_once_however_often_a_review_is_saved(saved):
+    report = raterboard.analyse(frame("a Ng 3; b ng 4; c Ng absent"), {"items": {"x": {"max": 9}}})
+    codes = sorted(finding["code"] for finding in report.summary["findings"])
+    assert {"rater-names-merged", "marks-absent"} <= set(codes)
+    for _ in range(2):
+        report = raterboard.analyse(saved(review_of(report.analysis)))
+        assert sorted(finding["code"] for finding in report.summary["findings"]) == codes
 
 
 def test_a_damaged_or_newer_review_is_refused(saved):

@@ -57,13 +57,7 @@ class Layouts:
 
 def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
     """What each table holds: as the exam file says, or else as its headings and cells show."""
-    saved = [
-        Layout(
-            table, {holds: ColumnRule(holds) for holds in get_args(Holds) if holds in table.body}
-        )
-        for table in tables
-        if table.grid.is_saved
-    ]
+    saved = [_saved(table) for table in tables if table.grid.is_saved]
     tables = [table for table in tables if not table.grid.is_saved]
     skipped = {table: why for table in tables if (why := _why_skipped(table, tables, exam))}
     tables = [table for table in tables if table not in skipped]
@@ -94,6 +88,12 @@ def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
     # Sheets of one shape raise the same question, which is asked once.
     asked = {(problem.cause, problem.remedy): problem for problem in reversed(problems)}
     return Layouts((*saved, *layouts), tuple(reversed(asked.values())), tuple(findings))
+
+
+def _saved(table: Table) -> Layout:
+    """A review's columns are headed by what they hold, apart from its details."""
+    plain = {holds: ColumnRule(holds) for holds in get_args(Holds)}
+    return Layout(table, {text: plain.get(text, plain["detail"]) for text in table.body.columns})
 
 
 def _kinds(table: Table, exam: Exam) -> set[str]:
