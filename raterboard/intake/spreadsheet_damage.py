@@ -65,7 +65,7 @@ _KINDS = (
 def without_damage(
     ratings: pd.DataFrame, people: pd.DataFrame, places: Places, problems: list[Problem]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Both tables of text without the damaged rows, whose faults are added to `problems`."""
+    """The ratings less the damaged ones, and the people less such ids. Adds to `problems`."""
     for kind in _KINDS:
         for what in kind.columns:
             spoilt = _damaged(ratings, what, kind, places)
@@ -74,7 +74,7 @@ def without_damage(
                 faulty = faulty[faulty["score"] != ""]
             if what == "examinee" and (listed := _damaged(people, what, kind, places)).any():
                 faulty = _with_unrated(faulty, people[listed], places)
-                people = people[~listed].reset_index(drop=True)
+                people = people.assign(examinee=people["examinee"].mask(listed, ""))
             problems += places.fault(faulty, what, kind.cause, kind.remedy)
             if spoilt.any():
                 ratings = ratings[~spoilt].reset_index(drop=True)

@@ -227,6 +227,11 @@ def test_ods_cells_are_read_as_shown_wherever_repeats_put_them():
     ]
 
 
+def test_a_comment_does_not_hide_how_an_ods_cell_is_shown():
+    comment = "<office:annotation><text:p>Late</text:p></office:annotation><text:p>"
+    assert column_of(ods([["A"], [ods_number(7, "007").replace("<text:p>", comment)]])) == ["007"]
+
+
 def test_a_percentage_among_plain_marks_counts_as_shown_and_is_named():
     file = xlsx([*ROWS[:2], ["a", "Ng", (0.55, "0%")], ROWS[3]])
     assert listing(marks_of(file).ratings) == RATINGS

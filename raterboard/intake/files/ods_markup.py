@@ -13,7 +13,8 @@ CONTENT = "content.xml"
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
-_CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+_KIND = f"{_OFFICE}value-type"
+_CALC_KIND = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _ID = r"0[0-9]|[A-Za-z]+[-/ ]?[0-9]|[0-9]+[-/][0-9]"  # how a number shown as an id begins
 _SCIENTIFIC = r"[0-9.,]+E\+"
 _SIGNS = tuple(
@@ -23,6 +24,7 @@ _SIGNS = tuple(
         r'visibility="(?:collapse|filter)',
         r'value-type="(?:percentage|error)',
         rf'value-type="float"[^<>]*>\s*<text:p>(?:{_ID}|{_SCIENTIFIC})',
+        r"</office:annotation>",  # a comment stands between a value and how it is shown
         r"table:formula=(?![^<>]*value-type=)",
     )
 )
@@ -86,9 +88,10 @@ class _Sheet:
     def _add_cells(self, cell: ElementTree.Element, rows: range, columns: range) -> None:
         if len(down := _span(cell, rows.start, "rows-spanned")) > 1:
             self._markup.merges += [((down[0], n), (down[-1], n)) for n in self._some(columns)]
-        kind = cell.get(f"{_OFFICE}value-type")
-        shown = "".join(cell[-1].itertext()) if len(cell) else ""  # a comment comes before it
-        is_error = cell.get(f"{_CALC}value-type") == "error"
+        kind, is_error = cell.get(_KIND), cell.get(_CALC_KIND) == "error"
+        if kind == "string" and not is_error:
+            return
+        shown = "".join(cell[-1].itertext()) if len(cell) else ""
         if is_error or (kind == "float" and _is_id(cell, shown)):
             self._markup.texts.update(dict.fromkeys(self._cells(rows, columns), shown))
         elif kind == "percentage":
