@@ -10,6 +10,7 @@ from raterboard.core.exam import Exam, Policy
 from raterboard.core.findings import InputError, refuse
 from raterboard.core.work import HUGE, Progress, silently
 from raterboard.grading.approval.frozen import without_changes_to_released
+from raterboard.grading.doubts import question_settings
 from raterboard.intake.assemble import assemble
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
@@ -26,6 +27,7 @@ class Analyser:
         """The raters' profiles are worked out with the fit, or else when they are first read."""
         self.intake, self._with_profiles = Intake(files), with_profiles
         self._inputs = tuple(dict.fromkeys(each for file in files for each in file.checksums))
+        self._saved = [file.saved_with for file in files if file.saved_with]
         self._marks: Latest[Marks] = Latest()
         self._settled: Latest[Settled] = Latest()
         self._fit: Latest[Fit] = Latest()
@@ -56,6 +58,8 @@ class Analyser:
         )
         refuse(settled.problems)
         compared = self._compared.get((fitted, settled.exam), lambda: compare(fitted, settled))
+        if warnings := question_settings(compared.grader, exam, self._saved):
+            compared = replace(compared, findings=(*warnings, *compared.findings))
         return decide(compared, marks, self._inputs, exam, decisions)
 
     def _fitted(

@@ -85,7 +85,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class GradeRules:
-    """The grades, lowest first, and the least composite that earns each one after the first.
+    """The grades by rising composite, and the least composite that earns each after the first.
 
     `cuts` and `round_to` are in the composite's points. With `keep_shares`, each scheme's cuts are
     re-set so that every grade keeps its share of examinees.
@@ -95,6 +95,7 @@ class GradeRules:
     cuts: Annotated[tuple[Decimal, ...], Key(Affects.RESULTS)] = ()
     round_to: Annotated[Decimal | None, Key(Affects.RESULTS, least=_FINEST_STEP)] = None
     keep_shares: Annotated[bool, Key(Affects.RESULTS)] = False
+    confirmed_cuts: Annotated[tuple[Decimal, ...], Key(Affects.RESULTS)] = ()  # odd, but meant
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 _GRAVE = (
+    "settings-doubtful",
     "awarded-differ",
     "probable-slips",
     "levels-differ",

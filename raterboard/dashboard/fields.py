@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from raterboard.core.exam import GradeRules
+from raterboard.core.exam import Exam, GradeRules
 from raterboard.core.wording import number
+from raterboard.dashboard.form_words import BOXES
 from raterboard.dashboard.typed import cuts_text, labels_text
 
 
@@ -32,18 +33,23 @@ class Fields:
         return by_words[st.selectbox(label, list(by_words), index, key=self.key(label), **style)]
 
 
-def grade_fields(fields: Fields, rules: GradeRules) -> dict[str, Any]:
+def grade_fields(fields: Fields, exam: Exam) -> dict[str, Any]:
     """The grades and their cuts, as the Data and Grades pages both show them."""
+    rules = exam.grades or GradeRules()
+    first, example, halves = "lowest", "fail, pass, merit", "up"
+    if exam.low_is_good:
+        first, example, halves = "best", "merit, pass, fail", "down"
     labels, cuts, rounding = st.columns([2, 2, 1])
     typed: dict[str, Any] = {
         "labels": labels.text_input(
-            "Grades, lowest first",
+            f"Grades, {first} first",
             labels_text(rules.labels),
             key=fields.key("labels"),
-            placeholder="For example: fail, pass, merit",
+            placeholder=f"For example: {example}",
+            help="In order of rising composite, so the best comes first if lower marks are better.",
         ),
         "cuts": cuts.text_input(
-            "Cuts",
+            BOXES["grades.cuts"],
             cuts_text(rules.cuts),
             key=fields.key("cuts"),
             placeholder="For example: 50, 70",
@@ -52,11 +58,11 @@ def grade_fields(fields: Fields, rules: GradeRules) -> dict[str, Any]:
     }
     with rounding:
         typed["round_to"] = fields.number(
-            "Round composites to",
+            BOXES["grades.round_to"],
             "round_to",
             rules.round_to,
             placeholder="No rounding",
-            help="1 rounds to whole points before grading. Halves round up.",
+            help=f"1 rounds to whole points before grading. Halves round {halves}.",
         )
     typed["keep_shares"] = st.checkbox(
         "Re-set each scheme's cuts so that every grade keeps its share of examinees",

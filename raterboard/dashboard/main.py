@@ -49,8 +49,8 @@ def main() -> None:
                 return
             need = "the problem with the marks is settled" if workspace.problems else "marks are in"
             widgets.lead(f"This page will show {fills}, once {need}.")
+            widgets.show_problems(workspace.problems[:1])
             if workspace.problems and len(workspace.files) > 1:
-                widgets.show_problems(workspace.problems[:1])
                 last = len(workspace.files) - 1
                 st.button("Remove the last file added", on_click=workspace.remove, args=(last,))
             st.page_link(home, label="Go to the Data page", icon=":material/arrow_back:")

@@ -7,7 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from raterboard.core.exam import Exam
-from raterboard.core.wording import number
+from raterboard.core.findings import InputError, Problem
+from raterboard.core.wording import number, quoted
 from raterboard.intake.exam_file import exam_settings, parse_exam
 
 # A comma before exactly three digits could be a thousands separator, and is refused.
@@ -20,13 +21,13 @@ def parse_typed(typed: Mapping[str, Any], before: Exam) -> Exam:
     settings["items"] = {name: _numbers(rules) for name, rules in typed["items"].items()}
     settings |= _numbers({"tolerance": typed["tolerance"]})
     settings["objective"] = _numbers(typed.get("objective", {}))
-    settings["grades"] = _grades(typed["grades"])
+    settings["grades"] = _grades(typed["grades"], before)
     return parse_exam(settings)
 
 
 def with_typed_grades(exam: Exam, typed: Mapping[str, Any]) -> Exam:
     """The exam with the grades and cuts that `grade_fields` returned."""
-    return parse_exam(exam_settings(exam) | {"grades": _grades(typed)})
+    return parse_exam(exam_settings(exam) | {"grades": _grades(typed, exam)})
 
 
 def labels_text(labels: Iterable[str]) -> str:
@@ -39,7 +40,7 @@ def cuts_text(cuts: Iterable[Decimal]) -> str:
     return ", ".join(map(number, cuts))
 
 
-def _grades(typed: Mapping[str, Any]) -> dict[str, Any] | None:
+def _grades(typed: Mapping[str, Any], before: Exam) -> dict[str, Any] | None:
     labels = [
         label for label in next(csv.reader([typed["labels"]], skipinitialspace=True)) if label
     ]
@@ -48,9 +49,16 @@ def _grades(typed: Mapping[str, Any]) -> dict[str, Any] | None:
     cuts = re.split(r",?[;\s]+" if re.search(r"[;\s]", text) or len(labels) == 2 else ",", text)
     if not labels and not text:
         return None
+    numbers = [_number(cut) for cut in (cut.strip(",") for cut in cuts) if cut]
+    if words := [cut for cut in numbers if isinstance(cut, str)]:
+        cause = f"{quoted(words[0])} cannot be read as a cut."
+        remedy = "Type plain numbers with commas between them, such as 40, 59.5, 70."
+        raise InputError(Problem(f"{Exam().source}, grades.cuts", cause, remedy))
+    confirmed = before.grades.confirmed_cuts if before.grades else ()
     return _numbers({"round_to": typed["round_to"], "keep_shares": typed["keep_shares"]}) | {
         "labels": labels,
-        "cuts": [_number(cut) for cut in (cut.strip(",") for cut in cuts) if cut],
+        "cuts": numbers,
+        "confirmed_cuts": confirmed if confirmed == tuple(numbers) else None,
     }
 
 

@@ -15,6 +15,7 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.core.findings import Problem
 from raterboard.core.wording import named
+from raterboard.dashboard.form_words import in_form_words
 from raterboard.dashboard.hosting import internals, session
 from raterboard.dashboard.workspace import Workspace, current
 from raterboard.intake.files import TYPES, File
@@ -79,7 +80,7 @@ def note(*sentences: str) -> None:
 
 
 def show_problems(problems: Iterable[Problem]) -> None:
-    for problem in problems:
+    for problem in map(in_form_words, problems):
         st.html(
             f'<p class="rb-problem" role="alert"><strong>{escape(problem.place)}</strong><br>'
             f"{escape(problem.cause)} {escape(problem.remedy)}</p>"

@@ -84,7 +84,8 @@ def _section(table: Any, section: Any, path: str, problems: list[Problem]) -> An
 
 def _number(value: Any, key: Key) -> Decimal | int:
     is_number = isinstance(value, Real | Decimal) and not isinstance(value, bool)
-    _require(is_number, "a number, such as 2.5, without quotes")
+    is_quoted = isinstance(value, str) and value.lstrip("+-").replace(".", "", 1).isdecimal()
+    _require(is_number, f"a number, such as 2.5{', without quotes' if is_quoted else ''}")
     exact = Decimal(str(value))
     in_range = exact.is_finite() and exact.copy_abs() <= limits.MAGNITUDE
     _require(in_range, f"a number no larger than {limits.MAGNITUDE:,}")

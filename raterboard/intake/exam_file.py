@@ -48,9 +48,8 @@ def parse_exam(settings: Mapping[str, Any], source: str = "Settings") -> Exam:
 def _scale_problems(exam: Exam) -> list[Problem]:
     return [
         Problem(
-            f"{exam.source}, items.{name}",
-            f"The highest mark (max), {number(rules.max)}, is not above the lowest (min), "
-            f"{number(rules.min)}.",
+            f"{exam.source}, items.{name}.max",
+            f"The highest mark, {number(rules.max)}, is not above the lowest, {number(rules.min)}.",
             "Correct one of them.",
         )
         for name, rules in exam.items.items()
@@ -60,7 +59,7 @@ def _scale_problems(exam: Exam) -> list[Problem]:
 
 def _choice_problems(exam: Exam) -> list[Problem]:
     place = f"{exam.source}, choices"
-    remedy = "Give the optional items, and as best the number of them that count."
+    remedy = "Give the optional items, and how many of the best of them count."
     problems = [
         Problem(
             place, f"The best {c.best} of {counted(len(c.items), 'item')} cannot be taken.", remedy
@@ -91,8 +90,8 @@ def _grade_problems(exam: Exam) -> list[Problem]:
     if not cuts or len(labels) != len(cuts) + 1:
         cause = f"{counted(len(labels), 'label')} and {counted(len(cuts), 'cut')} do not match."
         remedy = (
-            "Give two or more labels, lowest first and parted by commas, and a cut for each label "
-            "after the first."
+            "Name two or more grades, from the lowest composite up and parted by commas, and give "
+            "a cut for each after the first."
         )
         problems.append(Problem(place, cause, remedy))
     if len(set(labels)) < len(labels) or "" in labels:

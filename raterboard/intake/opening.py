@@ -7,6 +7,7 @@ from pathlib import PurePath
 import pandas as pd
 
 from raterboard.core.decisions import Checksum
+from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake.files import File, grids_of
 from raterboard.intake.files.frames import frame_grid
@@ -20,6 +21,7 @@ class Opened:
     tables: tuple[Table, ...]
     findings: tuple[Finding, ...]
     checksums: tuple[Checksum, ...]
+    saved_with: Exam | None = None  # a review's settings
 
 
 def open_input(source: File | pd.DataFrame, count: int = 1) -> Opened:

@@ -93,7 +93,11 @@ def _unstated_scales(exam: Exam, marks: Marks) -> list[Problem]:
     if exam.grades is None or not unstated:
         return []
     cause = f"Grades are set, but there is no highest mark for {named('item', unstated)}."
-    return [Problem(f"{exam.source}, items", cause, "Give each item its highest mark (max).")]
+    return [
+        Problem(
+            f"{exam.source}, items.{unstated[0]}.max", cause, "Give each item its highest mark."
+        )
+    ]
 
 
 def _objective_problems(exam: Exam, marks: Marks) -> list[Problem]:
@@ -108,6 +112,9 @@ def _objective_problems(exam: Exam, marks: Marks) -> list[Problem]:
     if weight is None and exam.grades is not None:
         cause = "Grades are set, but the objective score has no weight."
         return [Problem(place, cause, "Give its weight, or 0 to keep it out of the composite.")]
+    if exam.low_is_good and exam.missing_parts == "zero" and weight != 0 and top is None:
+        cause = "A missing part is to get its worst mark, but the objective score's is not known."
+        return [Problem(f"{place}.max", cause, "Give the objective score its highest mark.")]
     scores = marks.details["objective"]
     if top is None or not (scores > float(top)).any():
         return []

@@ -47,7 +47,8 @@ class Review:
             for part, frame in parts.items()
             if len(frame)
         )
-        return Opened(tuple(filter(None, map(find_table, grids))), self.findings, self.inputs)
+        tables = tuple(filter(None, map(find_table, grids)))
+        return Opened(tables, self.findings, self.inputs, self.exam)
 
 
 def review_of(analysis: Analysis) -> Review:

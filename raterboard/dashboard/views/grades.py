@@ -3,7 +3,6 @@
 import streamlit as st
 
 from raterboard.analysis import Analysis
-from raterboard.core.exam import GradeRules
 from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields, grade_fields
@@ -62,7 +61,7 @@ def _cuts(analysis: Analysis) -> None:
             st.markdown(
                 "No cuts are set. Give the grades and their cuts to see whose would change."
             )
-        typed = grade_fields(Fields(workspace.revision), rules or GradeRules())
+        typed = grade_fields(Fields(workspace.revision), analysis.exam)
         if st.form_submit_button("Apply cuts") and workspace.marks:
             try:
                 workspace.set_exam(with_typed_grades(workspace.exam, typed))

@@ -5,25 +5,20 @@ from typing import Any
 
 import streamlit as st
 
-from raterboard.core.exam import Choice, Exam, GradeRules, ItemRules
+from raterboard.core.exam import Choice, Exam, ItemRules
 from raterboard.core.findings import InputError
 from raterboard.core.presets import PRESETS, with_preset
 from raterboard.core.wording import number
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields, grade_fields
+from raterboard.dashboard.form_words import BOXES, ITEM_BOXES
 from raterboard.dashboard.typed import parse_typed
 from raterboard.dashboard.workspace import Workspace
 from raterboard.intake.marks import Marks
 from raterboard.intake.settling import under_item_names
-from raterboard.report.applied import ALLOCATIONS, COMBINE_RULES, MISSING_RULES, REPEAT_RULES
+from raterboard.report.applied import ALLOCATIONS, COMBINE_RULES, REPEAT_RULES, missing_rules
 
-_ITEM_COLUMNS = {
-    "min": "Lowest mark",
-    "max": "Highest mark",
-    "weight": "Weight",
-    "step": "Mark step",
-    "inconsistency_variance": "Inconsistency variance",
-}
+_DIRECTIONS = {None: "Not stated (higher)", False: "Higher", True: "Lower: 1 is better than 5"}
 _WIDTHS = [2, 2, 2, 2, 2, 2.4, 1.2]
 _ITEMS_IN_VIEW = 8
 
@@ -37,7 +32,10 @@ def show(workspace: Workspace, marks: Marks) -> None:
         typed = {"name": name} | _parts(fields, exam, marks)
         typed["choices"] = _choices(fields, exam, marks)
         st.subheader("Grades", anchor=False)
-        typed["grades"] = grade_fields(fields, exam.grades or GradeRules())
+        typed["low_is_good"] = fields.choice(
+            "Better marks are", _DIRECTIONS, exam.low_is_good, width=320
+        )
+        typed["grades"] = grade_fields(fields, exam)
         typed |= _rules(fields, exam, marks)
         if st.form_submit_button("Apply settings", type="primary"):
             try:
@@ -82,14 +80,14 @@ def _parts(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
         "empty unless you know them: the step is read from the marks, and the variance is for an "
         "item with no second marks, from an earlier study."
     )
-    titles = "Item", *_ITEM_COLUMNS.values(), "Adjust"
+    titles = "Item", *ITEM_BOXES.values(), "Adjust"
     for place, title in zip(st.columns(_WIDTHS), titles, strict=True):
         place.markdown(f"**{title}**")
     typed: dict[str, Any] = {}
     if len(marks.items) > 1:
         places = st.columns(_WIDTHS, vertical_alignment="center")
         places[0].markdown("*Set for all*")
-        for place, (key, title) in zip(places[1:4], _ITEM_COLUMNS.items(), strict=False):
+        for place, (key, title) in zip(places[1:4], ITEM_BOXES.items(), strict=False):
             with place:
                 typed[key] = fields.number(
                     f"{title} of every item", f"all {key}", None, label_visibility="collapsed"
@@ -108,7 +106,7 @@ def _parts(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
     for place, key in zip(places[2:4], ("max", "weight"), strict=True):
         with place:
             objective[key] = fields.number(
-                f"{_ITEM_COLUMNS[key]} of the objective score",
+                f"{ITEM_BOXES[key]} of the objective score",
                 f"objective {key}",
                 getattr(exam.objective, key),
                 label_visibility="collapsed",
@@ -123,7 +121,7 @@ def _item(
     first.text(name)
     hints = {"max": f"Highest seen: {number(marks.highest[name])}"}
     typed: dict[str, Any] = {}
-    for place, (key, title) in zip(places, _ITEM_COLUMNS.items(), strict=True):
+    for place, (key, title) in zip(places, ITEM_BOXES.items(), strict=True):
         with place:
             typed[key] = fields.number(
                 f"{title} of item {position}",
@@ -178,7 +176,7 @@ def _rules(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
         "combine": ("Several marks of one essay", {None: "Not stated (averaged)"} | COMBINE_RULES),
         "second_marks": ("Second marks with no role", seconds),
         "repeats": ("One rater's two scores for an essay", unstated | REPEAT_RULES),
-        "missing_parts": ("An examinee who lacks a part", MISSING_RULES),
+        "missing_parts": ("An examinee who lacks a part", missing_rules(exam)),
         "rasch_form": ("Form of the Rasch model", {None: "By the items' scales"} | forms),
     }
     *places, last, margin, _ = *st.columns(3), *st.columns(3), *st.columns(3)
@@ -187,9 +185,8 @@ def _rules(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
         with place:
             typed[key] = fields.choice(label, options, getattr(exam, key))
     with margin:
-        label = "Two marks agree if within (points)"
         typed["tolerance"] = fields.number(
-            label, "tolerance", exam.tolerance, placeholder="Not set"
+            BOXES["tolerance"], "tolerance", exam.tolerance, placeholder="Not set"
         )
     typed["pooled_raters"] = last.multiselect(
         "Codes that stand for several raters",
