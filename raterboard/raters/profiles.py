@@ -23,7 +23,7 @@ class Profiles:
     item: Item
     marks: SharedMarks
     mark_sd: float
-    habits: Habits  # with a leniency above 0 for a generous rater, even where low is good
+    habits: Habits  # with leniency and drift above 0 if generous, even where low is good
     at_random: bool  # leniency then rests on every mark, not only on shared essays
     judgements: Mapping[str, Judgement]  # by flag
 
@@ -61,7 +61,7 @@ def _measured(yardstick: Yardstick, item: Item) -> Profiles:
     if dealt is not None:
         habits = replace(habits, leniency=dealt)
     if item.sign < 0:
-        habits = replace(habits, leniency=habits.leniency.negated())
+        habits = replace(habits, leniency=habits.leniency.negated(), drift=habits.drift.negated())
     return Profiles(item, marks, mark_sd, habits, dealt is not None, {})
 
 

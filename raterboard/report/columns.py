@@ -79,7 +79,9 @@ _COLUMNS = {
     "margin": Column("± (points)", 2, "Half the width of the 95% interval."),
     "strays_by": Column("Inconsistency (points)", 2, "The standard deviation of a mark's error."),
     "spread": Column("Spread (% of typical)", 0, "Against others' marks of the same essays."),
-    "drift": Column("Drift (points)", 2, "Rise on the typical rater, first day to last."),
+    "drift": Column(
+        "Drift (points)", 2, "Leniency gained on the typical rater, first day to last."
+    ),
     "others_score": Column("Others' mark (points)", 2, "Their mean, or a seed's definitive mark."),
     "above_others": Column("Difference (points)", 2),
     "pairs": Column("Pairs of marks", 0),

@@ -131,6 +131,9 @@ def _drift(found: Profiles, rater: int) -> str | None:
         return None
     points = drift.value[rater]
     moved = f"{'fell' if points < 0 else 'rose'} {abs(points):.2f} points"
+    if found.item.sign < 0:
+        way = "more severe (higher)" if points < 0 else "more generous (lower)"
+        moved = f"became {abs(points):.2f} points {way}"
     moved = moved if abs(points) >= 0.005 else "held level"
     return f"Over the marking, marks {moved} against the typical rater's {_interval(drift, rater)}."
 

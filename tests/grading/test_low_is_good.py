@@ -29,7 +29,8 @@ def sitting(items="A", missing=0.0, mean=5.5, seed=1):
                 score = np.clip(round(true + LENIENCY[rater] + rng.normal(0, 0.7)), 0, TOP)
                 role = "remark" if n == 2 and examinee % 5 == 0 else "operational"
                 rows.append((f"e{examinee}", item, f"r{rater}", score, role, late))
-    return pd.DataFrame(rows, columns=["examinee", "item", "rater", "score", "role", "late"])
+    table = pd.DataFrame(rows, columns=["examinee", "item", "rater", "score", "role", "late"])
+    return table.assign(date=[f"2026-06-{day}" for day in rng.integers(13, 20, len(table))])
 
 
 def both_ways(marks, schemes, top=TOP, grades=(), **settings):
@@ -84,6 +85,7 @@ def test_the_same_raters_are_lenient(pair):
     pd.testing.assert_frame_equal(turned.raters[same], usual.raters[same], atol=1e-3)
     assert turned.flags[["rater", "flag"]].equals(usual.flags[["rater", "flag"]])
     one, other = (report.analysis.fit for report in pair)
+    assert profiles.everyone(one, "A")["drift"].any()
     pd.testing.assert_frame_equal(profiles.everyone(other, "A"), profiles.everyone(one, "A"))
     assert rasch.rater_table(other)["rater"].tolist() == rasch.rater_table(one)["rater"].tolist()
     lenient, severe = raters.leniency_sentence(other, "A", "joint").split(" and rater ")
