@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from raterboard.analysis import Analysis, Compared, Fit, compare, decide, fit
 from raterboard.core.caches import Latest
 from raterboard.core.decisions import NO_DECISIONS, Decisions
@@ -11,9 +13,11 @@ from raterboard.core.findings import InputError, refuse
 from raterboard.core.work import HUGE, Progress, silently
 from raterboard.grading.approval.frozen import without_changes_to_released
 from raterboard.grading.doubts import question_settings
+from raterboard.grading.results import Grader
 from raterboard.intake.assemble import assemble
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
+from raterboard.intake.rules import for_rules, under_rules
 from raterboard.intake.settling import Settled, for_fitting, settle
 from raterboard.intake.steps import Intake
 from raterboard.models.numerics.dense import threads_for
@@ -29,6 +33,7 @@ class Analyser:
         self._inputs = tuple(dict.fromkeys(each for file in files for each in file.checksums))
         self._saved = [file.saved_with for file in files if file.saved_with]
         self._marks: Latest[Marks] = Latest()
+        self._ruled: Latest[Marks] = Latest()
         self._settled: Latest[Settled] = Latest()
         self._fit: Latest[Fit] = Latest()
         self._compared: Latest[Compared] = Latest()
@@ -46,6 +51,7 @@ class Analyser:
         if approval:
             key = marks, approval
             marks = self._marks.get(key, lambda: without_changes_to_released(*key))
+        marks = self._under_rules(marks, exam)
         rules = replace(exam, policy=Policy())
         settled = self._settled.get((marks, rules), lambda: settle(rules, marks))
         wanted = {*(schemes or usual_schemes(len(marks.ratings))), *also, exam.policy.scheme}
@@ -61,6 +67,10 @@ class Analyser:
         if warnings := question_settings(compared.grader, exam, self._saved):
             compared = replace(compared, findings=(*warnings, *compared.findings))
         return decide(compared, marks, self._inputs, exam, decisions)
+
+    def _under_rules(self, marks: Marks, exam: Exam) -> Marks:
+        rules = for_rules(exam, marks)
+        return self._ruled.get((marks, rules), lambda: under_rules(marks, rules, _as_marked))
 
     def _fitted(
         self,
@@ -83,3 +93,10 @@ class Analyser:
             progress(0.95, "Profiling the raters")
             fitted.profiles()
         return fitted
+
+
+def _as_marked(marks: Marks, exam: Exam) -> pd.Series:
+    """Each examinee's composite with nothing adjusted, by which the best attempt is chosen."""
+    settled = settle(exam, marks).exam
+    sitting = assemble(marks, for_fitting(settled))
+    return pd.Series(Grader(sitting, settled).operational.composites.values, sitting.examinees)

@@ -41,6 +41,22 @@ def refusal(marks, exam=None, **options):
     return str(caught.value)
 
 
+def problems_of(marks, exam=None):
+    with pytest.raises(raterboard.InputError) as caught:
+        raterboard.analyse(marks, exam, "additive")
+    return caught.value.problems
+
+
+def as_marked(report):
+    """Each examinee's composite; None for one who has none."""
+    composites = by_examinee(report.grades, "operational_composite")
+    return {who: None if pd.isna(value) else value for who, value in composites.items()}
+
+
+def finding_texts(report, code):
+    return " ".join(f["text"] for f in report.summary["findings"] if f["code"] == code)
+
+
 def finding_codes(report):
     return {finding["code"] for finding in report.summary["findings"]}
 

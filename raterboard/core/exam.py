@@ -22,6 +22,7 @@ Headings = Literal["raters", "items", "examinees", "nothing"]
 DateOrder = Literal["day first", "month first"]
 
 _FINEST_STEP = "0.000001"
+_CELLS = Affects.LAYOUT | Affects.MARKS
 
 
 @dataclass(frozen=True)
@@ -129,8 +130,14 @@ class Exam:
     rasch_form: Annotated[Literal["rating-scale", "partial-credit"] | None, Key(Affects.FIT)] = None
     tolerance: Annotated[Decimal | None, Key(Affects.RESULTS, least="0")] = None
     low_is_good: Annotated[bool | None, Key(Affects.ALL)] = None
-    missing_codes: Annotated[tuple[str, ...], Key(Affects.LAYOUT | Affects.MARKS)] = ()
-    letters: Annotated[Mapping[str, Decimal], Key(Affects.LAYOUT | Affects.MARKS)] = field(
+    attempts: Annotated[Literal["first", "last", "best"] | None, Key(Affects.FIT)] = None
+    attempt_order: Annotated[tuple[str, ...], Key(Affects.MARKS)] = ()  # where it is not evident
+    self_marks: Annotated[Literal["ignore", "count"] | None, Key(Affects.FIT)] = None
+    missing_codes: Annotated[tuple[str, ...], Key(_CELLS, numbers_too=True)] = ()
+    letters: Annotated[Mapping[str, Decimal], Key(_CELLS)] = field(default_factory=dict)
+    percentages: Annotated[bool, Key(Affects.MARKS | Affects.FIT)] = False
+    # By item: values that are marks, though they stand far off or are missing codes elsewhere.
+    real_marks: Annotated[Mapping[str, tuple[Decimal, ...]], Key(_CELLS)] = field(
         default_factory=dict
     )
     pooled_raters: Annotated[tuple[str, ...], Key(Affects.FIT)] = ()

@@ -18,6 +18,9 @@ _GRAVE = (
     "few-composites",
     "policy-unsuitable",
     "override-idle",
+    "absent-but-marked",
+    "withheld",
+    "rules-overturned",
 )
 
 

@@ -36,6 +36,7 @@ class Key:
     affects: Affects = Affects.ALL
     least: str | None = None  # the smallest number allowed
     among: tuple[str, ...] = ()  # the words allowed, where no Literal lists them
+    numbers_too: bool = False  # any number may stand for its own text
     kind: Any = None  # the field's type without None, which `keys_of` fills in
 
 

@@ -270,6 +270,7 @@ class Sitting:
     deduction: Floats | None  # in the composite's points; 0 for none
     details: pd.DataFrame  # text, such as names: a row for each examinee, under users' headings
     absent: Mapping[str, Ints]  # the examinees marked absent, by item
+    withheld: Ints  # those who get no composite, as a row of theirs is in doubt
     kept: pd.Series  # the role of each rating that was used, by its index in the marks
     dealt_at_random: bool
     rasch_form: str | None  # "rating-scale" or "partial-credit"; None if not stated

@@ -17,11 +17,13 @@ from raterboard.core.findings import InputError, Problem
 from raterboard.core.work import Progress
 from raterboard.dashboard import footprint
 from raterboard.grading.approval.frozen import settings_beside
+from raterboard.intake.corrections import corrected, with_correction
 from raterboard.intake.exam_file import exam_toml, with_settings
 from raterboard.intake.files import File
 from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened, open_input
+from raterboard.intake.record import Correction
 from raterboard.intake.settling import under_item_names
 from raterboard.intake.steps import with_layout
 from raterboard.simulate.samples import SAMPLES, sample_files
@@ -65,6 +67,7 @@ class Workspace:
     files: tuple[tuple[str, Opened], ...] = ()
     exam: Exam = field(default_factory=Exam)
     decisions: Decisions = NO_DECISIONS
+    corrections: tuple[Correction, ...] = ()  # each lasts for as long as its own file is open
     asked_for: tuple[str, ...] = ()  # schemes that do not run by themselves on a sitting this large
     is_sample: bool = False
     revision: int = 0  # rises with every change, so that forms start afresh
@@ -128,6 +131,16 @@ class Workspace:
         self.decisions = decisions
 
     @_change
+    def correct(self, correction: Correction) -> None:
+        self.corrections = with_correction(self.corrections, correction)
+        self.forget_results()
+
+    @_change
+    def undo(self, correction: Correction) -> None:
+        self.corrections = tuple(each for each in self.corrections if each != correction)
+        self.forget_results()
+
+    @_change
     def ask_for(self, scheme: str) -> None:
         self.asked_for += (scheme,)
 
@@ -183,7 +196,7 @@ class Workspace:
             if not self.files:
                 return
             if self._analyser is None:
-                opened = [each for _, each in self.files]
+                opened = [corrected(each, self.corrections) for _, each in self.files]
                 require(footprint.to_read(opened))
                 self._analyser = Analyser(opened, with_profiles=True)
             analyser, revision, exam = self._analyser, self.revision, self.exam
@@ -266,6 +279,8 @@ class Workspace:
         self._set_exam(Exam())
 
     def _set_files(self, files: tuple[tuple[str, Opened], ...]) -> None:
+        grids = [table.grid for _, each in files for table in each.tables]
+        self.corrections = tuple(each for each in self.corrections if each.grid in grids)
         self.files = files
         self.forget_results()
 

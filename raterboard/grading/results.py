@@ -112,6 +112,7 @@ class Grader:
         complete: Mask = np.asarray(np.any([part.count > 0 for part in self.parts], axis=0))
         if self.exam.missing_parts != "zero":
             complete &= ~np.any(self.lacking, axis=0)
+        complete[self.sitting.withheld] = False
         composites = compose(self._counted_parts, self.exam, complete)
         for n, (who, score) in self.forfeits.items():
             composites = composites.plus(who, self.parts[n].weight * score)

@@ -9,7 +9,7 @@ from raterboard.core.arrays import Ints, count_by, mean_by, renumber, starts_run
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding, InputError, Problem, refuse
 from raterboard.core.sitting import Item, Role, Seeds, Sitting
-from raterboard.core.wording import counted, named, number, quoted
+from raterboard.core.wording import counted, named, quoted
 from raterboard.intake import limits
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import settle_repeats, settle_second_marks
@@ -54,6 +54,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         deduction=details["deduction"].to_numpy(float) if "deduction" in details else None,
         details=marks.facts if graded.all() else marks.facts[graded],
         absent={name: code[_codes(away["examinee"][away["item"] == name])] for name in marks.items},
+        withheld=np.flatnonzero(details.index.isin(marks.withheld)),
         kept=ratings["role"],
         rasch_form=exam.rasch_form,
         dealt_at_random=exam.allocation == "random",
@@ -63,16 +64,6 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
 
 def _faults(marks: Marks, exam: Exam) -> Iterator[Problem]:
     ratings, fault = marks.ratings, marks.places.fault
-    for name in marks.items:
-        rules, own = exam.rules(name), ratings["item"] == name
-        low, high = float(rules.min), float(rules.max or 0)
-        for off, beyond in (
-            (ratings["score"] > high, f"above the maximum of {number(high)}"),
-            (ratings["score"] < low, f"below the minimum of {number(low)}"),
-        ):
-            remedy = "Correct the score, or change the item's scale."
-            cause = f"The score is {beyond} for item {quoted(name)}."
-            yield from fault(ratings[own & off], "score", cause, remedy)
     adjusted = ratings["item"].isin([name for name in marks.items if exam.rules(name).adjust])
     nameless = (ratings["rater"] == "") & adjusted & ~ratings["role"].isin(_NEED_NO_RATER)
     remedy = "Name the rater, unless this is an agreed mark or an item that is not adjusted."

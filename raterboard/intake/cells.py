@@ -1,31 +1,38 @@
 """The cells of unpivoted ratings, from text to values, with a problem for each kind of fault."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterboard.core.exam import DateOrder
+from raterboard.core.arrays import Mask
+from raterboard.core.exam import DateOrder, Exam
 from raterboard.core.findings import Answer, Problem
 from raterboard.core.sitting import ROLE_NAMES
 from raterboard.core.wording import listed
 from raterboard.intake.dates import read_dates
 from raterboard.intake.layout.words import parse
 from raterboard.intake.marks import Places
-from raterboard.intake.values import ABSENT, ROLE_WORDS, read_ids, read_numbers, spellings_of
+from raterboard.intake.scores import OBJECTIVE, Scores, keys_for, read_scores, real_marks
+from raterboard.intake.unread import about_unread
+from raterboard.intake.values import ROLE_WORDS, read_ids, read_numbers, spellings_of
 
 FILL_DOWN = Answer("An empty cell means the same as the one above", {"fill_down": True})
 _MOST_POSITIONS = 1_000
 
 
-def convert(rows: pd.DataFrame, places: Places) -> list[Problem]:
-    """Turns `score` and `role` into numbers, and adds the flags `absent` and `usable`."""
-    distinct = pd.Series(rows["score"].unique(), dtype="str")
-    rows["absent"] = rows["score"].isin(distinct[distinct.str.lower().isin(ABSENT)])
-    values, unreadable = read_numbers(rows["score"])
-    remedy = "Type a number such as 6.5; where there is no mark, leave it empty or type absent."
-    problems = places.fault(rows[unreadable], "score", "This is not a usable number.", remedy)
-    rows["score"] = values
+def convert(rows: pd.DataFrame, exam: Exam, places: Places) -> list[Problem]:
+    """Turns `score` and `role` into numbers, and adds the flags `absent`, `coded` and `usable`.
+
+    If any mark is a letter, it also adds `letter`.
+    """
+    read = _scores(rows, exam, places)
+    values, unreadable = read.values, read.unreadable
+    problems = about_unread(rows, read, exam, places)
+    _add_letters(rows, read, exam, places)
+    rows["score"], rows["absent"], rows["coded"] = values, read.absent, read.coded
 
     codes, words = spellings_of(rows["role"])
     role = np.array([ROLE_WORDS.get(word.lower(), -1) for word in words], dtype=np.int8)[codes]
@@ -47,6 +54,56 @@ def convert(rows: pd.DataFrame, places: Places) -> list[Problem]:
         faulty = unusual[unusual[what].str.contains(r"[\x00-\x1f]")]
         problems += places.fault(faulty, what, cause, remedy)
     return problems
+
+
+def _scores(rows: pd.DataFrame, exam: Exam, places: Places) -> Scores:
+    """A saved review holds points, in which a 0 or a 99 is no code and a 3 is no level."""
+    saved = places.saved(rows)
+    read = read_scores(rows["score"].mask(saved, "") if saved.any() else rows["score"], exam)
+    if saved.any():
+        _overwrite(read, saved, read_scores(rows["score"][saved], Exam()))
+    if exam.real_marks and read.coded.any():
+        coded = rows[read.coded]
+        numbers, is_real = read_numbers(coded["score"])[0], np.zeros(len(rows), dtype=bool)
+        for item in coded["item"].unique():
+            is_real[read.coded] |= (coded["item"] == item) & np.isin(
+                numbers, real_marks(exam, item)
+            )
+        uncoded = replace(exam, missing_codes=())
+        _overwrite(read, is_real, read_scores(rows["score"][is_real], uncoded))
+    return read
+
+
+def _overwrite(read: Scores, among: Mask, instead: Scores) -> None:
+    for name, values in vars(instead).items():
+        getattr(read, name)[among] = values
+
+
+def _add_letters(rows: pd.DataFrame, read: Scores, exam: Exam, places: Places) -> None:
+    saved = {
+        n: layout.table.body["letter"]
+        for n, layout in enumerate(places.layouts)
+        if layout.table.grid.is_saved and "letter" in layout.table.body
+    }
+    if not (saved or read.lettered.any()):
+        return
+    codes, typed = spellings_of(rows["score"])
+    as_stated = keys_for(typed).map(dict(zip(keys_for(exam.letters), exam.letters, strict=True)))
+    letter = as_stated.astype("str").take(codes).set_axis(rows.index).where(read.lettered, "")
+    for n, letters in saved.items():
+        letter = letter.mask(rows["table"] == n, rows["row"].map(letters))
+    rows["letter"] = letter
+
+
+def drop_objective_codes(people: pd.DataFrame, exam: Exam, places: Places) -> pd.DataFrame:
+    """Empties the objective scores that are missing codes, and returns their rows."""
+    if not exam.missing_codes:
+        return people.head(0)
+    given = people[(people["objective"] != "") & ~places.saved(people)]
+    coded = given[read_scores(given["objective"], exam).coded]
+    coded = coded[~np.isin(read_numbers(coded["objective"])[0], real_marks(exam, OBJECTIVE))]
+    people.loc[coded.index, "objective"] = ""
+    return coded
 
 
 def read_positions(column: pd.Series) -> pd.Categorical:

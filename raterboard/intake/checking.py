@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin
 from raterboard.core.exam import ColumnRule
 from raterboard.core.findings import Problem
 from raterboard.core.keys import Key, keys_of
-from raterboard.core.wording import listed, quoted, suggestion
+from raterboard.core.wording import listed, number, quoted, suggestion
 from raterboard.intake import limits
 
 _FINEST = 20  # decimal places
@@ -61,6 +61,8 @@ def _value(value: Any, key: Key, path: str, problems: list[Problem]) -> Any:
         words = key.among or parts
         _require(value in words, listed(words, len(words), "or", quoted))
         return value
+    if key.numbers_too and isinstance(value, float | Decimal):
+        return number(Decimal(_number(value, replace(key, kind=Decimal))))
     if key.kind is str:
         _require(isinstance(value, str | int) and not isinstance(value, bool), "text in quotes")
         return str(value).strip()

@@ -5,25 +5,31 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from raterboard.core.exam import FileRules
+from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding, Problem, refuse
-from raterboard.core.wording import counted, listed, named, numbered
-from raterboard.intake import cells, limits, lookalikes
+from raterboard.core.wording import counted, listed, named, numbered, quoted
+from raterboard.intake import cells, corrections, limits, lookalikes
+from raterboard.intake.attempt_order import add_turns
+from raterboard.intake.attempts import of_any_attempt
 from raterboard.intake.details import put_centres_in_ids, read_details
 from raterboard.intake.facts import read_facts
 from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Marks, Places, Tally
+from raterboard.intake.opening import Opened
+from raterboard.intake.record import Correction
 from raterboard.intake.spreadsheet_damage import without_damage
 from raterboard.intake.unpivot import Unpivoted, unpivot
 from raterboard.intake.values import read_ids, read_names
 
+_BY_THE_USER = "on this page"  # such a row has a finding of its own
 
-def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding]) -> Marks:
+
+def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     """Every table's ratings as one list. Faulty cells are left out, and kept as problems.
 
-    `about_files` are the findings from opening the files, which the marks carry on.
+    The marks carry on the findings from opening the files, and the record of each.
     """
-    places = Places(found.layouts)
+    places, files = Places(found.layouts), exam.files
     problems = [problem for layout in found.layouts for problem in layout.table.problems]
     if found.problems:
         refuse([*found.problems, *problems])
@@ -37,11 +43,18 @@ def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding])
     limits.hold_to(limits.ROWS, len(rows), "ratings", everywhere, "Split the sitting.")
     if files.ids_within_centres:
         put_centres_in_ids(rows, people, places)
+    changes = [change for file in opened for change in file.record.corrections]
+    rows, people, notes = corrections.set_rows_aside(rows, people, changes, places)
 
     rows, people = without_damage(rows, people, places, problems)
-    problems += cells.convert(rows, places)
+    problems += cells.convert(rows, exam, places)
+    coded_objective = cells.drop_objective_codes(people, exam, places)
     people["examinee"], rows["examinee"] = _examinees(people["examinee"], rows["examinee"])
-    details, faults = read_details(people, rows, places)
+    has_attempts = bool((rows["attempt"] != "").any() or (people["attempt"] != "").any())
+    if has_attempts:
+        problems += add_turns(rows, people, exam, places)
+    # Until it is known which attempt counts, the details are those of any.
+    details, faults = read_details(of_any_attempt(people) if has_attempts else people, rows, places)
     facts, about_facts = read_facts([part.facts for part in parts], people["examinee"], places)
     rows["item"], item_merges = read_names(_or_missing(rows["item"]))
     remedy = "Check that the item column names the essay or question, or split the sitting."
@@ -52,19 +65,21 @@ def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding])
     scored = rows["usable"] & rows["score"].notna()
     absent = rows[rows["usable"] & rows["absent"]]
     blank = rows[rows["usable"] & ~scored & ~rows["absent"]]
-    ratings = rows[scored].drop(columns=["usable", "absent"]).reset_index(drop=True)
+    gaps = rows[rows["usable"] & ~scored & ~rows["coded"]]
+    ratings = rows[scored].drop(columns=["usable", "absent", "coded"]).reset_index(drop=True)
     if ratings.empty:
         refuse(problems or no_scores)
     ratings["rater"], rater_merges = read_names(ratings["rater"])
     ratings["position"] = cells.read_positions(ratings["position"])
     date_problems = cells.add_days(ratings, files.dates, places)
 
-    tallies = _tallies(places, parts, ratings, blank, absent)
+    tallies = _tallies(places, parts, changes, ratings, blank, absent)
     findings = (
-        *about_files,
+        *(finding for file in opened for finding in file.findings),
+        *(Finding("corrected", corrections.described(change)) for change in changes),
         *found.findings,
         *_about_tables(places, tallies),
-        *_without_score(blank, absent, places),
+        *_about_codes(blank[blank["coded"]], coded_objective, exam, places),
         *lookalikes.merged("item", item_merges),
         *lookalikes.merged("rater", rater_merges),
         *lookalikes.near_misses(ratings["rater"].cat.categories[: limits.RATERS_PER_ITEM]),
@@ -79,12 +94,15 @@ def read_marks(found: Layouts, files: FileRules, about_files: Sequence[Finding])
         places=places,
         tallies=tallies,
         ratings=ratings,
-        absences=absent[["examinee", "item"]],
+        gaps=gaps[["table", "row", "examinee", "item", "role", "absent"]],
         details=details,
         facts=facts,
         findings=findings,
-        problems=(*problems, *faults),
+        problems=(*problems, *([] if has_attempts else faults)),
         date_problems=tuple(date_problems),
+        notes=pd.concat([*(file.record.notes for file in opened), *notes], ignore_index=True),
+        saved_with=next(filter(None, (file.saved_with for file in opened)), None),
+        people=people if has_attempts else None,
     )
 
 
@@ -104,12 +122,16 @@ def _or_missing(column: pd.Series) -> pd.Series:
     return column.mask(empty) if empty.any() else column
 
 
-def _tallies(places: Places, parts: Sequence[Unpivoted], *kinds: pd.DataFrame) -> tuple[Tally, ...]:
+def _tallies(
+    places: Places, parts: Sequence[Unpivoted], changes: Sequence[Correction], *kinds: pd.DataFrame
+) -> tuple[Tally, ...]:
     ratings, blank, absent = (rows["table"].value_counts().to_dict() for rows in kinds)
     tallies = []
     for n, (layout, part) in enumerate(zip(places.layouts, parts, strict=True)):
         above = list(layout.table.title_rows)
         aside = ({"above the header": above} if above else {}) | part.set_aside
+        own = [c.row for c in changes if c.sets_aside and c.grid is layout.table.grid]
+        aside |= {_BY_THE_USER: own} if own else {}
         rows = len(layout.table.body) + len(above)
         tallies.append(Tally(rows, ratings.get(n, 0), blank.get(n, 0), absent.get(n, 0), aside))
     return tuple(tallies)
@@ -121,9 +143,13 @@ def _about_tables(places: Places, tallies: Sequence[Tally]) -> Iterator[Finding]
         yield Finding("columns-unused", f"No use is made of {named('column', unused, 12)}.")
     aside = [
         f"{layout.table.place}, "
-        + listed(f"{numbered('row', rows)} ({why})" for why, rows in tally.set_aside.items())
+        + listed(
+            f"{numbered('row', rows)} ({why})"
+            for why, rows in tally.set_aside.items()
+            if why != _BY_THE_USER
+        )
         for layout, tally in zip(places.layouts, tallies, strict=True)
-        if tally.set_aside
+        if tally.set_aside.keys() - {_BY_THE_USER}
     ]
     if aside:
         yield Finding(
@@ -131,9 +157,14 @@ def _about_tables(places: Places, tallies: Sequence[Tally]) -> Iterator[Finding]
         )
 
 
-def _without_score(blank: pd.DataFrame, absent: pd.DataFrame, places: Places) -> Iterator[Finding]:
-    kinds = (blank, "blank", "left blank"), (absent, "absent", "given as absent")
-    for rows, code, words in kinds:
+def _about_codes(
+    marks: pd.DataFrame, objective: pd.DataFrame, exam: Exam, places: Places
+) -> Iterator[Finding]:
+    codes = listed(exam.missing_codes, last="or", show=quoted)
+    for rows, noun in (marks, "mark"), (objective, "objective score"):
         if len(rows):
-            text = f"{counted(len(rows), 'mark')} {words} ({places.of(rows)}): no score, and not 0."
-            yield Finding(f"marks-{code}", text)
+            text = (
+                f"Left out {counted(len(rows), noun)} given as {codes} ({places.of(rows)}), which "
+                "the settings say is a code for a missing one."
+            )
+            yield Finding("missing-codes", text)

@@ -12,10 +12,11 @@ import tomli_w
 from raterboard.core.exam import ColumnRule, Exam, FileRules
 from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.keys import keys_of
-from raterboard.core.wording import counted, number
+from raterboard.core.wording import counted, named, number
 from raterboard.intake.checking import checked
 from raterboard.intake.files import File
 from raterboard.intake.files.text import decode
+from raterboard.intake.scores import keys_for
 
 
 def read_exam(file: File) -> Exam:
@@ -42,6 +43,7 @@ def parse_exam(settings: Mapping[str, Any], source: str = "Settings") -> Exam:
     files = {name: values.pop(name) for name in keys_of(FileRules) if name in values}
     exam = Exam(**values, files=FileRules(**files), source=source)
     refuse(_scale_problems(exam) + _choice_problems(exam) + _grade_problems(exam))
+    refuse(_letter_problems(exam))
     return exam
 
 
@@ -100,6 +102,22 @@ def _grade_problems(exam: Exam) -> list[Problem]:
     return problems
 
 
+def _letter_problems(exam: Exam) -> list[Problem]:
+    if not exam.letters:
+        return []
+    place, codes = f"{exam.source}, letters", set(keys_for(exam.missing_codes))
+    keys = dict(zip(exam.letters, keys_for(exam.letters), strict=True))
+    worth = {keys[letter]: points for letter, points in exam.letters.items()}
+    problems = []
+    if twice := [each for each, points in exam.letters.items() if worth[keys[each]] != points]:
+        cause = f"Case and spaces aside, there are two values for {named('letter', twice)}."
+        problems.append(Problem(place, cause, "Give each letter once."))
+    if both := [letter for letter in exam.letters if keys[letter] in codes or not keys[letter]]:
+        cause = f"There are points for {named('letter', both)}, which also means no mark."
+        problems.append(Problem(place, cause, "Take it out of the letters or the missing codes."))
+    return problems
+
+
 def exam_settings(rules: Any) -> dict[str, Any]:
     """The stated settings, shaped like the exam file: the inverse of `parse_exam`."""
     section: type = type(rules)
@@ -117,6 +135,9 @@ def with_settings(exam: Exam, settings: Mapping[str, Any]) -> Exam:
     """The exam with more settings. A section gains the new entries, and keeps its others."""
     merged = exam_settings(exam)
     for key, value in settings.items():
+        if key == "items":  # an answer about a scale keeps the item's weight
+            stated = merged.get(key, {})
+            value = {name: {**stated.get(name, {}), **rules} for name, rules in value.items()}
         merged[key] = {**merged.get(key, {}), **value} if isinstance(value, Mapping) else value
     return parse_exam(merged, exam.source)
 

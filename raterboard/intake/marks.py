@@ -1,14 +1,18 @@
 """Marks as uploaded: typed and merged across files, but not yet checked against the exam."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
+from raterboard.core.arrays import Mask
 from raterboard.core.caches import cached_property
+from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Finding, Problem
 from raterboard.core.wording import numbered, quoted
 from raterboard.intake.layout.sheets import Layout
+from raterboard.intake.record import WITHHELD, notes
 from raterboard.intake.values import squeezed
 
 SHOWN = 5  # places or values that a message spells out
@@ -29,6 +33,16 @@ class Places:
         ]
         return "; ".join([*parts, *(["and elsewhere"] if len(tables) > SHOWN else [])])
 
+    def saved(self, rows: pd.DataFrame) -> Mask:
+        """Which rows come from a saved review, and so hold points and no letters or codes."""
+        is_saved = np.array([layout.table.grid.is_saved for layout in self.layouts])
+        return np.asarray(is_saved[rows["table"].to_numpy()])
+
+    def settled(self, rows: pd.DataFrame) -> Mask:
+        """Those to which the rules were applied too, as they were not to marks held back."""
+        held_back = [bool(t.holding("score")) and not t.table.grid.is_record for t in self.layouts]
+        return np.asarray(self.saved(rows) & ~np.array(held_back)[rows["table"].to_numpy()])
+
     def fault(
         self,
         rows: pd.DataFrame,
@@ -48,6 +62,8 @@ class Places:
                 "row": rows["row"].to_numpy(),
                 "column": pd.Index([self._heading(t, c, what) for t, c in origins]).take(origin),
                 "value": rows[what].astype("str").str.removesuffix(".0").to_numpy(),
+                "table": rows["table"].to_numpy(),
+                "holds": what,
             }
         )
         cells = cells.drop_duplicates()
@@ -64,7 +80,9 @@ class Places:
 def _described(cells: pd.DataFrame) -> str:
     """For example 'marks.csv, row 3, column score ("x"); row 9, column score ("y")'."""
     parts, last = [], None
-    for file, row, column, value in cells.head(SHOWN).to_numpy():
+    for file, row, column, value in (
+        cells[["file", "row", "column", "value"]].head(SHOWN).to_numpy()
+    ):
         where = f"row {row}, column {column}" + (f" ({quoted(value)})" if value else "")
         parts.append(where if file == last else f"{file}, {where}")
         last = file
@@ -97,13 +115,37 @@ class Marks:
     places: Places
     tallies: tuple[Tally, ...]
     ratings: pd.DataFrame
-    absences: pd.DataFrame  # examinee and item
+    gaps: pd.DataFrame  # cells with no mark: table, row, examinee, item, role and absent
     details: pd.DataFrame
     facts: pd.DataFrame
     findings: tuple[Finding, ...]
     problems: tuple[Problem, ...]  # raised together with those that the settings reveal
     date_problems: tuple[Problem, ...]  # raised only if the dates decide a result
+    notes: pd.DataFrame  # on what was done to an examinee's marks, as `record.notes` makes them
+    saved_with: Exam | None  # the settings of the review that is among the files
+    people: pd.DataFrame | None  # the rows behind `details`, until the attempts are settled
     held_back: pd.DataFrame | None = None  # new ratings of examinees whose grades are released
+
+    @property
+    def absences(self) -> pd.DataFrame:
+        return self.gaps.loc[self.gaps["absent"], ["examinee", "item"]]
+
+    @property
+    def withheld(self) -> pd.Series:
+        """The examinees who get no grade while a row of theirs is in doubt."""
+        return self.notes["examinee"][self.notes["code"] == WITHHELD].drop_duplicates()
+
+    def failing(self, problems: Sequence[Problem]) -> "Marks":
+        return replace(self, problems=(*self.problems, *problems)) if problems else self
+
+    def finding(self, code: str, text: str) -> "Marks":
+        return replace(self, findings=(*self.findings, Finding(code, text)))
+
+    def noting(self, code: str, text: str | pd.Series, examinees: pd.Series) -> "Marks":
+        """The new notes take the place of these examinees' earlier ones with that code."""
+        new, old = notes(code, text, examinees), self.notes
+        old = old[(old["code"] != code) | ~old["examinee"].isin(new["examinee"])]
+        return replace(self, notes=pd.concat([old, new], ignore_index=True))
 
     @property
     def items(self) -> list[str]:

@@ -1,7 +1,7 @@
 """From a file or a data frame to its tables. No setting bears on this step."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePath
 
 import pandas as pd
@@ -12,6 +12,7 @@ from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake.files import File, grids_of
 from raterboard.intake.files.frames import frame_grid
 from raterboard.intake.layout.header import Table, find_table
+from raterboard.intake.record import Record
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Opened:
     findings: tuple[Finding, ...]
     checksums: tuple[Checksum, ...]
     saved_with: Exam | None = None  # a review's settings
+    record: Record = field(default_factory=Record)
 
 
 def open_input(source: File | pd.DataFrame, count: int = 1) -> Opened:

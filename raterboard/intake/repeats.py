@@ -77,6 +77,7 @@ def second_marks_question(exam: Exam, marks: Marks) -> list[Problem]:
     # The second marks of an essay that was settled otherwise decide nothing.
     essay = _key(ratings, _ESSAY)
     settled = essay.isin(essay[ratings["role"].isin([Role.AGREED, Role.FINAL])])
+    settled |= ratings["examinee"].isin(marks.withheld)
     ratings = ratings[~ratings["role_given"] & ~settled]
     if exam.repeats != "both":
         pooled = ratings["rater"].isin(marks.raters_among(exam.pooled_raters))

@@ -7,6 +7,7 @@ from raterboard.core.exam import Exam, ItemRules
 from raterboard.core.findings import Finding, Problem
 from raterboard.core.keys import Affects, only_affecting
 from raterboard.core.wording import listed, named, number, quoted
+from raterboard.intake.gaps import about_gaps
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import second_marks_question
 
@@ -26,7 +27,7 @@ def settle(exam: Exam, marks: Marks) -> Settled:
     problems = _name_problems(exam, marks) or _unstated_scales(exam, marks)
     problems += _objective_problems(exam, marks) + second_marks_question(exam, marks)
 
-    findings = []
+    findings = list(about_gaps(marks, exam))
     items = {name: exam.rules(name) for name in marks.items}
     assumed = {
         name: replace(rules, max=max(Decimal(number(marks.highest[name])), rules.min))

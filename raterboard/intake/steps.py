@@ -6,7 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from raterboard.core.caches import Latest
-from raterboard.core.exam import ColumnRule, Exam, FileRules
+from raterboard.core.exam import ColumnRule, Exam
 from raterboard.core.keys import Affects, only_affecting
 from raterboard.intake.collecting import read_marks
 from raterboard.intake.layout.sheets import Layouts, lay_out
@@ -19,7 +19,7 @@ class Intake:
 
     def __init__(self, files: Sequence[Opened]) -> None:
         self._tables = [table for file in files for table in file.tables]
-        self._findings = [finding for file in files for finding in file.findings]
+        self._files = files
         self._laid_out: Latest[Layouts] = Latest()
         self._read: Latest[Marks] = Latest()
 
@@ -33,10 +33,10 @@ class Intake:
         found, bearing = self.layouts(exam), only_affecting(Affects.MARKS, exam)
         rules = [(layout.table, layout.rules, layout.name_is) for layout in found.layouts]
         key = rules, found.problems, bearing
-        return self._read.get(key, lambda: self._read_marks(found, bearing.files))
+        return self._read.get(key, lambda: self._read_marks(found, bearing))
 
-    def _read_marks(self, found: Layouts, files: FileRules) -> Marks:
-        marks = read_marks(found, files, self._findings)
+    def _read_marks(self, found: Layouts, exam: Exam) -> Marks:
+        marks = read_marks(found, exam, self._files)
         pa.default_memory_pool().release_unused()  # or the fit could not use what this freed
         return marks
 

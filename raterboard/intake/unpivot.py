@@ -44,13 +44,13 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
     if examinee := layout.holding("examinee"):
         details = pd.DataFrame({"examinee": _joined(body, examinee), "row": body.index})
         nothing = _joined(body, [])
-        for what in DETAILS:
+        for what in (*DETAILS, "attempt"):
             texts = layout.holding(what)
             details[what] = _joined(body, texts) if texts else nothing
     else:
         ids = [rule.examinee for rule in layout.rules.values() if rule.examinee]
         details = pd.DataFrame({"examinee": ids, "row": layout.table.header_row})
-        details = details.assign(**dict.fromkeys(DETAILS, ""))
+        details = details.assign(**dict.fromkeys((*DETAILS, "attempt"), ""))
     facts = body[layout.holding("detail")] if examinee else details[[]]
     return Unpivoted(ratings, details, facts, set_aside)
 

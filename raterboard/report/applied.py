@@ -7,6 +7,7 @@ from raterboard.core.exam import Exam
 from raterboard.core.ticks import TICKS
 from raterboard.core.wording import number
 from raterboard.report.grades import cuts_of
+from raterboard.report.marking_rules import stated_rules
 
 ALLOCATIONS = {"unknown": "Not known, or by school or centre", "random": "At random"}
 COMBINE_RULES = {
@@ -36,6 +37,7 @@ def rule_table(analysis: Analysis) -> pd.DataFrame:
         "An examinee who lacks a part": missing_rules(exam)[exam.missing_parts],
         "Pooled rater codes": ", ".join(exam.pooled_raters) or "None",
     }
+    rules |= stated_rules(exam)
     for choice in exam.choices:
         rules[f"Optional items {', '.join(choice.items)}"] = f"The best {choice.best} count"
     if grades:

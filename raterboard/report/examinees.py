@@ -124,6 +124,7 @@ def ungraded(analysis: Analysis) -> pd.DataFrame:
         absent = np.isin(lacking.index, analysis.sitting.absent[part.name] if part.item else [])
         words = pd.Series(np.where(absent, " (absent)", " (no mark)"), lacking.index, dtype="str")
         lacking = lacking.mask(lacks[rows], lacking + f", {part.name}" + words)
+    lacking[analysis.sitting.withheld] += ", a row that is set aside"
     return pd.DataFrame(
         {
             "examinee": analysis.sitting.examinees[rows],

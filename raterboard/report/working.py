@@ -11,6 +11,7 @@ from raterboard.core.arrays import Floats
 from raterboard.core.sitting import ROLE_NAMES
 from raterboard.core.wording import number
 from raterboard.grading.results import OPERATIONAL, Results
+from raterboard.report.marking_rules import as_given, sentences_about
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Working:
     who: int
     ratings: pd.DataFrame
     lines: pd.DataFrame
+    notes: list[str]  # on marks of theirs that were left out or corrected
 
 
 def working(analysis: Analysis, scheme: str | None, examinee: str) -> Working | None:
@@ -37,7 +39,8 @@ def working(analysis: Analysis, scheme: str | None, examinee: str) -> Working | 
         worsened = "made worse" if analysis.exam.low_is_good else "lowered"
         why = "by an override" if final.overridden[who] else f"as no grade is {worsened}"
         lines.loc[len(lines)] = [f"Grade awarded, {why}", *[rules.labels[final.grade[who]]] * 2]
-    return Working(who, _ratings(analysis, adjusted, who), lines)
+    ratings = as_given(analysis, examinee, _ratings(analysis, adjusted, who))
+    return Working(who, ratings, lines, sentences_about(analysis, examinee))
 
 
 def _ratings(analysis: Analysis, by_item: Mapping[str, Floats], who: int) -> pd.DataFrame:

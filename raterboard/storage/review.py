@@ -17,18 +17,22 @@ from raterboard.intake.facts import saved_heading
 from raterboard.intake.files.frames import frame_grid
 from raterboard.intake.layout.header import find_table
 from raterboard.intake.opening import Opened
+from raterboard.intake.record import Record
 from raterboard.report.final import recorded_raters
 from raterboard.report.verdict import headline
 
 # A review's own tables give these findings again. Every other one about the marks is saved.
-_FOUND_AGAIN = ("after-approval", "dates-unused", "ids-alike", "marks-absent", "rater-names-alike")
+_FOUND_AGAIN = (
+    "after-approval", "dates-unused", "ids-alike", "rater-names-alike", "rules-added",
+    "rules-overturned", "withheld",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
     """Every cell is text, in the plain form, with repeats and roles already settled."""
 
-    ratings: pd.DataFrame  # examinee, item, rater, score, role, position and date
+    ratings: pd.DataFrame  # examinee, item, rater, score, role, position, date, attempt, letter
     examinees: pd.DataFrame  # examinee, objective, centre, grade and any deduction
     details: pd.DataFrame  # under users' own headings, with the same rows as `examinees`
     set_aside: pd.DataFrame  # like `ratings`: those that came after their grade was released
@@ -36,6 +40,7 @@ class Review:
     decisions: Decisions
     inputs: tuple[Checksum, ...]  # of the files that the marks first came from
     findings: tuple[Finding, ...]  # about how those files were read
+    notes: pd.DataFrame  # examinee, code and text: what was done to each one's marks
 
     def opened(self, name: str) -> Opened:
         examinees = self.examinees.join(self.details.rename(columns=saved_heading))
@@ -48,21 +53,25 @@ class Review:
             if len(frame)
         )
         tables = tuple(filter(None, map(find_table, grids)))
-        return Opened(tables, self.findings, self.inputs, self.exam)
+        return Opened(tables, self.findings, self.inputs, self.exam, Record(notes=self.notes))
 
 
 def review_of(analysis: Analysis) -> Review:
     """What it takes to come back to this analysis: the marks, settings and decisions."""
     marks, kept = analysis.marks, analysis.sitting.kept
     ratings = _as_text(marks.ratings.loc[kept.index].assign(role=kept))
-    absences = marks.absences.astype("str").assign(score="absent")
+    gaps = marks.gaps[["examinee", "item"]].assign(
+        score=np.where(marks.gaps["absent"], "absent", "-"),
+        role=np.array(ROLE_NAMES)[marks.gaps["role"]],
+    )
     # An item that nobody has a mark on yet is still one of the exam's.
-    unmarked = pd.DataFrame({"item": sorted(set(marks.items) - set(ratings["item"].unique()))})
+    marked = {*ratings["item"].unique(), *gaps["item"].unique()}
+    unmarked = pd.DataFrame({"item": sorted(set(marks.items) - marked)})
     unmarked = unmarked.assign(examinee=analysis.sitting.examinees[0], score="-")
     columns = ["objective", "centre", "grade", *marks.details.filter(["deduction"]).columns]
     examinees = marks.details.reindex(columns=columns).astype("str")
     return Review(
-        ratings=pd.concat([ratings, absences, unmarked], ignore_index=True)
+        ratings=pd.concat([ratings, gaps.astype("str"), unmarked], ignore_index=True)
         .astype("str")
         .fillna(""),
         examinees=examinees.fillna("").rename_axis("examinee").reset_index(),
@@ -72,6 +81,7 @@ def review_of(analysis: Analysis) -> Review:
         decisions=analysis.decisions,
         inputs=analysis.inputs,
         findings=tuple(dict.fromkeys(f for f in marks.findings if f.code not in _FOUND_AGAIN)),
+        notes=marks.notes,
     )
 
 
@@ -93,7 +103,8 @@ def _as_text(rows: pd.DataFrame) -> pd.DataFrame:
     table = rows[["examinee", "item", "rater", "score", "role", "position"]].assign(
         role=np.array(ROLE_NAMES)[rows["role"]], date=when.where(rows["day"].notna(), rows["date"])
     )
-    return table.astype("str")
+    given = [name for name in ("attempt", "letter") if name in rows and (rows[name] != "").any()]
+    return table.join(rows[given]).astype("str")
 
 
 def only_review(reviews: Mapping[str, Review]) -> Review:

@@ -1,7 +1,8 @@
 """The saved review's format: a zip of JSON, TOML and Parquet. It holds data only.
 
 A change to what is written needs a new FORMAT, a way to read every earlier one, and a fixture.
-Format 2 added the examinees' deductions and details, and the findings about the files.
+Format 2 added the examinees' deductions, details and notes, the ratings' attempts and letters, and
+the findings about the files.
 """
 
 import io
@@ -23,20 +24,22 @@ from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.exam_file import exam_toml, read_exam
 from raterboard.intake.files import File
+from raterboard.intake.record import no_notes
 from raterboard.storage.review import Review
 
 FORMAT = 2
 SUFFIX = ".raterboard"
 _TABLES = {
-    "ratings": "examinee item rater score role position date",
-    "set_aside": "examinee item rater score role position date",
+    "ratings": "examinee item rater score role position date attempt letter",
+    "set_aside": "examinee item rater score role position date attempt letter",
+    "notes": "examinee code text",
     "examinees": "examinee objective centre grade deduction",
     "released": "examinee composite grade basis",
     "adjusted": "item examinee rater role score adjusted",
     "curves": "item rater score shift",
     "raters": "item scheme rater reading leniency low high n",
 }
-_OPTIONAL = ("deduction",)  # there only if the marks had such a column
+_OPTIONAL = ("deduction", "attempt", "letter")  # there only if the marks had such a column
 _APPROVED = ("released", "adjusted", "curves", "raters")
 _NUMBERS = {"composite", "adjusted", "shift", "leniency", "low", "high", "n"}
 _DAMAGE = (
@@ -71,6 +74,8 @@ def review_bytes(review: Review) -> bytes:
         "examinees": review.examinees,
         "set_aside": review.set_aside,
     }
+    if len(review.notes):
+        tables["notes"] = review.notes
     if approval:
         tables |= {name: getattr(approval, name) for name in _APPROVED}
     tables = {name: table[_columns(name, table)] for name, table in tables.items()}
@@ -159,6 +164,7 @@ def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Revi
         decisions=Decisions(overrides, approval, tuple(map(str, about["history"]))),
         inputs=tuple(Checksum(str(each["name"]), str(each["sha256"])) for each in about["inputs"]),
         findings=tuple(Finding(str(each["code"]), str(each["text"])) for each in about["findings"]),
+        notes=table("notes") if "notes.parquet" in archive.namelist() else no_notes(),
     )
 
 

@@ -139,11 +139,13 @@ def about_schemes(outcomes: Mapping[str, Outcome], evidence: Evidence) -> Iterat
 
 def about_examinees(grader: Grader) -> Iterator[Finding]:
     examinees, complete = grader.sitting.examinees, grader.operational.composites.complete
-    if not complete.all():
+    short = ~complete
+    short[grader.sitting.withheld] = False  # they have a finding of their own
+    if short.any():
         yield Finding(
             "no-composite",
-            f"A part is missing for {counted(int((~complete).sum()), 'examinee')}, so there is no "
-            f"composite or grade for {named('examinee', examinees[~complete])}.",
+            f"A part is missing for {counted(int(short.sum()), 'examinee')}, so there is no "
+            f"composite or grade for {named('examinee', examinees[short])}.",
         )
     if complete.mean() < 0.5:
         yield Finding(

@@ -8,7 +8,7 @@ from raterboard.analysis import Analysis
 from raterboard.core.decisions import NO_DECISIONS
 from raterboard.core.findings import problem_table
 from raterboard.dashboard import widgets
-from raterboard.dashboard.views import mapping, settings
+from raterboard.dashboard.views import correcting, mapping, marking, settings
 from raterboard.dashboard.workspace import Workspace
 from raterboard.export.template import template
 from raterboard.export.text_files import csv_bytes
@@ -36,6 +36,10 @@ def show(workspace: Workspace, next_steps: Callable[[], None]) -> None:
                 "See how lenient each rater is, and whose grade depends on it. "
                 "Start with your marks, or with a sample."
             )
+    with st.container():
+        correcting.show(workspace)
+        if workspace.problems and workspace.layouts and not workspace.layouts.problems:
+            marking.show(workspace)
     own = workspace.files and not workspace.is_sample
     widgets.uploader(workspace, _ADD_MORE if own else _ADD_FIRST)
     with st.container():

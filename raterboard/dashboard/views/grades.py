@@ -98,3 +98,4 @@ def _examinees(analysis: Analysis, scheme: str) -> None:
     widgets.table(sums.lines)
     st.caption("The ratings behind it:")
     widgets.table(sums.ratings)
+    widgets.note(*sums.notes)

@@ -13,6 +13,7 @@ from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields, grade_fields
 from raterboard.dashboard.form_words import BOXES, ITEM_BOXES
 from raterboard.dashboard.typed import parse_typed
+from raterboard.dashboard.views import marking
 from raterboard.dashboard.workspace import Workspace
 from raterboard.intake.marks import Marks
 from raterboard.intake.settling import under_item_names
@@ -49,6 +50,8 @@ def show(workspace: Workspace, marks: Marks) -> None:
                 st.error("Applied, but there are no results yet: see the top of this page.")
             else:
                 st.success("Applied. Every page now uses these settings.")
+    if not workspace.problems:  # or it stands beside them
+        marking.show(workspace)
     with st.container(horizontal=True):
         download_button(workspace)
         preset = st.menu_button(

@@ -39,6 +39,8 @@ def appeal_sheet(analysis: Analysis, examinee: str, name_raters: bool = False) -
     document.callout(*_outcome(analysis, sums.who, examinee))
     document.heading("The marks")
     document.table(ratings)
+    if sums.notes:
+        document.small(" ".join(sums.notes))
     rule = COMBINE_RULES[exam.combine or "mean"].lower()
     document.small(f"Where several marks count for one item: {rule}.")
     if exam.policy.scheme != OPERATIONAL and (ratings["role"] == "agreed").any():
@@ -68,6 +70,8 @@ def _outcome(analysis: Analysis, who: int, examinee: str) -> tuple[str, str]:
         text = f"{text.removesuffix('.')}, after a deduction of {number(deduction[who])}."
     if not result.results.composites.complete[who]:
         text = "A part is missing, so there is no composite."
+    if who in analysis.sitting.withheld:
+        text = "A row of marks is in doubt, so there is no composite."
     if result.protected[who]:
         marked = number(round(float(analysis.results[OPERATIONAL].composites.values[who]), 4))
         harm = "make the grade worse" if analysis.exam.low_is_good else "lower the grade"

@@ -1,7 +1,6 @@
 """What an approval holds fixed: released marks, the adjustments, and the settings."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.core.sitting import ROLE_NAMES, Item, Sitting
 from raterboard.core.wording import counted, named
 from raterboard.intake.exam_file import exam_settings
+from raterboard.intake.late_rules import for_late_marks, sparing_released
 from raterboard.intake.marks import Marks
 from raterboard.intake.settling import under_item_names
 from raterboard.intake.values import squeezed
@@ -23,6 +23,7 @@ KEY = ["examinee", "rater", "role", "score"]
 
 def without_changes_to_released(marks: Marks, approval: Approval) -> Marks:
     """What arrives for an examinee whose grade is out is set aside, with a finding."""
+    marks = sparing_released(marks, approval.released["examinee"])
     return _without_new_ratings(_without_new_deductions(marks, approval), approval)
 
 
@@ -124,10 +125,7 @@ def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
     """
     if decisions.approval is None:
         return given if given.policy != Policy() else replace(given, policy=saved.policy)
-    late_rules: dict[str, Any] = {
-        key: getattr(given, key) or getattr(saved, key) for key in ("repeats", "second_marks")
-    }
-    kept = replace(saved, files=given.files, **late_rules)
+    kept = replace(for_late_marks(saved, given), files=given.files)
     stated, frozen = exam_settings(under_item_names(given, list(saved.items))), exam_settings(kept)
     if not _among(stated, frozen):
         cause = "These grades are approved, so their settings are frozen, and these differ."

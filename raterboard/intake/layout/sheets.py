@@ -93,7 +93,8 @@ def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
 def _saved(table: Table) -> Layout:
     """A review's columns are headed by what they hold, apart from its details."""
     plain = {holds: ColumnRule(holds) for holds in get_args(Holds)}
-    return Layout(table, {text: plain.get(text, plain["detail"]) for text in table.body.columns})
+    texts = [text for text in table.body.columns if text != "letter" or "score" not in table.body]
+    return Layout(table, {text: plain.get(text, plain["detail"]) for text in texts})
 
 
 def _kinds(table: Table, exam: Exam) -> set[str]:

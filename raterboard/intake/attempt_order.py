@@ -1,0 +1,132 @@
+"""Putting attempts in order, whether they are numbers, words such as Resit, years or dates."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from raterboard.core.exam import Exam
+from raterboard.core.findings import Answer, Problem
+from raterboard.core.sitting import Role
+from raterboard.core.wording import listed, quoted
+from raterboard.intake.dates import read_dates
+from raterboard.intake.marks import Places
+from raterboard.intake.scores import keys_for
+
+_FILLER = r"attempt|sitting|submission|session|exam(ination)?|try|sit|take|no\.|[#().:_-]"
+_COUNTS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
+_FIRST = r"main|original|initial|normal|regular|ordinary|standard|no|n|false"
+_AGAIN = r"re-?(sit|take|submission|submit(ted)?|assessment|exam)|repeat|refer(ral|red)?|supp\w*"
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_SEASONS = {"spr": 4, "sum": 7, "aut": 10, "fal": 10}
+_MOST_LABELS = 1_000  # that are read one by one; so many can only be dates
+_COUNT_UP_TO = 99  # a higher number is a year or a day
+
+
+def add_turns(
+    ratings: pd.DataFrame, people: pd.DataFrame, exam: Exam, places: Places
+) -> list[Problem]:
+    """Adds `turn` to both: a number that rises from each of an examinee's attempts to the next.
+
+    It is NaN for what goes with whichever attempt counts, such as a re-mark on a worksheet.
+    """
+    rows = pd.concat([ratings, people[people["attempt"] != ""]], ignore_index=True)
+    rows = rows.assign(key=keys_for(rows["attempt"]), who=rows["examinee"].cat.codes)
+    saved = pd.Series(places.settled(rows))
+    has_column = rows["table"].isin(rows["table"][(rows["key"] != "") & ~places.saved(rows)])
+    is_blank = rows["key"] == ""
+    marked = is_blank & ~rows["role"].isin([Role.CHECK, Role.REMARK])
+    floats = is_blank & ~saved & ~marked.groupby([rows["table"], rows["who"]]).transform("any")
+    floats |= rows["role"].isin([Role.SEED, Role.DEFINITIVE])
+    labels = rows["key"].mask(floats).groupby(rows["who"]).transform("nunique")
+    matters = (labels > 1) & ~floats & (~saved).groupby(rows["who"]).transform("any")
+
+    stated = {key: n for n, key in enumerate(keys_for(exam.attempt_order), start=1)}
+    named = rows[~is_blank].drop_duplicates("key")
+    turn_of = _turns(named, exam)
+    needed = rows[matters & ~is_blank].drop_duplicates("key")
+    if stated and needed["key"].isin(list(stated)).all():
+        turn_of = named["key"].map(stated).set_axis(named["key"])
+    problems = []
+    own = turn_of[needed["key"]]
+    if own.isna().any() or (own <= _COUNT_UP_TO).nunique() > 1:
+        problems = [_which_first(needed, rows[matters], exam, places)]
+        turn_of = pd.Series(np.arange(2.0, len(named) + 2), named["key"])
+    turn = rows["key"].map(turn_of.fillna(1)).astype(float)
+
+    # An empty cell is the first attempt only in a column that names nothing but later ones.
+    only_later = (is_blank | turn.between(2, _COUNT_UP_TO)).groupby(rows["table"]).transform("all")
+    if "" not in stated:
+        unclear = matters & is_blank & has_column & ~only_later & rows["score"].notna()
+        problems += _empty_cells(rows[unclear], _in_order(needed, turn_of), places)
+        turn = turn.mask(unclear, -1)  # meanwhile they are no repeats of another attempt's marks
+    is_count = bool((turn_of <= _COUNT_UP_TO).any()) and not stated
+    turn = turn.fillna(stated.get("", min(turn_of.min(), 1) if is_count else 0))
+    # Marks that join a saved review, and name no attempt, join the one that it holds.
+    held = turn.where(saved).groupby(rows["who"]).max()
+    joining = is_blank & ~saved & ~has_column & rows["who"].isin(held.dropna().index)
+    turn = turn.mask(joining, rows["who"].map(held)).mask(floats)
+
+    ratings["turn"] = turn.to_numpy()[: len(ratings)]
+    by_row = turn.groupby([rows["table"], rows["row"]]).max()
+    on_row = by_row.reindex(pd.MultiIndex.from_frame(people[["table", "row"]])).to_numpy()
+    people["turn"] = np.where(
+        places.settled(people), people["examinee"].cat.codes.map(held), on_row
+    )
+    return problems
+
+
+def _turns(named: pd.DataFrame, exam: Exam) -> pd.Series:
+    """By key: 1, 2 and so on for attempts that are counted, and a day's number for the dated."""
+    texts = named["attempt"].reset_index(drop=True)
+    read = texts.head(_MOST_LABELS).map(_turn).astype(float).reindex(texts.index)
+    days = read_dates(texts.where(read.isna(), ""), exam.files.dates).days
+    return read.fillna(pd.Series(days)).set_axis(named["key"])
+
+
+def _turn(label: str) -> float:
+    text = label.lower().replace("–", "-")
+    if found := re.fullmatch(r"((?:19|20)\d\d)(?:\.0|[-/](\d\d|\d{4}))?", text):
+        year, after = int(found[1]), int(found[2] or 0)
+        is_month = 1 <= after <= 12 and after != (year + 1) % 100
+        return _day(year, after if is_month else 9 if after else 1)
+    if found := re.fullmatch(r"([a-z]{3})[a-z]*[-. ]*((?:19|20)\d\d)", text):
+        months = {name: n for n, name in enumerate(_MONTHS.split(), start=1)} | _SEASONS
+        return _day(int(found[2]), months[found[1]]) if found[1] in months else np.nan
+    text, again = re.subn(rf"\b({_AGAIN})|^(yes|y|true|r)$", " ", text)
+    text = re.sub(_FILLER, " ", text.removesuffix(".0")).strip()
+    count = re.fullmatch(r"(\d{1,2})(?:st|nd|rd|th)?", _COUNTS.get(text, text))
+    if again:
+        return int(count[1]) + 1 if count else np.nan if text else 2
+    return int(count[1]) if count else 1 if re.fullmatch(_FIRST, text) else np.nan
+
+
+def _day(year: int, month: int) -> float:
+    return float((pd.Timestamp(year, month, 1) - pd.Timestamp(0)).days)
+
+
+def _in_order(named: pd.DataFrame, turn_of: pd.Series) -> list[str]:
+    order = np.argsort(turn_of[named["key"]].to_numpy(), kind="stable")
+    return named["attempt"].iloc[order].tolist()
+
+
+def _which_first(named: pd.DataFrame, rows: pd.DataFrame, exam: Exam, places: Places) -> Problem:
+    labels = named["attempt"].tolist()
+    answers = [
+        Answer(f"In this order: {listed(order, 8, 'then', quoted)}", {"attempt_order": order})
+        for order in (labels, labels[::-1])
+    ]
+    if read_dates(named["attempt"], exam.files.dates).ambiguous.any():
+        answers = [
+            Answer(f"They are dates, and the {first} comes first", {"dates": f"{first} first"})
+            for first in ("day", "month")
+        ]
+    cause = f"The order of these attempts is not evident: {listed(labels, 12, show=quoted)}."
+    remedy = "Which came first? Number them, or list them in order (attempt_order)."
+    return Problem(places.of(rows), cause, remedy, tuple(answers))
+
+
+def _empty_cells(rows: pd.DataFrame, labels: list[str], places: Places) -> list[Problem]:
+    answer = Answer("An empty cell is the earliest attempt", {"attempt_order": ["", *labels]})
+    cause = "The attempt is not given, though it is on the examinee's other rows."
+    return places.fault(rows.astype({"column": int}), "attempt", cause, "Fill it in.", (answer,))

@@ -1,0 +1,162 @@
+"""Correcting a faulty cell, or setting its row aside, without changing the user's file."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal
+
+import pandas as pd
+
+from raterboard.core.findings import InputError, Problem
+from raterboard.core.wording import quoted
+from raterboard.intake.layout.header import Table
+from raterboard.intake.layout.sheets import Layouts
+from raterboard.intake.marks import Places
+from raterboard.intake.opening import Opened
+from raterboard.intake.record import WITHHELD, Correction, notes
+
+MOST_CELLS = 100  # that are offered at a time
+
+
+@dataclass(frozen=True, eq=False)
+class FaultyCell:
+    """`heading` is "" where the fault lies in no single cell of the row."""
+
+    table: Table
+    row: int
+    heading: str
+    cause: str
+    names_examinee: bool  # whether it is known whose row it is
+
+    @property
+    def value(self) -> str:
+        return str(self.table.body.at[self.row, self.heading]) if self.heading else ""
+
+    @property
+    def place(self) -> str:
+        column = f", column {self.heading}" if self.heading else ""
+        return f"{self.table.place}, row {self.row}{column}"
+
+    def row_text(self, most: int) -> str:
+        """The row's first cells, by which the user can tell whose it is."""
+        cells = self.table.body.loc[self.row].iloc[:most]
+        shown = (
+            f"{heading}: {quoted(cell) if cell else 'empty'}" for heading, cell in cells.items()
+        )
+        return "; ".join(shown)
+
+    def corrected(self, typed: str, day: date) -> Correction:
+        now = " ".join(typed.split())
+        if now in ("", self.value):
+            remedy = "Type what the cell should hold. Where there is no mark, type a dash."
+            raise InputError(Problem(self.place, "No new value was given.", remedy))
+        return Correction("cell", self.table.grid, day, self.row, self.heading, self.value, now)
+
+    def set_aside(self, kind: Literal["row", "withhold"], day: date) -> Correction:
+        return Correction(kind, self.table.grid, day, self.row, self.heading, self.value)
+
+
+def faulty_cells(problems: Iterable[Problem], found: Layouts) -> list[FaultyCell]:
+    """The first of the cells that the problems name, those that no answer settles first."""
+    cells: dict[tuple[int, int, str], FaultyCell] = {}
+    for problem in sorted(problems, key=lambda each: bool(each.answers)):
+        if problem.cells is None or "table" not in problem.cells:
+            continue
+        spots = problem.cells[["table", "row", "column", "holds"]].head(MOST_CELLS)
+        for number, row, heading, holds in spots.itertuples(index=False):
+            layout = found.layouts[number]
+            table, ids = layout.table, layout.holding("examinee")
+            if row not in table.body.index:
+                continue
+            is_cell = heading in layout.holding(holds)
+            is_named = holds != "examinee" and (table.body.loc[row, ids] != "").all()
+            cell = FaultyCell(table, row, heading if is_cell else "", problem.cause, bool(is_named))
+            cells.setdefault((number, row, cell.heading), cell)
+    return list(cells.values())[:MOST_CELLS]
+
+
+def with_correction(made: Sequence[Correction], new: Correction) -> tuple[Correction, ...]:
+    """A second correction of a cell takes the place of the first, and keeps what the file held."""
+    for old in made:
+        if (old.kind, old.grid, old.row, old.heading) == (new.kind, new.grid, new.row, new.heading):
+            return (*(each for each in made if each is not old), replace(new, was=old.was))
+    return (*made, new)
+
+
+def corrected(file: Opened, corrections: Sequence[Correction]) -> Opened:
+    """The file with its own corrections made. The rows to be set aside stay until it is read."""
+    grids = [table.grid for table in file.tables]
+    own = tuple(each for each in corrections if each.grid in grids)
+    if not own:
+        return file
+    tables = tuple(_with_cells(table, own) for table in file.tables)
+    kept = file.record.notes
+    if any(each.kind == "release" for each in own):
+        kept = kept[kept["code"] != WITHHELD]
+    return replace(file, tables=tables, record=replace(file.record, corrections=own, notes=kept))
+
+
+def _with_cells(table: Table, corrections: Sequence[Correction]) -> Table:
+    cells = [each for each in corrections if each.kind == "cell" and each.grid is table.grid]
+    if not cells:
+        return table
+    body = table.body.copy()
+    for each in cells:
+        body.loc[each.row, each.heading] = each.now
+    return replace(table, body=body)
+
+
+def described(change: Correction) -> str:
+    """The sentence that records it."""
+    place = f"{change.grid.place}, row {change.row}"
+    was = quoted(change.was) if change.was else "nothing"
+    if change.kind == "cell":
+        return (
+            f"On {change.day}, {place}, column {change.heading} was corrected from {was} to "
+            f"{quoted(change.now)}."
+        )
+    if change.kind == "release":
+        return (
+            f"On {change.day}, it was decided to grade the examinees who have a row set aside in "
+            "the saved review from the marks that they now have."
+        )
+    held = f", which has {was} under {change.heading}," if change.heading else ""
+    choice = " It was decided to grade from the remaining marks." if change.kind == "row" else ""
+    return f"On {change.day}, {place}{held} was set aside.{choice}"
+
+
+def on_row(rows: pd.DataFrame, change: Correction, places: Places) -> pd.Series:
+    tables = [n for n, layout in enumerate(places.layouts) if layout.table.grid is change.grid]
+    return rows["table"].isin(tables) & (rows["row"] == change.row)
+
+
+def set_rows_aside(
+    rows: pd.DataFrame, people: pd.DataFrame, changes: Sequence[Correction], places: Places
+) -> tuple[pd.DataFrame, pd.DataFrame, list[pd.DataFrame]]:
+    """Both without the rows that the user set aside, and the notes on every correction.
+
+    The examinee of such a row stays listed, unless their id was what was at fault.
+    """
+    written = []
+    for change in changes:
+        marks, about = on_row(rows, change, places), on_row(people, change, places)
+        ids = pd.concat([rows["examinee"][marks], people["examinee"][about]]).drop_duplicates()
+        ids = ids[ids != ""].str.normalize("NFC").reset_index(drop=True)
+        written.append(notes("corrected", _for_examinee(change), ids))
+        if change.kind == "withhold":
+            text = "There is no grade while that row is in doubt."
+            written.append(notes(WITHHELD, text, ids))
+        if change.sets_aside:
+            is_id = any(change.heading in layout.holding("examinee") for layout in places.layouts)
+            emptied = people.columns.drop(["table", "row", *([] if is_id else ["examinee"])])
+            people = people.assign(**{what: people[what].mask(about, "") for what in emptied})
+            rows = rows[~marks].reset_index(drop=True)
+    return rows, people, written
+
+
+def _for_examinee(change: Correction) -> str:
+    """It names no file, column or value that could be a rater's name."""
+    if change.kind == "cell":
+        return f"On {change.day}, a faulty entry in the examinee's marks was corrected."
+    choice = " It was decided to grade from the remaining marks." if change.kind == "row" else ""
+    return f"On {change.day}, a row of marks with a faulty entry was set aside.{choice}"

@@ -1,0 +1,64 @@
+"""The board's rules on which marks count, applied once. A saved review's marks are left alone."""
+
+from dataclasses import replace
+
+from raterboard.core.exam import Exam, Policy
+from raterboard.core.findings import Finding
+from raterboard.core.keys import Affects, only_affecting
+from raterboard.core.wording import listed, named
+from raterboard.intake.attempts import Composites, settle_attempts
+from raterboard.intake.far_off import check_values
+from raterboard.intake.marks import Marks
+from raterboard.intake.self_marks import settle_self_marks
+from raterboard.intake.unread import with_codes_together
+
+_SETTLED_ONCE = ("attempts", "self_marks", "missing_codes", "letters")
+
+
+def under_rules(marks: Marks, exam: Exam, composites: Composites) -> Marks:
+    """The marks that count, with every question about them among their problems.
+
+    Marks to which no rule applies come back as the same object, so that their fit is kept.
+    """
+    marks = check_values(marks, exam)
+    marks = settle_self_marks(marks, exam)
+    marks = settle_attempts(marks, exam, composites)
+    if marks.problems:
+        marks = replace(marks, problems=with_codes_together(marks.problems, exam))
+    findings = _too_late(marks, exam)
+    if len(marks.withheld):
+        text = (
+            f"There is no composite or grade for {named('examinee', marks.withheld)}, as a row of "
+            "their marks is set aside. Correct it, or choose on the Data page to grade from the "
+            "remaining marks."
+        )
+        findings.append(Finding("withheld", text))
+    return replace(marks, findings=(*marks.findings, *findings)) if findings else marks
+
+
+def for_rules(exam: Exam, marks: Marks) -> Exam:
+    """The settings that `under_rules` depends on."""
+    if exam.attempts == "best":  # which goes by the composite
+        return replace(exam, name="", grades=None, policy=Policy())
+    choices = exam.choices if marks.people is not None else ()
+    cells = {key: getattr(exam, key) for key in ("missing_codes", "letters", "real_marks")}
+    return replace(only_affecting(Affects.FIT, exam), choices=choices, source=exam.source, **cells)
+
+
+def _too_late(marks: Marks, exam: Exam) -> list[Finding]:
+    saved = marks.saved_with
+    if saved is None:
+        return []
+    changed = [key for key in _SETTLED_ONCE if getattr(exam, key) not in (None, (), {})]
+    changed = [key for key in changed if getattr(exam, key) != getattr(saved, key)]
+    if not changed:
+        return []
+    text = (
+        f"The saved review's marks were settled before the setting for {listed(changed)} was "
+        "changed, and stay as they were. The change applies only to marks added since. To apply "
+        "it to all, start again from the original files."
+    )
+    overturned = exam.attempts and saved.attempts and exam.attempts != saved.attempts
+    overturned = overturned or (saved.self_marks and "self_marks" in changed)
+    overturned = overturned or any(exam.letters.get(k, v) != v for k, v in saved.letters.items())
+    return [Finding("rules-overturned" if overturned else "rules-added", text)]

@@ -1,0 +1,84 @@
+"""Marks that examinees gave themselves."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from raterboard.core.arrays import Mask
+from raterboard.core.exam import Exam
+from raterboard.core.findings import Answer
+from raterboard.core.sitting import Role
+from raterboard.core.wording import counted
+from raterboard.intake.marks import Marks
+
+_SELF = ("self", "self-assessment", "selfassessment", "self-mark")  # as a rater's name
+_ANSWERS = (
+    Answer("Leave out the marks that examinees gave themselves", {"self_marks": "ignore"}),
+    Answer("They count like any other mark", {"self_marks": "count"}),
+)
+_FEWEST = 3  # self-marks that show a pattern, among ids that may only coincide
+
+
+def settle_self_marks(marks: Marks, exam: Exam) -> Marks:
+    """The marks under the exam's `self_marks`, or with the question if it is not stated."""
+    ratings = marks.ratings
+    raters, examinees = (_plain(ratings[who].cat.categories) for who in ("rater", "examinee"))
+    shared, is_self = examinees.isin(raters), raters.isin(_SELF)
+    if not (shared.any() or is_self.any()):
+        return marks
+    rater, examinee = (ratings[who].cat.codes.to_numpy() for who in ("rater", "examinee"))
+    as_rater = np.full(len(examinees), -1)
+    as_rater[shared] = raters.get_indexer(examinees[shared])  # raters' variants are merged
+    is_open = ~marks.places.settled(ratings) & (ratings["role"] < Role.SEED).to_numpy()
+    same_id = (as_rater[examinee] == rater) & is_open
+    if exam.self_marks != "ignore" and same_id.any() and _coincide(ratings, raters, same_id):
+        same_id[:] = False
+    own = ratings[same_id | (is_self[rater] & is_open)]
+    if own.empty:
+        return marks
+
+    how_many = f"{counted(len(own), 'mark')} that examinees gave themselves"
+    if exam.self_marks is None:
+        cause = f"The rater is the examinee, in {counted(len(own), 'rating')}."
+        remedy = "Do marks that examinees gave themselves count?"
+        return marks.failing(marks.places.fault(own, "rater", cause, remedy, _ANSWERS))
+    place = marks.places.of(own)
+    if exam.self_marks == "count":
+        return marks.finding("self-marks", f"Counted {how_many} ({place}), as the settings say.")
+    if len(own) == len(ratings):
+        cause = "Every mark is one that the examinee gave themselves."
+        return marks.failing(
+            marks.places.fault(own, "rater", cause, "Add the other raters' marks.")
+        )
+    marks = replace(marks, ratings=ratings.drop(own.index))
+    marks = marks.finding("self-marks", f"Left out {how_many} ({place}), as the settings say.")
+    text = "The examinee's own mark for their work does not count."
+    return marks.noting("self-marks", text, own["examinee"].drop_duplicates())
+
+
+def _plain(ids: pd.Index) -> pd.Index:
+    return ids.str.lower().str.replace(" ", "")
+
+
+def _coincide(ratings: pd.DataFrame, raters: pd.Index, same_id: Mask) -> bool:
+    """Whether raters and examinees are only numbered alike: rater 3 need not be examinee 3."""
+    selves = np.unique(ratings["rater"].cat.codes[same_id])
+    if not raters[selves].str.fullmatch(r"\d{1,4}|[a-z]").all():
+        return False  # names and long numbers do not meet by chance
+    pairs = pd.DataFrame({who: ratings[who].cat.codes for who in ("rater", "examinee")})
+    pairs = pairs.assign(same=same_id).drop_duplicates(["rater", "examinee"])
+    load, readers = (pairs.groupby(who)["same"].transform("size") for who in ("rater", "examinee"))
+    examinees = _plain(ratings["examinee"].cat.categories)
+    numbered = raters[raters.str.fullmatch(r"\d+|[a-z]")]
+    in_both = numbered.isin(examinees).sum()
+    overlap = in_both / (len(numbered) + len(examinees) - in_both)
+    marks_only_self = (pairs["same"] & (load == 1) & (readers > 1)).sum()
+    starts_low = any(ids.str.fullmatch(r"0*\d{1,2}|[a-z]").any() for ids in (raters, examinees))
+    if not starts_low:
+        return bool(overlap < 0.2 and marks_only_self < in_both / 2)
+    if len(selves) < _FEWEST:
+        return True
+    by_chance = (load * readers)[pairs["same"]].sum() / len(pairs)
+    is_a_class = overlap == 1 or (overlap >= 0.8 and len(selves) > 2 * by_chance)
+    return not ((is_a_class and len(selves) >= in_both / 2) or marks_only_self >= in_both / 2)
