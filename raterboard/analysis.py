@@ -173,7 +173,9 @@ def decide(
     """The last step: the board's policy, overrides and approval give the grades to be awarded."""
     final = final_grades(compared.grader, compared.fit.outcomes, stated.policy, decisions)
     about = cautions.about_decisions(final, compared.verdict, decisions)
-    findings = sorted((*compared.findings, *about), key=lambda finding: not finding.is_grave)
+    # A review and a later export of the same marks can give the same finding.
+    distinct = dict.fromkeys((*compared.findings, *about))
+    findings = sorted(distinct, key=lambda finding: not finding.is_grave)
     verdict = since_approval(compared.verdict, decisions.approval)
     return Analysis(
         **vars(replace(compared, findings=tuple(findings), verdict=verdict)),

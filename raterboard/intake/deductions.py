@@ -78,6 +78,10 @@ def _points(rows: pd.DataFrame, layout: Layout, places: Places) -> tuple[Floats,
     # 10% could be of the mark, or of the marks on offer.
     unreadable = unreadable | (text.str.contains("[%/]").to_numpy() & (np.abs(values) > 0))
     values, unreadable = values.reshape(-1, len(rows)), unreadable.reshape(-1, len(rows))
+    for heading in layout.holding(_WHAT) if most > 1 else ():
+        # Once joined, one cell's "5 / 100" looks like two cells.
+        own = layout.table.body[heading].reindex(rows["row"], fill_value="")
+        unreadable = unreadable | own.str.contains(LEVELS, regex=False).to_numpy()
     problems += places.fault(
         rows.iloc[np.flatnonzero(unreadable.any(axis=0))],
         _WHAT,

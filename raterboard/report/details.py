@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.core.blocks import as_text, coded
+from raterboard.core.blocks import as_text
 from raterboard.core.sitting import Sitting
 from raterboard.core.wording import counted, in_points
 from raterboard.intake.values import squeezed
@@ -40,11 +40,10 @@ def deduction_sentence(analysis: Analysis) -> str | None:
     given = points[points > 0]
     least, most = float(given.min()), float(given.max())
     size = in_points(most) if least == most else f"up to {in_points(most)}"
-    way = "added to" if analysis.exam.low_is_good else "taken off"
-    why = ", since low is good" if analysis.exam.low_is_good else ""
+    way = "As low is good, it is added to" if analysis.exam.low_is_good else "It is taken off"
     return (
         f"{counted(len(given), 'examinee')} {'has' if len(given) == 1 else 'have'} a deduction of "
-        f"{size}. It is {way} the composite once, after any adjustment{why}."
+        f"{size}. {way} the composite once, after any adjustment."
     )
 
 
@@ -61,5 +60,6 @@ def deductions(analysis: Analysis) -> pd.DataFrame:
         "final_composite": final.composite[who],
     }
     if analysis.exam.grades:
-        table["final_grade"] = coded(analysis.grader.labels, final.grade[who])
+        awarded = final.table(who)
+        table |= {"final_grade": awarded["grade"], "basis": awarded["basis"]}
     return as_text(pd.DataFrame(table))

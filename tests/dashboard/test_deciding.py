@@ -83,3 +83,32 @@ def test_from_re_marking_through_approval_to_late_scripts(visit):
     now = final_grades(later)
     pd.testing.assert_frame_equal(now.loc[approved.index], approved)
     assert now["grade"].notna().sum() == 12_000
+
+
+def test_a_scale_on_which_low_is_good_from_the_form_to_the_final_grades(visit):
+    user = visit()
+    user.upload(
+        marks_csv="examinee,rater,score,Name,Late\na,P,3.7,**Ann**,0.5\nb,P,3.7,Bo,\n",
+        exam_toml='[items.essay]\nmin = 1\nmax = 5\n[columns]\nName = "detail"\nLate = "deduction"',
+    )
+    user.sees("2 ratings")
+    user.box("Grades, lowest first").fill("pass, fail")
+    user.box("Cuts").fill("41")
+    user.box("Weight of item 1").fill("100%")
+    user.click("Apply settings")
+    user.sees('Settings, Weight of item "essay"')
+    user.box("Weight of item 1").fill("1")
+    user.click("Apply settings")
+    user.sees("none can reach the cut of 41")
+    user.click("Use the cut of 4.1")
+    user.page.get_by_text("none can reach").wait_for(state="detached")
+    user.sees("Are low marks good?")
+    user.choose("Better marks are", "Lower")
+    user.click("Apply settings")
+    user.sees("2 ratings")
+    user.go("Grades")
+    user.sees("1 examinee has a deduction of 0.5 points")
+    user.sees("Name: **Ann**")
+    user.go("Decide")
+    final = final_grades(user)[["grade", "composite", "Name"]]
+    assert final.to_numpy().tolist() == [["fail", 4.2, "**Ann**"], ["pass", 3.7, "Bo"]]

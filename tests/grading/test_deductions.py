@@ -55,6 +55,7 @@ def test_a_deduction_is_not_weighted_and_may_come_in_a_file_of_its_own():
 def test_several_columns_of_deductions_add_up():
     table = marks("a P 60 10 5; b P 60 _ 5; c P 60 _ _", "examinee rater score late words")
     assert composites(table) == [45, 55, 60]
+    assert "not a number of points" in refusal(table.assign(words=["", "5 / 100", ""]), EXAM)
 
 
 @pytest.mark.parametrize(
@@ -131,6 +132,8 @@ def test_after_approval_a_deduction_reaches_late_scripts_alone(tmp_path):
     pd.testing.assert_frame_equal(after.final_grades[:3], before.final_grades)
     assert by_examinee(after.final_grades, "composite")["d"] == 38
     assert "deduction-after-approval" in finding_codes(after)
+    raterboard.analyse(path, EXAM | {"low_is_good": False})
+    assert "frozen" in refusal(path, EXAM | {"low_is_good": True})
     assert "more than one deduction" in refusal([path, marks("a P 45 5")])
 
 
@@ -140,7 +143,7 @@ def test_every_export_shows_the_deduction():
     for name in ("final_grades.csv", "grades.csv"):
         assert pd.read_csv(io.BytesIO(files[name]))["deduction"].tolist() == [10, 0]
     book = openpyxl.load_workbook(io.BytesIO(files["report.xlsx"]))
-    assert list(book["Deductions"].values)[1:] == [("a", 46, 10, 36, "fail")]
+    assert list(book["Deductions"].values)[1:] == [("a", 46, 10, 36, "fail", "as marked")]
     assert "1 examinee has a deduction of 10 points" in pdf_text(files["report.pdf"])
     assert "Deduction 46 − 10 = 36 Grade fail" in pdf_text(appeal_sheet(report.analysis, "a"))
     assert report.summary["deductions"] == 1

@@ -126,11 +126,19 @@ def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
     if decisions.approval is None:
         return given if given.policy != Policy() else replace(given, policy=saved.policy)
     kept = replace(for_late_marks(saved, given), files=given.files)
+    given = _without_confirmations(given, saved)
     stated, frozen = exam_settings(under_item_names(given, list(saved.items))), exam_settings(kept)
     if not _among(stated, frozen):
         cause = "These grades are approved, so their settings are frozen, and these differ."
         raise InputError(Problem(given.source, cause, "Leave them out, or withdraw the approval."))
     return kept
+
+
+def _without_confirmations(given: Exam, saved: Exam) -> Exam:
+    """An answer that the settings are right as they are changes none of them."""
+    if given.low_is_good is False and not saved.low_is_good:
+        given = replace(given, low_is_good=None)
+    return replace(given, grades=given.grades and replace(given.grades, confirmed_cuts=()))
 
 
 def _among(stated: object, frozen: object) -> bool:
