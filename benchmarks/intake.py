@@ -66,6 +66,9 @@ def files() -> Iterator[tuple[str, str, bytes]]:
     yield "A stray cell in the far corner", "xlsx", _with_stray_cell(1_048_575, 16_383)
     yield "A stray cell in the last row", "xlsx", _with_stray_cell(1_048_575, 90)
     yield "One line of 300 MB", "csv", b"a,1," * 75_000_000
+    rows = [b"examinee,rater,score", *(b"%d,P,5" % n for n in range(10_000))]
+    rows[5_000] += b"," * 16_000
+    yield "One row of 16,000 commas", "csv", b"\n".join(rows)
     yield "A PDF", "csv", b"%PDF-1.7\n" + bytes(range(256)) * 1000
 
 

@@ -227,6 +227,13 @@ def test_ods_cells_are_read_as_shown_wherever_repeats_put_them():
     ]
 
 
+def test_true_is_not_the_mark_1():
+    cells = [1, True, 0, False, "1", 1.0]
+    assert column_of(xlsx([["A"], *([cell] for cell in cells)])) == [
+        "1", "True", "0", "False", "1", "1",
+    ]  # fmt: skip
+
+
 def test_a_comment_does_not_hide_how_an_ods_cell_is_shown():
     comment = "<office:annotation><text:p>Late</text:p></office:annotation><text:p>"
     assert column_of(ods([["A"], [ods_number(7, "007").replace("<text:p>", comment)]])) == ["007"]
@@ -356,6 +363,15 @@ def test_an_error_is_no_person_and_no_item(error, heading):
     assert "spreadsheet's error" in problem.cause
 
 
+def test_an_error_that_a_formula_gave():
+    book = openpyxl.Workbook()
+    for row in [*ROWS, ["c", "#N/A", 50]]:
+        book.active.append(row)
+    assert book.active["B5"].data_type == "e"
+    book.save(out := io.BytesIO())
+    assert 'row 5, column Marker ("#N/A")' in problem_of(File("m.xlsx", out.getvalue())).place
+
+
 def test_errors_in_ods_in_headings_and_in_a_list_of_examinees():
     attributes = 'office:value-type="string" office:string-value="" calcext:value-type="error"'
     assert "#N/A" in problem_of(ods([*ROWS, ["c", ods_cell("#N/A", attributes), 50]])).place
@@ -408,6 +424,13 @@ def test_the_separator_is_found_wherever_the_sample_ends(seed):
     titles = [[["History, paper 2"], []], []][seed % 2]
     cells = grids_of(csv([*titles, HEADER, *rows], ";\t|"[seed % 3]))[0].cells
     assert cells.to_numpy().tolist()[len(titles) :] == [HEADER, *rows]
+
+
+def test_commas_in_every_cell_do_not_outvote_the_separator():
+    rows = [["Surname, name", *HEADER[1:]], *([f"Lee, A{n}", "Ng, B", "6,5"] for n in range(30))]
+    assert column_of(csv([["History, paper 2"], *rows], ";"), 2) == ["Mark", *["6,5"] * 30]
+    notes = [[*HEADER, "Note"], *([n, "Ng", 6, "Clear; apt; short; neat; dull"] for n in range(30))]
+    assert column_of(csv(notes), 2) == ["6"] * 30
 
 
 def test_a_line_that_states_the_separator_is_obeyed():

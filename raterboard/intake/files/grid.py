@@ -71,17 +71,17 @@ def may_hold(cells: pa.Array | pa.ChunkedArray, characters: str) -> bool:
 
 def as_text(column: pd.Series) -> pd.Series:
     if column.dtype == object:
-        column = column.map(_cell_text, na_action="ignore")
+        column = column.map(cell_text, na_action="ignore")
     text = column.astype("str").fillna("").str.strip()
     return text.str.removesuffix(".0") if pd.api.types.is_float_dtype(column) else text
 
 
-def _cell_text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     if type(cell) is str:
         return cell
     if isinstance(cell, float):
         if abs(cell) >= 1e15:  # a spreadsheet keeps 15 digits, so such an id is a rounded one
             return f"{cell:.14E}"
         # Spreadsheets hold the id 7 as 7.0.
-        return f"{cell:.0f}" if cell.is_integer() else repr(float(cell))
+        return str(int(cell)) if cell.is_integer() else repr(float(cell))
     return cell.value if isinstance(cell, CellError) else str(cell)

@@ -6,6 +6,9 @@ from itertools import product
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from raterboard.intake import limits
 from raterboard.intake.files.markup import Cell, Markup, as_array
 
@@ -17,16 +20,13 @@ _KIND = f"{_OFFICE}value-type"
 _CALC_KIND = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _ID = r"0[0-9]|[A-Za-z]+[-/ ]?[0-9]|[0-9]+[-/][0-9]"  # how a number shown as an id begins
 _SCIENTIFIC = r"[0-9.,]+E\+"
-_SIGNS = tuple(
-    re.compile(pattern.encode())
-    for pattern in (
-        r'rows-spanned="(?!1")',
-        r'visibility="(?:collapse|filter)',
-        r'value-type="(?:percentage|error)',
-        rf'value-type="float"[^<>]*>\s*<text:p>(?:{_ID}|{_SCIENTIFIC})',
-        r"</office:annotation>",  # a comment stands between a value and how it is shown
-        r"table:formula=(?![^<>]*value-type=)",
-    )
+_SIGNS = (
+    r'rows-spanned="(?:[2-9]|1[0-9])',
+    r'visibility="(?:collapse|filter)',
+    r'value-type="(?:percentage|error)',
+    rf'value-type="float"[^<>]*>\s*<text:p>(?:{_ID}|{_SCIENTIFIC})',
+    r"</office:annotation>",  # a comment stands between a value and how it is shown
+    r'table:formula="[^"]*"[^<>]*(?:/>|>\s*</)',
 )
 _BLOCK, _OVERLAP = 1 << 22, 1 << 12
 
@@ -53,7 +53,8 @@ def _has_markup(archive: ZipFile) -> bool:
     with archive.open(CONTENT) as xml:
         while more := xml.read(_BLOCK):
             block = block[-_OVERLAP:] + more
-            if any(sign.search(block) for sign in _SIGNS):
+            # Arrow seeks all the signs in one pass.
+            if pc.match_substring_regex(pa.scalar(block), "|".join(_SIGNS)).as_py():
                 return True
     return False
 

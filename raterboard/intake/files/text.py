@@ -1,9 +1,7 @@
 """CSV and other delimited text."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator
 from itertools import islice, zip_longest
 from pathlib import PurePath
 from statistics import StatisticsError, mode
@@ -21,7 +19,7 @@ from raterboard.intake import limits
 from raterboard.intake.files.grid import SAVE_AGAIN, TOP_ROWS, File, Grid, as_cells
 from raterboard.intake.files.other_kinds import refuse_other_kinds
 from raterboard.intake.files.restoring import restored
-from raterboard.intake.files.separators import separator_of
+from raterboard.intake.files.separators import rows_of, separator_of
 
 # Each further code page makes short files in the common ones more often misread.
 _ENCODINGS = (
@@ -85,7 +83,7 @@ def text_grid(file: File) -> Grid:
     refuse_other_kinds(start[:_OPENING], file.name)
     separator = separator_of(start)
     try:
-        top = list(islice(_rows(start, separator), TOP_ROWS))
+        top = list(islice(rows_of(start, separator), TOP_ROWS))
         widths = tuple(map(len, top))
         usual = mode(filter(None, widths))
         limits.hold_to_shape(lines, usual, file.name)
@@ -100,10 +98,6 @@ def text_grid(file: File) -> Grid:
         _check_quotes(cells, separator, file.name)
     grid = Grid(file.name, PurePath(file.name).stem, cells, top_widths=widths, findings=findings)
     return restored(grid) if b'="' in data or b":0" in data else grid
-
-
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
 def _cells(data: bytes, separator: str, width: int, headings: int, place: str) -> pd.DataFrame:
@@ -131,7 +125,7 @@ def _cells(data: bytes, separator: str, width: int, headings: int, place: str) -
     numbers = np.arange(1, len(table) + len(others) + 1)
     columns = table.columns
     if others:
-        rows = {n: next(_rows(text, separator), []) for n, text in others.items()}
+        rows = {n: next(rows_of(text, separator), []) for n, text in others.items()}
         _check_ragged(rows, width, headings, len(numbers), place)
         odd = np.array(list(rows)) - 1
         order = np.argsort(np.concatenate([np.delete(numbers - 1, odd), odd]), kind="stable")

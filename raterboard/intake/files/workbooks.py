@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
@@ -20,7 +21,7 @@ from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.wording import quoted
 from raterboard.intake import limits
 from raterboard.intake.files import showing
-from raterboard.intake.files.grid import SAVE_AGAIN, File, Grid, as_cells, as_text, may_hold
+from raterboard.intake.files.grid import SAVE_AGAIN, File, Grid, as_cells, cell_text, may_hold
 from raterboard.intake.files.markup import Markup
 from raterboard.intake.files.ods_markup import CONTENT, ods_markup
 from raterboard.intake.files.restoring import restored
@@ -142,7 +143,8 @@ def _grid(
         markup.merges = sheet.merged_cell_ranges
     findings = showing.show(values, markup, place)
     filled = np.flatnonzero((values != "").any(axis=1))
-    text = pa.array(as_text(pd.Series(values[filled].ravel("F"), dtype=object)))
+    cells = list(map(cell_text, values[filled].ravel("F").tolist()))
+    text = pc.utf8_trim_whitespace(pa.array(cells, pa.large_string()))
     columns = (text.slice(n * len(filled), len(filled)) for n in range(values.shape[1]))
     grid = Grid(place, about.name.strip(), as_cells(columns, filled + 1), file.name, hidden)
     grid = replace(grid, findings=() if hidden else findings)

@@ -18,7 +18,9 @@ _CALCULATED = b"\xc1\x01\x08\x00\xc1\x01"  # names the version of Excel that las
 _FORMULA, _END_OF_SHEET = 0x06, 0x0A
 _NO_RESULT = bytes(8), b"\x03\x00\x00\x00\x00\x00\xff\xff"  # 0, and empty text
 _MAYBE_NO_RESULT = re.compile(
-    rb"\x06\x00[\x17-\xff]\x00.{6}(?:%s)" % b"|".join(_NO_RESULT), re.DOTALL
+    rb"\x06\x00[\x17-\xff][\x00-\x07].{3}\x00.{2}(?:%s)[\x00-\x0f]\x00.{4}(?!\x00\x00)"
+    % b"|".join(_NO_RESULT),
+    re.DOTALL,
 )
 
 
