@@ -20,7 +20,7 @@ from raterboard.verdict.objections import Objection, objection_to
 from raterboard.verdict.second_marks import second_marks_needed
 
 # The net gain in right grades that is worth adjusting for: at least one grade, and these shares.
-OF_ALL_GRADES = 0.002
+OF_ALL_GRADES = 0.003
 OF_GRADES_MOVED = 0.05
 OF_ONE_RATERS_GRADES = 0.05  # which is reason enough, whatever the other two
 WORTH_ADJUSTING = 0.02  # without cuts: of the composite's error variance, for adjusting to remove
