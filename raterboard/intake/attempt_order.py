@@ -12,6 +12,7 @@ from raterboard.core.wording import listed, quoted
 from raterboard.intake.dates import read_dates
 from raterboard.intake.marks import Places
 from raterboard.intake.scores import keys_for
+from raterboard.intake.values import spellings_of
 
 _FILLER = r"attempt|sitting|submission|session|exam(ination)?|try|sit|take|no\.|[#().:_-]"
 _COUNTS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
@@ -23,6 +24,14 @@ _MOST_LABELS = 1_000  # that are read one by one; so many can only be dates
 _COUNT_UP_TO = 99  # a higher number is a year or a day
 
 
+def name_several(ratings: pd.DataFrame, people: pd.DataFrame) -> bool:
+    """Whether the files name more than one attempt. A mark with none may be of another."""
+    if not ((ratings["attempt"] != "").any() or (people["attempt"] != "").any()):
+        return False
+    listed_only = set(people["attempt"].unique()) - {""}
+    return len({*ratings["attempt"].unique(), *listed_only}) > 1
+
+
 def add_turns(
     ratings: pd.DataFrame, people: pd.DataFrame, exam: Exam, places: Places
 ) -> list[Problem]:
@@ -31,7 +40,8 @@ def add_turns(
     It is NaN for what goes with whichever attempt counts, such as a re-mark on a worksheet.
     """
     rows = pd.concat([ratings, people[people["attempt"] != ""]], ignore_index=True)
-    rows = rows.assign(key=keys_for(rows["attempt"]), who=rows["examinee"].cat.codes)
+    codes, spellings = spellings_of(rows["attempt"])
+    rows = rows.assign(key=keys_for(spellings).array.take(codes), who=rows["examinee"].cat.codes)
     saved = pd.Series(places.settled(rows))
     has_column = rows["table"].isin(rows["table"][(rows["key"] != "") & ~places.saved(rows)])
     is_blank = rows["key"] == ""

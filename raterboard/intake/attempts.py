@@ -169,15 +169,8 @@ def _recorded(
     own = made[made["turn"] == made["who"].map(counts)]
     turns_used = chosen.ratings["turn"].groupby(_who(chosen.ratings)).nunique()
     which = ('attempt "' + own["attempt"] + '"').where(own["attempt"] != "", "the first attempt")
-    borrowed = pd.Series(
-        " A part that it lacks comes from another attempt.", own.index, dtype="str"
-    )
-    notes = (
-        "Of "
-        + own["count"].astype("str")
-        + f" attempts, the {exam.attempts} counts, which is "
-        + which
-        + "."
-        + borrowed.where(own["who"].map(turns_used) > 1, "")
-    )
+    rule = f" attempts, the {exam.attempts} counts, which is "
+    notes = "Of " + own["count"].astype("str") + rule + which + "."
+    borrows = own["who"].map(turns_used) > 1
+    notes = notes.mask(borrows, notes + " A part that it lacks comes from another attempt.")
     return chosen.finding("attempts", text).noting("attempts", notes, own["examinee"])

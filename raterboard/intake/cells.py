@@ -120,6 +120,9 @@ def read_positions(column: pd.Series) -> pd.Categorical:
 
 def add_days(ratings: pd.DataFrame, order: DateOrder | None, places: Places) -> list[Problem]:
     """Adds `day`. The problems matter only to a result that depends on the dates."""
+    if not (ratings["date"] != "").any():
+        ratings["day"] = np.nan
+        return []
     dates = read_dates(ratings["date"], order)
     ratings["day"] = dates.days
     answers = tuple(

@@ -9,7 +9,7 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding, Problem, refuse
 from raterboard.core.wording import counted, listed, named, numbered, quoted
 from raterboard.intake import cells, corrections, limits, lookalikes
-from raterboard.intake.attempt_order import add_turns
+from raterboard.intake.attempt_order import add_turns, name_several
 from raterboard.intake.attempts import of_any_attempt
 from raterboard.intake.details import put_centres_in_ids, read_details
 from raterboard.intake.facts import read_facts
@@ -21,7 +21,7 @@ from raterboard.intake.spreadsheet_damage import without_damage
 from raterboard.intake.unpivot import Unpivoted, unpivot
 from raterboard.intake.values import read_ids, read_names
 
-_BY_THE_USER = "on this page"  # such a row has a finding of its own
+_BY_THE_USER = "by hand"  # such a row has a finding of its own
 
 
 def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
@@ -50,7 +50,7 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     problems += cells.convert(rows, exam, places)
     coded_objective = cells.drop_objective_codes(people, exam, places)
     people["examinee"], rows["examinee"] = _examinees(people["examinee"], rows["examinee"])
-    has_attempts = bool((rows["attempt"] != "").any() or (people["attempt"] != "").any())
+    has_attempts = name_several(rows, people)
     if has_attempts:
         problems += add_turns(rows, people, exam, places)
     # Until it is known which attempt counts, the details are those of any.
@@ -63,9 +63,9 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     limits.hold_to(limits.ESSAYS, items * len(details), "essays", everywhere, remedy)
 
     scored = rows["usable"] & rows["score"].notna()
-    absent = rows[rows["usable"] & rows["absent"]]
-    blank = rows[rows["usable"] & ~scored & ~rows["absent"]]
-    gaps = rows[rows["usable"] & ~scored & ~rows["coded"]]
+    unscored = rows[rows["usable"] & ~scored]
+    absent, blank = unscored[unscored["absent"]], unscored[~unscored["absent"]]
+    gaps = unscored[~unscored["coded"]]
     ratings = rows[scored].drop(columns=["usable", "absent", "coded"]).reset_index(drop=True)
     if ratings.empty:
         refuse(problems or no_scores)

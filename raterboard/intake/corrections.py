@@ -7,6 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
+from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError, Problem
 from raterboard.core.wording import quoted
 from raterboard.intake.layout.header import Table
@@ -56,7 +57,7 @@ class FaultyCell:
         return Correction(kind, self.table.grid, day, self.row, self.heading, self.value)
 
 
-def faulty_cells(problems: Iterable[Problem], found: Layouts) -> list[FaultyCell]:
+def faulty_cells(problems: Iterable[Problem], found: Layouts, exam: Exam) -> list[FaultyCell]:
     """The first of the cells that the problems name, those that no answer settles first."""
     cells: dict[tuple[int, int, str], FaultyCell] = {}
     for problem in sorted(problems, key=lambda each: bool(each.answers)):
@@ -69,7 +70,8 @@ def faulty_cells(problems: Iterable[Problem], found: Layouts) -> list[FaultyCell
             if row not in table.body.index:
                 continue
             is_cell = heading in layout.holding(holds)
-            is_named = holds != "examinee" and (table.body.loc[row, ids] != "").all()
+            is_named = exam.files.fill_down or (table.body.loc[row, ids] != "").all()
+            is_named = is_named and holds != "examinee"
             cell = FaultyCell(table, row, heading if is_cell else "", problem.cause, bool(is_named))
             cells.setdefault((number, row, cell.heading), cell)
     return list(cells.values())[:MOST_CELLS]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask
-from raterboard.core.exam import Exam
+from raterboard.core.exam import Exam, ItemRules
 from raterboard.core.findings import Answer, Problem
 from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.core.wording import listed, named, number, quoted
@@ -15,10 +15,10 @@ from raterboard.intake.letters import plain_number
 from raterboard.intake.marks import Marks
 from raterboard.intake.scores import OBJECTIVE, real_marks
 from raterboard.intake.settling import under_item_names
-from raterboard.intake.unread import means_no_mark
+from raterboard.intake.unread import CODES, code_answers, means_no_mark
 
-_CODES = (9, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 8888, 9999, 99999, 999999)
 _MOST_VALUES = 4  # that get a question each
+_REMEDY = "Correct it if it was mistyped, or say what it is."
 _PERCENTAGES = Answer("They are percentages: 0.55 is 55", {"percentages": True})
 
 
@@ -29,7 +29,7 @@ def far_above(values: Floats, counts: Ints) -> Mask:
     """
     below = np.cumsum(counts)[:-1]
     under, over = values[:-1], values[1:]
-    is_code = np.isin(values, _CODES)
+    is_code = np.isin(values, CODES)
     only_codes = np.logical_and.accumulate(is_code[::-1])[::-1][1:]
     others_above = np.cumsum((counts * ~is_code)[::-1])[::-1][1:]
     is_few = others_above <= np.maximum(below / 10, 1)
@@ -49,7 +49,7 @@ def far_above(values: Floats, counts: Ints) -> Mask:
 
 def fractions(values: Floats, counts: Ints) -> Mask:
     """Which of these distinct marks are below 1 as 55% is in a spreadsheet, and no weak mark."""
-    small, rest = (values > 0) & (values < 1), (values >= 1) & ~np.isin(values, _CODES)
+    small, rest = (values > 0) & (values < 1), (values >= 1) & ~np.isin(values, CODES)
     if not small.any() or counts[rest].sum() < 3:
         return np.zeros(len(values), dtype=bool)
     others = np.repeat(values[rest], counts[rest])
@@ -57,7 +57,7 @@ def fractions(values: Floats, counts: Ints) -> Mask:
     on_step = ticks(values) % mark_step(ticks(others)) == 0
     tails_off = others[0] <= max(middle / 10, 2)
     is_weak = (on_step & (tails_off or middle < 30)) | ((values == 0.5) & (middle < 30))
-    return np.asarray(small & ~is_weak & (middle >= 10))
+    return np.asarray(small & (middle >= 10) & (small & ~is_weak).any())
 
 
 def check_values(marks: Marks, exam: Exam) -> Marks:
@@ -70,7 +70,8 @@ def check_values(marks: Marks, exam: Exam) -> Marks:
     for code, name in enumerate(marks.items):
         own, rules = item == code, scales.rules(name)
         values, counts = np.unique(score[own], return_counts=True)
-        on_scale = (values >= float(rules.min)) & (values <= float(rules.max or np.inf))
+        low, high = _ends(rules)
+        on_scale = (values >= low) & (values <= high)
         if not on_scale.all():
             problems += _off_scale(marks, ratings[own], name, exam)
             values, counts = values[on_scale], counts[on_scale]
@@ -92,14 +93,21 @@ def check_values(marks: Marks, exam: Exam) -> Marks:
             "that shows 55% as 0.55."
         )
         answers = _PERCENTAGES, _real(rows, exam), means_no_mark(_values(rows), exam)
-        problems += marks.places.fault(
-            rows, "score", cause, "Correct it, or say what it is.", answers
-        )
+        problems += marks.places.fault(rows, "score", cause, _REMEDY, answers)
     return marks.failing(problems)
+
+
+def _ends(rules: ItemRules) -> tuple[float, float]:
+    return float(rules.min), np.inf if rules.max is None else float(rules.max)
 
 
 def _as_percentages(marks: Marks, among: Mask, scales: Exam) -> Marks:
     score = marks.ratings["score"]
+    # 1 is 100% from a rater who wrote nothing but percentages.
+    batch = [marks.ratings[key] for key in ("table", "item", "rater")]
+    has_fractions = pd.Series(among, score.index).groupby(batch, observed=True).transform("any")
+    top = score.groupby(batch, observed=True).transform("max")
+    among = among | (has_fractions & (score == 1) & (top == 1)).to_numpy()
     ratings = marks.ratings.assign(score=score.mask(among, (100 * score).round(9)))
     changed = ratings[among]
     tops = {name: float(scales.rules(name).max or 100) for name in marks.items}
@@ -115,25 +123,19 @@ def _as_percentages(marks: Marks, among: Mask, scales: Exam) -> Marks:
 
 def _off_scale(marks: Marks, rows: pd.DataFrame, name: str, exam: Exam) -> Iterator[Problem]:
     rules, score = under_item_names(exam, marks.items).rules(name), rows["score"]
-    low, high = float(rules.min), float(rules.max or np.inf)
+    low, high = _ends(rules)
     for end, off, beyond in (
         ("max", rows[score > high], f"above the maximum of {number(rules.max or 0)}"),
         ("min", rows[score < low], f"below the minimum of {number(low)}"),
     ):
         if off.empty:
             continue
-        uses = off["score"][~marks.places.settled(off)].value_counts().sort_index()
-        is_whole = uses.index.to_numpy() % 1 == 0
-        is_code = uses.index.isin(_CODES) | (is_whole & ((uses.index <= 0) | (uses >= 3)))
-        codes = [plain_number(value) for value in uses.index[is_code]]
-        answers = []
-        if 0 < len(codes) <= _MOST_VALUES:
-            groups = [codes] * (len(codes) > 1) + [[code] for code in codes]
-            answers = [means_no_mark(group, exam) for group in groups]
+        answers = code_answers(off["score"][~marks.places.settled(off)], exam)
         if answers or (end == "min" and low == 0):
             wider = _wider_scale(name, end, off["score"].agg(end), marks, exam)
             # Many different marks below 0 are no codes, but a scale that goes there.
-            answers.insert(0 if len(uses) > 2 and end == "min" else len(answers), wider)
+            is_likely = end == "min" and off["score"].nunique() > 2
+            answers = [wider, *answers] if is_likely else [*answers, wider]
         cause = f"The score is {beyond} for item {quoted(name)}."
         remedy = "Correct the score, or change the item's scale."
         yield from marks.places.fault(off, "score", cause, remedy, tuple(answers))
@@ -142,13 +144,10 @@ def _off_scale(marks: Marks, rows: pd.DataFrame, name: str, exam: Exam) -> Itera
 def _wider_scale(name: str, end: str, value: float, marks: Marks, exam: Exam) -> Answer:
     own = next(iter(exam.items)) if len(exam.items) == len(marks.items) == 1 else name
     # An exam file that lists one item must list them all.
-    others: dict[str, object] = {
-        item: {} for item in marks.items if item not in (name, *exam.items)
-    }
-    label = (
-        f"It is a real mark: the scale goes {'up' if end == 'max' else 'down'} to {number(value)}"
-    )
-    return Answer(label, {"items": {own: {end: plain_number(value)}} | others})
+    others = [item for item in marks.items if item not in (name, *exam.items)]
+    scales = {own: {end: plain_number(value)}} | {item: {} for item in others}
+    way = "up" if end == "max" else "down"
+    return Answer(f"It is a real mark: the scale goes {way} to {number(value)}", {"items": scales})
 
 
 def _far_off(marks: Marks, is_far: Mask, exam: Exam) -> Iterator[Problem]:
@@ -161,16 +160,15 @@ def _far_off(marks: Marks, is_far: Mask, exam: Exam) -> Iterator[Problem]:
         rows = far[far["score"].isin(group)]
         answers = [means_no_mark(group, exam), _real(rows, exam)]
         answers[:0] = _code_on_some_items(marks, rows, group, exam)
-        if not np.isin(group, _CODES).all() and len(rows) == len(group):
-            answers.reverse()  # a value that comes once is no likelier a code than a mark
         items = rows["item"].astype("str").unique()
         rest = marks.ratings["score"][~is_far & marks.ratings["item"].isin(items)]
+        if len(rows) == len(group) and max(group) < 4 * rest.max() and group[0] not in CODES:
+            answers.reverse()  # it comes once, and is within reach of a longer scale
         cause = (
             f"{listed(group)} {'stands' if len(group) == 1 else 'stand'} far off from the other "
             f"marks on {named('item', items)}, which go up to {number(rest.max())}."
         )
-        remedy = "Correct it if it was mistyped, or say what it is."
-        yield from marks.places.fault(rows, "score", cause, remedy, tuple(answers))
+        yield from marks.places.fault(rows, "score", cause, _REMEDY, tuple(answers))
 
 
 def _code_on_some_items(
@@ -190,20 +188,26 @@ def _code_on_some_items(
 
 
 def _objective(marks: Marks, exam: Exam) -> Iterator[Problem]:
-    if not marks.has_objective or exam.objective.max is not None or marks.saved_with:
+    """It has no stated minimum, and may well be negative where wrong answers cost points."""
+    if not marks.has_objective:
         return
     scores = marks.details["objective"].dropna()
     values, counts = np.unique(scores, return_counts=True)
-    far = np.setdiff1d(values[far_above(values, counts)], real_marks(exam, OBJECTIVE))
+    is_far = far_above(values, counts) & (exam.objective.max is None)
+    if len(values) > 3 and values[0] < 0 <= values[1]:
+        is_far[0] = values[1] - values[0] > (values[~is_far][-1] - values[1]) / 2
+    far = scores[scores.isin(np.setdiff1d(values[is_far], real_marks(exam, OBJECTIVE)))]
+    if len(far) and marks.saved_with:
+        far = far[~far.index.isin(marks.ratings["examinee"][marks.places.settled(marks.ratings)])]
     if len(far):
-        rows = pd.DataFrame({"item": OBJECTIVE, "score": scores[scores.isin(far)]})
+        rows, rest = pd.DataFrame({"item": OBJECTIVE, "score": far}), values[~is_far]
         cause = (
-            f"{listed(_values(rows))} stands far off from the other objective scores, which go up "
-            f"to {number(values[values < far[0]].max())}."
+            f"The other objective scores run from {number(rest[0])} to {number(rest[-1])}, far "
+            f"from {listed(_values(rows))}."
         )
         answers = means_no_mark(_values(rows), exam), _real(rows, exam)
-        remedy = "Correct it if it was mistyped, or say what it is."
-        yield Problem(f"Objective score of {named('examinee', rows.index)}", cause, remedy, answers)
+        place = f"Objective score of {named('examinee', far.index)}"
+        yield Problem(place, cause, _REMEDY, answers)
 
 
 def _values(rows: pd.DataFrame) -> list[float]:

@@ -58,7 +58,7 @@ def ask_about_letters(rows: pd.DataFrame, exam: Exam, places: Places) -> list[Pr
         "These marks are letters or levels that have no points: "
         f"{listed(letters, MOST_LETTERS, show=quoted)}."
     )
-    remedy = "What is each worth? Say so under Letters on the Data page, or under [letters]."
+    remedy = "Give each its points under Letters ([letters]), or make it a code for no mark."
     return [
         LetterQuestion(fault.place, cause, remedy, answers, fault.cells, letters=tuple(letters))
         for fault in places.fault(rows, "score", cause, remedy)

@@ -9,7 +9,7 @@ import pandas as pd
 from raterboard.core.arrays import count_by
 from raterboard.core.findings import Finding
 from raterboard.core.wording import counted, listed, quoted
-from raterboard.intake.values import spellings_of
+from raterboard.intake.values import folded, spellings_of
 
 _SHORTEST = 4  # letters in a word for a one-letter slip to be suspected
 
@@ -39,7 +39,9 @@ def near_misses(raters: Iterable[str]) -> Iterator[Finding]:
 
 def _keys(name: str) -> Iterator[tuple[str, ...]]:
     letters = unicodedata.normalize("NFKD", name[:60]).casefold()
-    plain = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
+    plain = letters.replace("'", "").replace("’", "")
+    if not plain.isascii():
+        plain = "".join(c for c in plain if not unicodedata.combining(c))
     words = [word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", plain)]
     if not words:
         return
@@ -54,7 +56,7 @@ def _keys(name: str) -> Iterator[tuple[str, ...]]:
 
 def alike_ids(examinees: pd.Series) -> Iterator[Finding]:
     """Ids that a spreadsheet or a typist may have made out of one id."""
-    key = examinees.str.lower().str.lstrip("0").str.replace(" ", "")
+    key = folded(examinees).str.lstrip("0")
     codes, _ = spellings_of(key)
     alike = examinees[count_by(codes)[codes] > 1]
     if len(alike):

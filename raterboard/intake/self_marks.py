@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from raterboard.core.arrays import Mask
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer
 from raterboard.core.sitting import Role
 from raterboard.core.wording import counted
+from raterboard.intake.layout.words import parse
 from raterboard.intake.marks import Marks
+from raterboard.intake.values import folded
 
 _SELF = ("self", "self-assessment", "selfassessment", "self-mark")  # as a rater's name
 _ANSWERS = (
@@ -23,18 +27,10 @@ _FEWEST = 3  # self-marks that show a pattern, among ids that may only coincide
 def settle_self_marks(marks: Marks, exam: Exam) -> Marks:
     """The marks under the exam's `self_marks`, or with the question if it is not stated."""
     ratings = marks.ratings
-    raters, examinees = (_plain(ratings[who].cat.categories) for who in ("rater", "examinee"))
-    shared, is_self = examinees.isin(raters), raters.isin(_SELF)
-    if not (shared.any() or is_self.any()):
+    is_own = _own(marks, exam)
+    if not is_own.any():
         return marks
-    rater, examinee = (ratings[who].cat.codes.to_numpy() for who in ("rater", "examinee"))
-    as_rater = np.full(len(examinees), -1)
-    as_rater[shared] = raters.get_indexer(examinees[shared])  # raters' variants are merged
-    is_open = ~marks.places.settled(ratings) & (ratings["role"] < Role.SEED).to_numpy()
-    same_id = (as_rater[examinee] == rater) & is_open
-    if exam.self_marks != "ignore" and same_id.any() and _coincide(ratings, raters, same_id):
-        same_id[:] = False
-    own = ratings[same_id | (is_self[rater] & is_open)]
+    own = ratings[is_own & ~marks.places.settled(ratings) & (ratings["role"] < Role.SEED)]
     if own.empty:
         return marks
 
@@ -57,8 +53,28 @@ def settle_self_marks(marks: Marks, exam: Exam) -> Marks:
     return marks.noting("self-marks", text, own["examinee"].drop_duplicates())
 
 
+def _own(marks: Marks, exam: Exam) -> Mask:
+    """The ratings whose rater has the examinee's id or name, or is called "self"."""
+    ratings = marks.ratings
+    raters = _plain(ratings["rater"].cat.categories)
+    rater, examinee = (ratings[who].cat.codes.to_numpy() for who in ("rater", "examinee"))
+
+    def same_as_rater(texts: pd.Index) -> Mask:
+        known = pa.array(raters.where(raters != ""))
+        found = pc.index_in(pa.array(_plain(texts)), known, skip_nulls=True)
+        return np.asarray(found.fill_null(-1).to_numpy()[examinee] == rater)
+
+    is_own = same_as_rater(ratings["examinee"].cat.categories)
+    if exam.self_marks != "ignore" and is_own.any() and _coincide(ratings, raters, is_own):
+        is_own[:] = False
+    for heading in map(parse, marks.facts.columns):
+        if heading.is_name and heading.bare and heading.kind in (None, "examinee"):
+            is_own |= same_as_rater(pd.Index(marks.facts[heading.text], dtype="str"))
+    return np.asarray(is_own | raters.isin(_SELF)[rater])
+
+
 def _plain(ids: pd.Index) -> pd.Index:
-    return ids.str.lower().str.replace(" ", "")
+    return pd.Index(folded(ids))
 
 
 def _coincide(ratings: pd.DataFrame, raters: pd.Index, same_id: Mask) -> bool:

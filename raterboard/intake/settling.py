@@ -10,6 +10,7 @@ from raterboard.core.wording import listed, named, number, quoted
 from raterboard.intake.gaps import about_gaps
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import second_marks_question
+from raterboard.intake.unread import code_answers
 
 
 @dataclass(frozen=True)
@@ -124,4 +125,5 @@ def _objective_problems(exam: Exam, marks: Marks) -> list[Problem]:
         f"The objective score is above its maximum of {number(top)} for "
         f"{named('examinee', above.index)} (the first has {number(above.iloc[0])})."
     )
-    return [Problem(f"{place}.max", cause, "Correct the scores, or raise the maximum.")]
+    answers = tuple(code_answers(above, exam))
+    return [Problem(f"{place}.max", cause, "Correct the scores, or raise the maximum.", answers)]

@@ -10,10 +10,11 @@ from raterboard.core.arrays import Mask
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Problem
 from raterboard.core.wording import listed, quoted
-from raterboard.intake.letters import MOST_LETTERS, ask_about_letters, in_an_order
+from raterboard.intake.letters import MOST_LETTERS, ask_about_letters, in_an_order, plain_number
 from raterboard.intake.marks import Places
 from raterboard.intake.scores import Scores, keys_for
 
+CODES = (9, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 8888, 9999, 99999, 999999)
 _WORD = r"(?:\pL[\pL\pN .:/'’*+−–-]{0,30}|[1-9] ?(?:\pL{1,2}|[*+−–-]|:[12]))"
 _CODE = r"[^0-9#=]{1,20}"  # with a digit it is more likely a mistyped mark
 _MOST_CODES = 4
@@ -36,8 +37,7 @@ def about_unread(rows: pd.DataFrame, read: Scores, exam: Exam, places: Places) -
     rest = rest[~percent]
     texts = rest["score"][rest["score"].str.fullmatch(_CODE)]
     codes = texts[~keys_for(texts).duplicated()].head(_MOST_CODES).tolist()
-    groups = [[code] for code in codes]
-    answers = tuple(means_no_mark(each, exam) for each in [codes] * (len(codes) > 1) + groups)
+    answers = tuple(_all_or_one(codes, exam))
     remedy = "Type a number such as 6.5; where there is no mark, leave it empty or type absent."
     return problems + places.fault(rest, "score", "This is not a usable number.", remedy, answers)
 
@@ -46,6 +46,19 @@ def means_no_mark(codes: Sequence[str | float], exam: Exam) -> Answer:
     names = listed(codes, show=lambda code: quoted(code) if isinstance(code, str) else str(code))
     label = f"{names} {'means' if len(codes) == 1 else 'mean'} that there is no mark"
     return Answer(label, {"missing_codes": [*exam.missing_codes, *codes]})
+
+
+def code_answers(off_scale: pd.Series, exam: Exam) -> list[Answer]:
+    """For those of these values that look like missing codes: 99, −1, or any that keeps coming."""
+    values, uses = np.unique(off_scale, return_counts=True)
+    is_code = np.isin(values, CODES) | ((values % 1 == 0) & ((values <= 0) | (uses >= 3)))
+    codes = [plain_number(value) for value in values[is_code]]
+    return _all_or_one(codes, exam) if len(codes) <= _MOST_CODES else []
+
+
+def _all_or_one(codes: Sequence[str | float], exam: Exam) -> list[Answer]:
+    each = [means_no_mark([code], exam) for code in codes]
+    return [means_no_mark(codes, exam), *each] if len(codes) > 1 else each
 
 
 def with_codes_together(problems: Sequence[Problem], exam: Exam) -> tuple[Problem, ...]:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from raterboard.core.arrays import Floats, Ints, Mask, count_by
 from raterboard.core.sitting import Role
 from raterboard.intake import limits
+from raterboard.intake.files.grid import may_hold
 
 ABSENT = ("abs", "abs.", "absent", "ab", "dna", "dns", "withdrawn")
 BLANK = ("", "-", "–", "—", "na", "n/a", "null")
@@ -77,6 +78,16 @@ def squeezed(name: str) -> str:
     """What is left of a name once case and spaces are set aside."""
     plain = unicodedata.normalize("NFKC", name).casefold().replace("’", "'")
     return "".join(plain.split())
+
+
+def folded(ids: pd.Series | pd.Index) -> pd.Series:
+    """In lower case and without spaces. Most ids are plain, and take the quick way."""
+    texts = pa.array(ids.astype("str"))
+    is_ascii = pc.all(pc.string_is_ascii(texts), min_count=0).as_py()
+    texts = pc.ascii_lower(texts) if is_ascii else pc.utf8_lower(texts)
+    if may_hold(texts, " "):
+        texts = pc.replace_substring(texts, " ", "")
+    return pd.Series(texts, dtype="str")
 
 
 def read_ids(column: pd.Series) -> pd.Categorical:

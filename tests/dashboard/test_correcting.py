@@ -30,7 +30,7 @@ def opened(marks=FAULTY, exam=GRADED):
 
 def cells_of(workspace):
     workspace.refresh(silently)
-    return faulty_cells(workspace.problems, workspace.layouts)
+    return faulty_cells(workspace.problems, workspace.layouts, workspace.exam)
 
 
 def report_of(workspace):

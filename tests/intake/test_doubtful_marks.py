@@ -59,8 +59,14 @@ def test_a_percentage_among_points_is_asked_about():
     assert outcomes(beside(NEAR_55, "57%")) == [56]
 
 
+def test_a_rater_who_wrote_only_percentages_meant_100_by_1():
+    marks = pd.concat([beside(NEAR_55, 1), frame("a Z 0.5; b Z 0.62; c Z 1")])
+    composites = as_marked(analysed(marks, {"percentages": True}))
+    assert [composites[who] for who in "abcx"] == [50, 62, 100, 28]
+
+
 def test_a_mark_with_a_digit_too_many_is_asked_about():
-    assert outcomes(beside(NEAR_55, 555)) == [305, 55]
+    assert outcomes(beside(NEAR_55, 555)) == [55, 305]
 
 
 @pytest.mark.parametrize("mark", [0, 1, 6, 12, 99, 100])
@@ -93,6 +99,9 @@ def test_a_code_on_one_item_may_be_a_mark_on_another():
 def test_a_code_among_objective_scores_is_asked_about():
     marks = beside(TO_SIX).assign(objective=[*NEAR_55, 999])
     assert outcomes(marks) == [None, 1002]
+    assert outcomes(marks, {"objective": {"max": 100}}) == [None]
+    assert outcomes(marks.assign(objective=[*NEAR_55, -1])) == [None, 2]
+    assert as_marked(analysed(marks.assign(objective=[*range(14), -1])))["x"] == 2
 
 
 def test_the_questions_about_cells_come_together():
@@ -167,6 +176,12 @@ def peers(ids):
 )
 def test_self_marks_are_asked_about(ids):
     assert outcomes(peers(ids)) == [11, 14]
+
+
+def test_a_self_mark_is_found_by_the_examinees_name_but_not_by_their_supervisors():
+    rows = "x Ann Ng Ann 9; x Ann Ng Ng 5; y Bo Li Li 4; y Bo Li Ann 6"
+    marks = frame(rows, "examinee Name Supervisor rater score")
+    assert outcomes(marks, {"columns": {"Name": "detail", "Supervisor": "detail"}}) == [5, 7]
 
 
 def test_self_marks_beside_a_tutors_are_found_though_ids_run_from_1():

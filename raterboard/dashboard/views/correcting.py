@@ -16,7 +16,8 @@ _COLUMNS_SHOWN = 12
 
 def show(workspace: Workspace) -> None:
     """Shows nothing unless a cell is at fault, or something can be undone."""
-    cells = faulty_cells(workspace.problems, workspace.layouts) if workspace.layouts else []
+    found = workspace.layouts
+    cells = faulty_cells(workspace.problems, found, workspace.exam) if found else []
     if workspace.decisions.approval:
         cells = [cell for cell in cells if not cell.table.grid.is_record]
     if cells:
