@@ -145,7 +145,7 @@ def _wider_scale(name: str, end: str, value: float, marks: Marks, exam: Exam) ->
     own = next(iter(exam.items)) if len(exam.items) == len(marks.items) == 1 else name
     # An exam file that lists one item must list them all.
     others = [item for item in marks.items if item not in (name, *exam.items)]
-    scales = {own: {end: plain_number(value)}} | {item: {} for item in others}
+    scales = {own: {end: plain_number(value)}, **{item: {} for item in others}}
     way = "up" if end == "max" else "down"
     return Answer(f"It is a real mark: the scale goes {way} to {number(value)}", {"items": scales})
 

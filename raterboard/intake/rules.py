@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from raterboard.core.exam import Exam, Policy
+from raterboard.core.exam import Exam, ObjectiveRules, Policy
 from raterboard.core.findings import Finding
 from raterboard.core.keys import Affects, only_affecting
 from raterboard.core.wording import listed, named
@@ -42,7 +42,8 @@ def for_rules(exam: Exam, marks: Marks) -> Exam:
         return replace(exam, name="", grades=None, policy=Policy())
     choices = exam.choices if marks.people is not None else ()
     cells = {key: getattr(exam, key) for key in ("missing_codes", "letters", "real_marks")}
-    return replace(only_affecting(Affects.FIT, exam), choices=choices, source=exam.source, **cells)
+    kept = replace(only_affecting(Affects.FIT, exam), source=exam.source, **cells)
+    return replace(kept, choices=choices, objective=ObjectiveRules(max=exam.objective.max))
 
 
 def _too_late(marks: Marks, exam: Exam) -> list[Finding]:

@@ -74,7 +74,8 @@ def _own(marks: Marks, exam: Exam) -> Mask:
 
 
 def _plain(ids: pd.Index) -> pd.Index:
-    return pd.Index(folded(ids))
+    plain: pd.Index = pd.Index(folded(ids))
+    return plain
 
 
 def _coincide(ratings: pd.DataFrame, raters: pd.Index, same_id: Mask) -> bool:

@@ -98,13 +98,20 @@ def read_ids(column: pd.Series) -> pd.Categorical:
         merged, distinct = spellings_of(distinct.str.normalize("NFC"))
         codes, ids = np.append(merged, -1)[codes], pa.array(distinct)
     stem = pc.utf8_lower(pc.utf8_rtrim(ids, "0123456789"))
-    keys = pa.table({"stem": stem, "length": pc.utf8_length(ids), "id": ids})
-    order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]).to_numpy()
+    order = _order(pa.table({"stem": stem, "length": pc.utf8_length(ids), "id": ids}))
     rank = np.full(len(order) + 1, -1)  # the last is for a missing id, whose code is −1
     rank[order] = np.arange(len(order))
     # The public constructor would check that they are distinct, with a Python string for each.
     names = pd.CategoricalDtype._from_fastpath(pd.Index(ids.take(order), dtype="str"), False)  # type: ignore[attr-defined]
     return pd.Categorical.from_codes(rank[codes], dtype=names)
+
+
+def _order(keys: pa.Table) -> Ints:
+    """By each column in turn. Most files come in order, which is quicker to see than to sort."""
+    in_order = (pc.all(pc.less_equal(key[:-1], key[1:]), min_count=0) for key in keys.columns)
+    if all(each.as_py() for each in in_order):
+        return np.arange(len(keys))
+    return np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]))
 
 
 def read_names(column: pd.Series) -> tuple[pd.Categorical, dict[str, str]]:
