@@ -37,12 +37,18 @@ def settle_attempts(marks: Marks, exam: Exam, composites: Composites) -> Marks:
     if exam.attempts == "best" and len(several) and not marks.problems:
         best = _best(marks, several, counts, exam, composites)
         counts = best.reindex(counts.index).fillna(counts)
-    chosen = _as_at(marks, counts, several["who"], exam)
-    if several.empty:
-        return chosen
-    if exam.attempts is None:
+    chosen = _as_at(marks, counts, exam)
+    if len(several) and exam.attempts is None:
         return chosen.failing([_question(marks, several)])
-    return _recorded(marks, chosen, several, counts, exam)
+    if len(several):
+        chosen = _recorded(chosen, several, counts, exam)
+    if len(dropped := marks.ratings.drop(chosen.ratings.index)):
+        text = (
+            f"Set aside {counted(len(dropped), 'rating')} of attempts that do not count "
+            f"({marks.places.of(dropped)}). They are not used to compare raters."
+        )
+        chosen = chosen.finding("attempts", text)
+    return chosen
 
 
 def of_any_attempt(people: pd.DataFrame) -> pd.DataFrame:
@@ -78,14 +84,14 @@ def _best(
     for n in range(place.max() + 1):
         own = several[place == n]
         upto = own.set_index("who")["turn"].reindex(last.index).fillna(last)
-        found = composites(_as_at(marks, upto, several["who"], exam), exam)
+        found = composites(_as_at(marks, upto, exam), exam)
         merit[own.index] = found.reindex(own["examinee"].astype("str")).to_numpy()
     ranked = several.assign(merit=-merit if exam.low_is_good else merit).dropna(subset="merit")
     ranked = ranked.sort_values(["merit", "turn"], ascending=[False, True])
     return ranked.drop_duplicates("who").set_index("who")["turn"]
 
 
-def _as_at(marks: Marks, counts: pd.Series, choosing: pd.Series, exam: Exam) -> Marks:
+def _as_at(marks: Marks, counts: pd.Series, exam: Exam) -> Marks:
     """The marks and details as they stand if each examinee's attempt in `counts` is the one."""
     assert marks.people is not None
     ratings = marks.ratings
@@ -98,7 +104,9 @@ def _as_at(marks: Marks, counts: pd.Series, choosing: pd.Series, exam: Exam) -> 
         answered = ratings["item"].where(optional).groupby([who, claim]).transform("nunique")
         whole = claim.where(answered >= choice.best).groupby(who).transform("max")
         kept &= ~(ratings["item"].isin(choice.items) & (claim < whole))
-    kept |= ratings["turn"].isna() | ~who.isin(choosing)
+    is_open = who.isin(who[~marks.places.settled(ratings)])
+    has_several = ratings["turn"].groupby(who).transform("nunique") > 1
+    kept |= ratings["turn"].isna() | ~(is_open & has_several)
     people = _own_details(marks, marks.people, kept, counts, exam)
     details, faults = read_details(people, ratings, marks.places)
     details["graded"] = marks.details["graded"]
@@ -152,19 +160,11 @@ def _question(marks: Marks, several: pd.DataFrame) -> Problem:
     return Problem(marks.places.of(first), cause, "Which attempt counts?", _ANSWERS)
 
 
-def _recorded(
-    marks: Marks, chosen: Marks, several: pd.DataFrame, counts: pd.Series, exam: Exam
-) -> Marks:
-    dropped = marks.ratings.drop(chosen.ratings.index)
+def _recorded(chosen: Marks, several: pd.DataFrame, counts: pd.Series, exam: Exam) -> Marks:
     text = (
         f"As the settings say, the {exam.attempts} attempt counts for "
         f"{named('examinee', several['examinee'].drop_duplicates())}."
     )
-    if len(dropped):
-        text += (
-            f" Set aside {counted(len(dropped), 'rating')} of other attempts "
-            f"({marks.places.of(dropped)}). They are not used to compare raters."
-        )
     made = several.assign(count=several.groupby("who")["turn"].transform("size"))
     own = made[made["turn"] == made["who"].map(counts)]
     turns_used = chosen.ratings["turn"].groupby(_who(chosen.ratings)).nunique()

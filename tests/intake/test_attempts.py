@@ -132,3 +132,9 @@ def test_a_mark_off_the_scale_is_refused_though_its_attempt_would_not_count():
     exam = COLUMNS | {"attempts": "last", "items": {"essay": {"max": 100}}}
     (fault,) = problems_of(frame("a 1 P 350; a 2 P 50", ONE), exam)
     assert fault.cells["value"].tolist() == ["350"]
+
+
+def test_a_check_of_another_attempt_is_no_second_mark_of_this_one():
+    report = analysed(frame("a 1 P 30 live; a 1 Q 32 check; a 2 Q 60 check", f"{ONE} role"))
+    assert report.analysis.sitting.items[0].score.tolist() == [30, 32]
+    assert "Set aside 1 rating" in finding_texts(report, "attempts")
