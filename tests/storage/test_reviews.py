@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import raterboard
+from raterboard.core.sitting import Item
 from raterboard.grading.approval.making import with_override, withdrawn
 from raterboard.intake.exam_file import exam_settings
 from raterboard.report.plans import remark_sentence
@@ -102,6 +103,33 @@ def test_late_scripts_get_the_frozen_adjustments_and_no_released_grade_moves(sav
     released = before.final_grades.set_index("examinee")
     pd.testing.assert_frame_equal(after.loc[released.index], released)
     assert after.loc["late " + released.index].to_numpy().tolist() == released.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("kept_full", [True, False], ids=["approved now", "approved in 0.2.0"])
+def test_a_late_script_at_full_marks_is_treated_as_its_approval_treated_them(
+    saved, monkeypatch, kept_full
+):
+    # P marks 2 points above Q, so adjusting would take 1 off each of P's marks.
+    shared = "; ".join(f"e{n} P {n % 8 + 7}; e{n} Q {n % 8 + 5}" for n in range(40))
+    exam = {
+        "items": {"essay": {"max": 20}},
+        "combine": "mean",
+        "grades": {"labels": ["fail", "pass", "top"], "cuts": [10, 20]},
+        "policy": {"scheme": "additive"},
+    }
+    with monkeypatch.context() as version:
+        if not kept_full:  # 0.2.0 adjusted full marks like any others
+            version.setattr(Item, "full", property(lambda item: np.zeros(len(item.score), bool)))
+        before = raterboard.analyse(frame(f"{shared}; full P 20"), exam, "additive")
+        path = saved(approved(before.analysis, "The chair", DAY))
+        released = before.final_grades.set_index("examinee")
+
+    late = frame("late P 20; nearly P 19")
+    after = raterboard.analyse([path, late], schemes="additive").final_grades.set_index("examinee")
+    pd.testing.assert_frame_equal(after.loc[released.index], released)
+    awarded = after.loc[["full", "late", "nearly"], ["composite", "grade"]].to_numpy().tolist()
+    at_full_marks = [20, "top"] if kept_full else [19, "pass"]
+    assert awarded == [at_full_marks, at_full_marks, [18, "pass"]]
 
 
 def test_new_marks_and_settings_cannot_reach_a_released_grade(saved):
