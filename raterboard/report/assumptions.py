@@ -31,6 +31,7 @@ _ALL = (
     CHECKED_ENOUGH,
     ONE_LEVEL,
 )
+_LABELS = {"failed": "Failed", "passed": "Passed", "untested": "These marks allow no test"}
 _SUSPECT_COLUMNS = {
     "examinee": "str",
     "item": "str",
@@ -78,7 +79,14 @@ def checks_table(analysis: Analysis) -> pd.DataFrame:
 
 
 def check_sentences(analysis: Analysis) -> list[str]:
-    return [f"Assumed: {title} {found}" for title, found in checks_table(analysis).to_numpy()]
+    """Each check's outcome, and then its assumption. Those that failed come first."""
+    checks = list(zip(outcomes(analysis).values(), checks_table(analysis).to_numpy(), strict=True))
+    return [
+        f'{label}: "{title}" {found}' if outcome == "failed" else f'{label}: "{title}"'
+        for wanted, label in _LABELS.items()
+        for outcome, (title, found) in checks
+        if outcome == wanted
+    ]
 
 
 def suspects(fit: Fit) -> pd.DataFrame:

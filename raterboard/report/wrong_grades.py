@@ -35,6 +35,14 @@ def headline_figures(analysis: Analysis) -> dict[str, str]:
     return {title: f"{count:,.0f}" for title, count in figures.items()}
 
 
+def headline_caption(analysis: Analysis) -> str:
+    """What the wrong grades among the `headline_figures` are, and how far to trust their count."""
+    text = "Wrong grades are those that error-free marking would change. Their number is estimated"
+    if analysis.verdict.kind == "cannot tell":
+        return f"{text}, and only roughly, since these data cannot tell how far the raters differ."
+    return f"{text}."
+
+
 def policy_sentences(analysis: Analysis) -> list[str]:
     """What the board's policy does to the wrong grades; nothing if that is not known."""
     known = tallies(analysis)

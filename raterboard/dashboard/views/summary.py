@@ -30,9 +30,7 @@ def show(analysis: Analysis) -> None:
         for place, (title, count) in zip(st.columns(4), headline.items(), strict=False):
             place.metric(title, count, border=True)
     if wrong_grades.tallies(analysis):
-        st.caption(
-            "These are estimates. A grade is wrong if error-free marking would give another."
-        )
+        st.caption(wrong_grades.headline_caption(analysis))
     widgets.note(*assumptions.doubts(analysis))
 
     st.subheader("What to do next", anchor=False)

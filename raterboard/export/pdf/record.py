@@ -38,10 +38,11 @@ _METHOD = (
     "without being lenient. Adjusting is recommended only where the raters are shown to differ and "
     "fewer grades would be wrong, and by a scheme whose assumptions these marks do not contradict.",
     "Each mark is adjusted on its own, and stays within the scale. An agreed mark moves by the "
-    "mean of its raters' adjustments. An adjudicator's final mark, a blank answer and full marks "
-    "are never adjusted. The composite is the sum of each part's score times its weight, and earns "
-    "a grade if it reaches that grade's cut. A change in the composite is rounded to the step in "
-    "which that examinee's composite can move, so an adjustment too small to see moves no grade.",
+    "mean of its raters' adjustments. An adjudicator's final mark and a blank answer are never "
+    "adjusted. Nor are full marks, except on a scale of up to six marks whose top is not crowded. "
+    "The composite is the sum of each part's score times its weight, and earns a grade if it "
+    "reaches that grade's cut. A change in the composite is rounded to the step in which that "
+    "examinee's composite can move, so an adjustment too small to see moves no grade.",
 )
 
 
