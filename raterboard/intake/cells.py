@@ -45,7 +45,8 @@ def convert(rows: pd.DataFrame, exam: Exam, places: Places) -> list[Problem]:
         empty = rows[what] == ""
         remedy = f"Name the {what} on every row, or delete the row if it is not a rating."
         faulty = rows[empty & ~np.isnan(values)]
-        problems += places.fault(faulty, what, "The cell is empty.", remedy, (FILL_DOWN,))
+        answers = () if exam.files.fill_down else (FILL_DOWN,)
+        problems += places.fault(faulty, what, "The cell is empty.", remedy, answers)
         rows["usable"] &= ~empty
     for what in ("examinee", "item", "rater"):
         cause = "The cell holds a line break or another control character."

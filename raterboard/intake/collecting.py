@@ -1,6 +1,6 @@
 """From laid-out tables to `Marks`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -78,7 +78,7 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
         *(finding for file in opened for finding in file.findings),
         *(Finding("corrected", corrections.described(change)) for change in changes),
         *found.findings,
-        *_about_tables(places, tallies),
+        *_about_tables(places, tallies, found.derived),
         *_about_codes(blank[blank["coded"]], coded_objective, exam, places),
         *lookalikes.merged("item", item_merges),
         *lookalikes.merged("rater", rater_merges),
@@ -132,13 +132,16 @@ def _tallies(
         aside = ({"above the header": above} if above else {}) | part.set_aside
         own = [c.row for c in changes if c.sets_aside and c.grid is layout.table.grid]
         aside |= {_BY_THE_USER: own} if own else {}
-        rows = len(layout.table.body) + len(above)
+        rows = len(layout.table.body) + len(above) + len(layout.table.other_sittings)
         tallies.append(Tally(rows, ratings.get(n, 0), blank.get(n, 0), absent.get(n, 0), aside))
     return tuple(tallies)
 
 
-def _about_tables(places: Places, tallies: Sequence[Tally]) -> Iterator[Finding]:
-    unused = dict.fromkeys(text for layout in places.layouts for text in layout.holding("ignore"))
+def _about_tables(
+    places: Places, tallies: Sequence[Tally], derived: Collection[str]
+) -> Iterator[Finding]:
+    ignored = (text for layout in places.layouts for text in layout.holding("ignore"))
+    unused = dict.fromkeys(text for text in ignored if text not in derived)
     if unused:
         yield Finding("columns-unused", f"No use is made of {named('column', unused, 12)}.")
     aside = [

@@ -7,7 +7,7 @@ import pandas as pd
 
 from raterboard.core.arrays import Floats
 from raterboard.core.findings import Problem
-from raterboard.intake.layout.sheets import Layout
+from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Places
 from raterboard.intake.values import read_numbers

@@ -33,7 +33,7 @@ _LEVELS = (
 )
 _LETTER = r"[a-h][-+*]?|u"
 _BAND = r"([a-h])([1-5])"
-_NUMBERED = r"(?:l|lvl|level|band|grade|stage)\.?(\d{1,2})"
+_NUMBERED = r"(?:l|lvl|level|band|grade|stage)\.?\d{1,2}|\d{1,2}[-=:.)(][^\W\d]\D*"  # "4 - Good"
 
 Order = dict[str, float]  # what each letter is worth, the best being worth most
 
@@ -77,7 +77,9 @@ def likely_orders(letters: Sequence[str]) -> list[Order]:
     keys = keys_for(letters).tolist()
     fitting = [order for order in _orders(keys) if set(keys) <= set(keys_for(order))]
     distinct = [order for n, order in enumerate(fitting) if order not in fitting[:n]]
-    return [order for order in distinct if len(order) > 1][:2]
+    typed = dict(zip(keys, letters, strict=True))
+    as_typed = [{typed.get(key, key): worth for key, worth in each.items()} for each in distinct]
+    return [order for order in as_typed if len(order) > 1][:2]
 
 
 def _orders(keys: Sequence[str]) -> Iterator[Order]:
@@ -87,7 +89,7 @@ def _orders(keys: Sequence[str]) -> Iterator[Order]:
         yield _steps(names[keys_for(names).isin(keys)].tolist())
     bands = sorted((key.upper() for key in keys if re.fullmatch(_BAND, key)), reverse=True)
     yield _steps(bands)
-    numbered = {key: float(found[1]) for key in keys if (found := re.fullmatch(_NUMBERED, key))}
+    numbered = {key: float(re.sub(r"\D", "", key)) for key in keys if re.fullmatch(_NUMBERED, key)}
     yield dict(sorted(numbered.items(), key=lambda entry: entry[1]))
 
 
@@ -114,7 +116,7 @@ def _steps(ladder: Sequence[str]) -> Order:
 
 def _answer(order: Order, exam: Exam) -> Answer:
     low, high = min(order.values()), max(order.values())
-    is_numbered = all(re.fullmatch(_NUMBERED, letter) for letter in order)
+    is_numbered = all(re.fullmatch(_NUMBERED, key) for key in keys_for(order))
     if exam.low_is_good and not is_numbered:
         order = {letter: 1 + high - points for letter, points in order.items()}
         low, high = 1, 1 + high - low

@@ -11,7 +11,7 @@ from raterboard.core.caches import cached_property
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Finding, Problem
 from raterboard.core.wording import numbered, quoted
-from raterboard.intake.layout.sheets import Layout
+from raterboard.intake.layout.rules import Layout
 from raterboard.intake.record import WITHHELD, notes
 from raterboard.intake.values import squeezed
 

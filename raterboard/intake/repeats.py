@@ -13,8 +13,8 @@ from raterboard.intake.marks import Marks
 _ESSAY = ["item", "examinee"]
 _RATING = [*_ESSAY, "rater", "role"]
 _ANSWERS = (
-    Answer("Keep the first", {"repeats": "first"}),
     Answer("Keep the last", {"repeats": "last"}),
+    Answer("Keep the first", {"repeats": "first"}),
     Answer("Keep both", {"repeats": "both"}),
 )
 

@@ -49,7 +49,7 @@ def with_layout(exam: Exam, found: Layouts) -> Exam:
     for layout in found.layouts:
         for heading, rule in layout.rules.items():
             # Next year's examinees will differ, and a column that is idle now may then hold marks.
-            if not rule.examinee and rule.holds != "ignore":
+            if not rule.examinee and rule.holds not in ("ignore", "detail"):
                 seen.setdefault(heading, set()).add(rule)
     agreed = {heading: rules.pop() for heading, rules in seen.items() if len(rules) == 1}
     columns = {heading: rule for heading, rule in agreed.items() if rule.holds != heading}

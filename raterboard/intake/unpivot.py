@@ -7,8 +7,9 @@ import pandas as pd
 
 from raterboard.core.arrays import Ints
 from raterboard.intake.layout.rows import Rows, rows_to_set_aside
-from raterboard.intake.layout.sheets import Layout
+from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import LEVELS
+from raterboard.intake.values import BLANK, squeezed
 
 DETAILS = ("objective", "centre", "grade", "deduction")
 LABELS = ("examinee", "item", "rater", "role", "position", "date", "attempt")
@@ -31,6 +32,7 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
     """With `fill_down`, an empty examinee or item cell means the same as the one above it."""
     set_aside = rows_to_set_aside(layout)
     body = _data_rows(layout, set_aside, fill_down)
+    body, replaced = _one_of_two(layout, body)
     groups: dict[tuple[tuple[str, ...], ...], list[str]] = {}
     for score in layout.holding("score"):
         shared = tuple(tuple(layout.source(what, score)) for what in LABELS)
@@ -40,6 +42,10 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
         for sources, scores in groups.items() or [(((),) * len(LABELS), [])]
     ]
     ratings = tables[0] if len(tables) == 1 else pd.concat(tables).sort_values("row", kind="stable")
+
+    for score, rows in replaced.items():
+        is_own = ratings["column"] == layout.table.body.columns.get_loc(score)
+        ratings = ratings[~(is_own & ratings["row"].isin(rows))]
 
     if examinee := layout.holding("examinee"):
         details = pd.DataFrame({"examinee": _joined(body, examinee), "row": body.index})
@@ -52,6 +58,8 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
         details = pd.DataFrame({"examinee": ids, "row": layout.table.header_row})
         details = details.assign(**dict.fromkeys((*DETAILS, "attempt"), ""))
     facts = body[layout.holding("detail")] if examinee else details[[]]
+    if others := layout.table.other_sittings:
+        set_aside["of another sitting"] = list(others)
     return Unpivoted(ratings, details, facts, set_aside)
 
 
@@ -102,6 +110,21 @@ def _ratings(
         column=layout.table.body.columns.get_indexer(pd.Index(scores)).astype(np.int16)[column],
         role_given=has_roles | (table["role"] != ""),
     )
+
+
+def _one_of_two(layout: Layout, body: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Index]]:
+    """Empties a column's cells where the one that it stands in for has a mark.
+
+    Also gives, for each column that has a stand-in, the rows on which the stand-in counts.
+    """
+    replaced = {}
+    headings = {squeezed(text): text for text in layout.holding("score")}
+    for text in layout.holding("score"):
+        if first := headings.get(squeezed(layout.rules[text].unless)):
+            is_empty = body[first].str.lower().isin(BLANK)
+            body = body.assign(**{text: body[text].where(is_empty, "")})
+            replaced[first] = body.index[~body[text].str.lower().isin(BLANK)]
+    return body, replaced
 
 
 def _both(first: pd.Series, second: pd.Series) -> pd.Series:

@@ -15,7 +15,10 @@ from raterboard.intake.marks import Places
 from raterboard.intake.scores import Scores, keys_for
 
 CODES = (9, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 8888, 9999, 99999, 999999)
-_WORD = r"(?:\pL[\pL\pN .:/'’*+−–-]{0,30}|[1-9] ?(?:\pL{1,2}|[*+−–-]|:[12]))"
+_WORD = (
+    r"(?:\pL[\pL\pN .:/'’*+−–-]{0,30}|[1-9] ?(?:\pL{1,2}|[*+−–-]|:[12])"
+    r"|\d{1,2} ?[-–=:.)(] ?\pL\D{0,60})"  # a form's choice, such as "4 - Good"
+)
 _CODE = r"[^0-9#=]{1,20}"  # with a digit it is more likely a mistyped mark
 _MOST_CODES = 4
 _WHERE = ["item"], ["table", "column"]  # letters may be the rule on an item, or in a column

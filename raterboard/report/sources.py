@@ -5,7 +5,8 @@ import pandas as pd
 from raterboard.core.exam import ColumnRule
 from raterboard.core.sitting import ROLE_NAMES
 from raterboard.core.wording import listed, quoted
-from raterboard.intake.layout.sheets import Layout, Layouts
+from raterboard.intake.layout.rules import Layout
+from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Marks
 
 _PREVIEW = 10

@@ -156,7 +156,6 @@ def test_a_rater_whose_name_is_also_a_word(name):
     ("heading", "cells"),
     [
         ("Max", [42, 58, 66, 73, 48]),
-        ("Late penalty", [5, "", "", 5, ""]),
         ("Moyenne", [41, 56.5, 63.5, 71.5, 46.5]),
     ],
 )
@@ -168,8 +167,9 @@ def test_a_column_beside_the_raters_that_is_no_rater(heading, cells):
     ]
 
 
-def test_a_column_unlike_the_other_raters_is_asked_about():
-    files = [text("Candidate,Ng,Bo,Al,Abzug | " + PANEL.format(5, "", "", 5, ""))]
+@pytest.mark.parametrize("heading", ["Abzug", "Late penalty"])
+def test_a_column_unlike_the_other_raters_is_asked_about(heading):
+    files = [text(f"Candidate,Ng,Bo,Al,{heading} | " + PANEL.format(5, "", "", 5, ""))]
     assert answered(files, "leave it out").raters == ["Al", "Bo", "Ng"]
 
 
@@ -239,8 +239,13 @@ def test_first_and_second_marker_are_posts_and_not_people():
 
 
 def test_a_final_column_that_is_only_the_average_is_no_rating():
-    marks = marks_of([text(f"{SIDES},Final mark | a,P,1,Q,2,2 | b,P,4,Q,6,5 | c,P,3,Q,7,5")])
+    marks = marks_of([text(f"{SIDES},Final mark | a,P,1,Q,2,1.5 | b,P,4,Q,6,5 | c,P,3,Q,7,5")])
     assert len(marks.ratings) == 6
+
+
+def test_a_final_column_that_rounds_the_average_may_be_a_decision():
+    files = [text(f"{SIDES},Final mark | a,P,39,Q,40,40 | b,P,44,Q,46,45 | c,P,53,Q,57,55")]
+    assert "agreed" in question(files).answers[0].label
 
 
 def test_next_years_new_rater_column_is_read_under_this_years_mapping():

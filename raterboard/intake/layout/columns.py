@@ -1,28 +1,49 @@
-"""A rule for every column of one table."""
+"""A rule for every column of one table: the headings propose, and the cells decide."""
 
 from dataclasses import replace
 
 from raterboard.core.exam import ColumnRule
-from raterboard.intake.layout import content, headed, paired
-from raterboard.intake.layout.doubts import raise_doubts
+from raterboard.intake.layout import headed, paired
+from raterboard.intake.layout.accounting import account_for_the_rest
+from raterboard.intake.layout.content import Content, correlation, lettered_columns, row_means
+from raterboard.intake.layout.derived import parts_of
 from raterboard.intake.layout.draft import Draft
 from raterboard.intake.layout.labels import find_awarded_grade, find_labels
-from raterboard.intake.layout.words import DERIVED, Heading, is_summary
+from raterboard.intake.layout.verifying import drop_what_is_no_mark
+from raterboard.intake.layout.words import DERIVED, Heading, is_summary, names_an_item
 
 
-def map_columns(draft: Draft, setting: headed.Setting) -> dict[str, ColumnRule]:
+def propose(draft: Draft, setting: headed.Setting) -> None:
+    """Gives a rule to the columns that make up the ratings. Raises a question where it cannot."""
     find_labels(draft)
+    draft.lettered = lettered_columns(draft.table, draft.exam, any_letters=False)
     scores = _score_columns(draft)
-    raters = paired.rater_columns(draft, scores)
-    scores = [score for score in scores if score.text not in {rater.text for rater in raters}]
+    if (
+        not draft.holding("score")
+        and not any(map(draft.is_numeric, scores))
+        and setting.needs_marks
+    ):
+        draft.lettered = lettered_columns(draft.table, draft.exam, any_letters=True)
+        scores = _score_columns(draft)
+    scores = paired.pair_stated_raters(draft, scores)
+    scores, own_marks = _marks_under_raters_headings(draft, scores)
+    raters = [] if own_marks else paired.rater_columns(draft, scores)
+    rater_texts = {rater.text for rater in raters}
+    scores = [score for score in scores if score.text not in rater_texts]
     if not draft.holding("examinee"):
         headed.examinee_for_each_column(draft, raters, scores)
     elif raters:
         paired.pair_up(draft, raters, scores)
     elif not is_summary(draft.table.grid.name) or not draft.table.grid.workbook:
         headed.no_rater_column(draft, scores, setting)
-    find_awarded_grade(draft)
-    raise_doubts(draft)
+
+
+def settle(draft: Draft) -> dict[str, ColumnRule]:
+    """Checks the proposal against the cells, and accounts for every other column."""
+    content = Content(draft)
+    drop_what_is_no_mark(content)
+    find_awarded_grade(content)
+    account_for_the_rest(content)
     return {text: draft.rules.get(text, ColumnRule("ignore")) for text in draft.table.body.columns}
 
 
@@ -31,25 +52,57 @@ def _score_columns(draft: Draft) -> list[Heading]:
     open_ = draft.open
     titled = [h for h in open_ if h.kind == "score" and (draft.is_numeric(h) or not h.rest)]
     titled = [h for h in titled if h.role != "remark" or draft.is_numeric(h)]  # or it is a comment
-    numeric = [h for h in open_ if draft.is_numeric(h) and h not in titled]
+    numeric = [h for h in open_ if draft.is_numeric(h) and h.kind != "score"]
     loose = [
         h
         for h in numeric
-        if draft.exam_item(h.label)
+        if (draft.exam.items and draft.exam_item(h.label))
         or (h.kind in (None, "item", "rater") and not (h.is_id or h.is_name))
         or (h.kind == "examinee" and not (h.bare or h.is_id))
     ]
     marks = [h for h in loose if h.kind not in ("rater", "examinee")]
-    if len(marks) > 2 and content.is_worked_out(draft, marks[-1], marks[:-1], within=0.051):
-        loose.remove(marks[-1])
-    if not (draft.holding("score") or any(not h.role for h in titled)):
+    first_marks = [rule for rule in draft.score_rules() if not rule.role]
+    if not (first_marks or any(not h.role for h in titled)):
         # "Grade" and "Total" are the score where nothing else is, and "Grade 2" always.
         grades = [h for h in numeric if h.kind == "grade" and "class" not in h.words]
         totals = [h for h in numeric if h.kind == DERIVED and h.words & {"total", "overall"}]
-        has_rater = any(h.kind == "rater" for h in open_) or bool(draft.table.grid.workbook)
+        has_rater = any(h.kind == "rater" for h in open_) or bool(draft.holding("rater"))
         stand_ins = [h for h in grades if h.position or h.item]
-        if not (stand_ins or marks) and has_rater and len(draft.holding("objective")) == 0:
-            stand_ins = (totals or grades)[:1]
+        if len(grades) > 2 and Content(draft).are_sparse([h.text for h in grades]):
+            stand_ins = [h for h in grades if draft.table.examples(h.text)]
+        if marks and not stand_ins:
+            stand_ins = [h for h in grades if h.bare and _stands_alone(draft, h, marks)][:1]
+        if not (stand_ins or marks or draft.holding("objective")):
+            fullest = sorted(totals or grades, key=lambda h: (draft.table.body[h.text] == "").sum())
+            stand_ins = fullest[:1] if has_rater or draft.table.grid.workbook or draft.twins else []
         titled += [replace(h, kind="score") for h in stand_ins]
     order = {text: position for position, text in enumerate(draft.table.body.columns)}
     return sorted([*titled, *loose], key=lambda heading: order[heading.text])
+
+
+def _stands_alone(draft: Draft, grade: Heading, numbers: list[Heading]) -> bool:
+    """Whether a grade has too many values for a class, and owes nothing to the other numbers."""
+    content = Content(draft)
+    if any(draft.exam_item(h.label) or names_an_item(h.text) for h in numbers if not h.rest):
+        return False
+    own, others = content.numbers(grade.text), content.matrix([h.text for h in numbers[:60]])
+    alike = correlation(own, row_means(others))
+    return len(set(content.sample[grade.text])) > 7 and alike is not None and alike < 0.6
+
+
+def _marks_under_raters_headings(draft: Draft, scores: list[Heading]) -> tuple[list[Heading], bool]:
+    """Under "Rater 1" and "Rater 2" there may be marks, with one score that comes of them.
+
+    If so, that score is no rater's own, and is left to be accounted for.
+    """
+    numbers = [h for h in scores if h.kind == "rater" and not h.bare]
+    titled = [h for h in scores if h.kind == "score" and not h.role]
+    if not 0 < len(titled) < len(numbers) or draft.holding("rater"):
+        return scores, False
+    content, texts = Content(draft), [h.text for h in numbers]
+    for score in titled:
+        own = content.numbers(score.text)
+        alike = [correlation(own, content.numbers(text)) or 0 for text in texts]
+        if parts_of(content, score.text, texts) or min(alike) > 0.6:
+            return [h for h in scores if h not in titled], True
+    return scores, False

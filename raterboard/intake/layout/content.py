@@ -1,72 +1,175 @@
-"""What a column's cells say about it, where its heading is not enough."""
+"""A table's cells as evidence about what its columns are."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
-from raterboard.core.arrays import Floats
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, renumber
+from raterboard.core.caches import cached_property
+from raterboard.core.exam import ColumnRule, Exam
 from raterboard.intake.layout.draft import Draft
-from raterboard.intake.layout.words import Heading
-from raterboard.intake.values import read_numbers
+from raterboard.intake.layout.header import Table
+from raterboard.intake.layout.rows import rows_to_set_aside
+from raterboard.intake.layout.rules import Layout
+from raterboard.intake.values import ABSENT, BLANK, read_numbers, spellings_of, squeezed
 
-_ROWS = 2_000  # that are looked at
-_CONSTANT_OVER = 30  # repeated rows, after which a column that never differs is no rating
-_OUTLYING = 6  # times the usual gap between two marks of one essay
-
-
-def _beside(draft: Draft, column: str, others: Sequence[str]) -> tuple[Floats, Floats]:
-    """A column's numbers and the others', on the rows where both have some."""
-    rows = draft.table.body.head(_ROWS)
-    own, *rest = (read_numbers(rows[text])[0] for text in (column, *others))
-    both = ~np.isnan(own) & (~np.isnan(rest)).any(axis=0)
-    return own[both], np.array(rest)[:, both]
+_LETTER = re.compile(
+    r"[a-hu][1-5]?[+*−-]{0,2}|[a-h]/[a-h]|(level|band|l) ?\d[a-c+-]?|[1-9][a-c+-]|2[:.](1|2|ii?)"
+    r"|(high |low |borderline |clear )?(distinction|merit|credit|pass|fail|first|third)|1st|3rd"
+    r"|\d{1,2} ?[-–=:.)(] ?[^\W\d]\D*"  # "4 - Good"
+    r"|excellent|(very )?(good|poor)|(un)?satisfactory|fair|weak|proficient|developing|emerging"
+)
+_MOST_LETTERS = 40
 
 
-def is_worked_out(draft: Draft, column: Heading, others: Sequence[Heading], within: float) -> bool:
-    """Whether a column is the mean, sum, highest, lowest or spread of the others on every row."""
-    if len(others) < 2:
-        return False
-    own, rest = _beside(draft, column.text, [other.text for other in others])
-    if len(own) < 3 or np.sum(np.nanmax(rest, axis=0) > np.nanmin(rest, axis=0)) < 3:
-        return False
-    count = np.sum(~np.isnan(rest), axis=0)
-    spread = np.nanstd(rest, axis=0) * np.sqrt(count / np.maximum(count - 1, 1))
-    exact = [np.nansum(rest, axis=0)]
-    if column.kind not in (None, "score"):  # by chance, one item can well be everybody's highest
-        exact += [np.nanmax(rest, axis=0), np.nanmin(rest, axis=0), spread]
-    is_mean = np.all(np.abs(own - np.nanmean(rest, axis=0)) <= within + 1e-9)
-    return bool(is_mean or any(np.allclose(own, values, atol=0.051) for values in exact))
+class Content:
+    """Numbers come from the table's first rows, and `codes` from all of them.
+
+    Rows that are no ratings, such as a row of means, are left out of both.
+    """
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.table = draft, draft.table
+        self._numbers: dict[str, Floats] = {}
+        self._codes: dict[str, Ints] = {}
+
+    @cached_property
+    def sample(self) -> pd.DataFrame:
+        return self._ratings(self.table.sample)
+
+    @cached_property
+    def whole(self) -> pd.DataFrame:
+        return self.sample if self.table.sample is self.table else self._ratings(self.table)
+
+    def _ratings(self, table: Table) -> pd.DataFrame:
+        rules = self.draft.rules
+        if not self.draft.holding("score"):  # not yet known, so any numbers stand in for them
+            numeric = (text for text in table.body.columns if text in self.table.numeric)
+            rules = dict.fromkeys(numeric, ColumnRule("score")) | rules
+        aside = rows_to_set_aside(Layout(table, rules)).values()
+        rows = [row for rows in aside for row in rows]
+        return table.body.drop(index=rows, errors="ignore") if rows else table.body
+
+    def numbers(self, text: str) -> Floats:
+        """NaN where there is no number. Letters that have no points yet are NaN too."""
+        if text not in self._numbers:
+            exam, cells = self.draft.exam, self.sample[text]
+            values = read_numbers(cells)[0]
+            if exam.missing_codes:
+                values[np.isin(values, read_numbers(pd.Series(exam.missing_codes))[0])] = np.nan
+            if text in self.draft.lettered:
+                points = {squeezed(letter): float(worth) for letter, worth in exam.letters.items()}
+                values = np.asarray(cells.map(squeezed).map(points), dtype=np.float64)
+            self._numbers[text] = values
+        return self._numbers[text]
+
+    def matrix(self, texts: Sequence[str]) -> Floats:
+        """Rows × these columns."""
+        return (
+            np.array([self.numbers(text) for text in texts]).reshape(len(texts), len(self.sample)).T
+        )
+
+    def codes(self, texts: Sequence[str]) -> Ints:
+        """For every row, a code for its values in these columns."""
+        key = np.zeros(len(self.whole), dtype=np.int64)
+        for text in texts:
+            if text not in self._codes:
+                self._codes[text] = spellings_of(self.whole[text])[0].astype(np.int64)
+            own = self._codes[text]
+            key = renumber(key * (int(own.max(initial=0)) + 1) + own) if key.any() else own
+        return key
+
+    def filled(self, text: str) -> Mask:
+        return np.asarray(self.whole[text] != "")
+
+    def values_for_each(self, keys: Sequence[str], text: str, blanks_count: bool = False) -> Ints:
+        """For each value of the key columns, how many different values this column has."""
+        rows = np.ones(len(self.whole), dtype=bool) if blanks_count else self.filled(text)
+        if keys and keys[0] in self.draft.holding("examinee"):
+            rows = rows & self.filled(keys[0])
+        key, pair = self.codes(keys)[rows], self.codes([*keys, text])[rows]
+        owner = np.full(int(pair.max(initial=0)) + 1, -1)
+        owner[pair] = key
+        found = count_by(owner[owner >= 0])
+        return found[found > 0]
+
+    def follows_from(self, keys: Sequence[str], text: str) -> bool:
+        """Whether rows that agree in the key columns never differ in this one."""
+        return bool(self.values_for_each(keys, text).max(initial=1) == 1)
+
+    def distinct(self, texts: Sequence[str]) -> int:
+        return int(np.count_nonzero(count_by(self.codes(texts))))
+
+    def repeats(self, keys: Sequence[str]) -> int:
+        """The rows whose values in the key columns have come before."""
+        return len(self.whole) - self.distinct(keys)
+
+    def with_examinees(self, text: str) -> pd.DataFrame:
+        """Each distinct pair of an examinee and a value. The first of like tables has them all."""
+        draft, columns = self.draft, [*self.draft.holding("examinee"), text]
+        tables = [self.whole, *(twin.body for twin in draft.twins if draft.is_first)]
+        pairs = pd.concat([table[columns] for table in tables]).drop_duplicates()
+        return pairs[(pairs[text] != "") & (pairs[columns[0]] != "")]
+
+    def are_sparse(self, texts: Sequence[str]) -> bool:
+        """Whether rows with a mark often lack others, as where each rater has a column."""
+        empty = self.sample[list(texts[:_MOST_LETTERS])].isin(BLANK).to_numpy()
+        marked = ~empty.all(axis=1) if len(texts) <= _MOST_LETTERS else slice(None)
+        return bool(empty[marked].size and empty[marked].mean() > 0.15)
+
+    def is_prose(self, text: str) -> bool:
+        cells = self.sample[text][self.sample[text] != ""]
+        is_sentence = cells.str.contains(r"\S+ \S+ .*[.!?]$|\S+(?: \S+){6}")
+        return bool(len(cells) and is_sentence.mean() > 0.5)
+
+    def is_examinees_own(self, text: str) -> bool:
+        """Whether examinees on several rows, here or in a like table, keep their value in it."""
+        examinee = self.draft.holding("examinee")
+        tables = [self.sample, *(twin.sample.body for twin in self.draft.twins[:3])]
+        rows = pd.concat([table[[*examinee, text]] for table in tables])
+        rows = rows[rows[text] != ""]
+        repeats = rows.duplicated(examinee).sum()
+        return bool(repeats > len(rows) / 8 and rows.duplicated().sum() == repeats)
+
+    def grades_a_number(self, text: str) -> bool:
+        """Whether it follows from the numbers beside it, as "Good" does from 7 or 8."""
+        columns = list(self.sample.columns)
+        at = columns.index(text)
+        return any(
+            beside in self.table.numeric
+            and self.repeats([beside]) > self.distinct([beside])
+            and self.follows_from([beside], text)
+            for beside in columns[max(at - 1, 0) : at + 2]
+        )
 
 
-def stands_out(draft: Draft, column: str, others: Sequence[str]) -> bool:
-    """Whether a column is far further from the marks on its rows than they are from each other."""
-    if len(others) < 2:
-        return False
-    own, rest = _beside(draft, column, others[:60])
-    several = np.sum(~np.isnan(rest), axis=0) > 1
-    if not several.any():
-        return False
-    usual = np.mean(np.nanmax(rest[:, several], axis=0) - np.nanmin(rest[:, several], axis=0))
-    gap = np.median(np.abs(own - np.nanmean(rest, axis=0)))
-    outside = not np.nanmin(rest) <= np.median(own) <= np.nanmax(rest)
-    return bool(outside and gap > _OUTLYING * usual / 2 > 0)
+def lettered_columns(table: Table, exam: Exam, any_letters: bool) -> frozenset[str]:
+    """The columns that hold the exam's letters or, if `any_letters`, anything like grades."""
+    known, found = set(map(squeezed, exam.letters)), []
+    for text in table.body.columns if known or any_letters else ():
+        cells = {cell.casefold() for cell in table.sample.body[text].unique()[: _MOST_LETTERS + 1]}
+        cells -= {*BLANK, *ABSENT, *(code.casefold() for code in exam.missing_codes)}
+        like = [
+            cell
+            for cell in cells
+            if squeezed(cell) in known or (any_letters and _LETTER.fullmatch(cell))
+        ]
+        if text not in table.numeric and len(cells) <= _MOST_LETTERS and len(like) > len(cells) / 2:
+            found.append(text)
+    return frozenset(found)
 
 
-def describes_examinee(draft: Draft, column: Heading) -> bool:
-    """A number on which an examinee's many raters never once differ is no rating."""
-    if column.kind == "score" or column.item or draft.exam_item(column.label):
-        return False
-    key = [*draft.holding("examinee"), *draft.holding("item")]
-    rows = draft.table.body[[*key, column.text]]
-    rows = rows[rows[column.text] != ""]
-    repeats = int(rows.duplicated(key).sum())
-    varies = rows[column.text].nunique() > 1
-    return repeats >= _CONSTANT_OVER and varies and int(rows.duplicated().sum()) == repeats
+def correlation(x: Floats, y: Floats, least: int = 8) -> float | None:
+    """None with fewer than `least` rows that have both, or if either does not vary."""
+    both = ~np.isnan(x) & ~np.isnan(y)
+    if both.sum() < least or not np.ptp(x[both]) or not np.ptp(y[both]):
+        return None
+    return float(np.corrcoef(x[both], y[both])[0, 1])
 
 
-def differs_within_examinees(draft: Draft, column: str) -> float:
-    """Of the examinees with several rows, the share whose rows differ in this column."""
-    rows = draft.table.body.head(_ROWS)
-    by_examinee = rows[rows[column] != ""].groupby(draft.holding("examinee"))[column]
-    several = by_examinee.size() > 1
-    return float((by_examinee.nunique()[several] > 1).mean()) if several.any() else 0.0
+def row_means(marks: Floats) -> Floats:
+    """NaN for a row with no mark."""
+    count = np.sum(~np.isnan(marks), axis=1)
+    return np.where(count > 0, np.nansum(marks, axis=1) / np.maximum(count, 1), np.nan)

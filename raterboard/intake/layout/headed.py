@@ -1,21 +1,18 @@
 """Score columns whose own heading names the rater, the item or the examinee."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
 
 from raterboard.core.exam import ColumnRule, Names
 from raterboard.core.findings import Answer
 from raterboard.core.wording import named
-from raterboard.intake.layout import content, paired
-from raterboard.intake.layout.draft import Draft, columns_answer, which_column
+from raterboard.intake.layout import guessing, paired
+from raterboard.intake.layout.content import Content
+from raterboard.intake.layout.draft import Draft, columns_answer
+from raterboard.intake.layout.verifying import is_like_the_marks
 from raterboard.intake.layout.words import ALSO_NAMES, LEVELS, ORDINALS, Heading, names_an_item
-from raterboard.intake.values import BLANK
 
-_HEADINGS_ARE = {
-    "raters": "Each column is one rater's marks",
-    "items": "Each column is an item",
-    "examinees": "Each column is an examinee",
-    "nothing": "They are not marks",
-}
 _LEAST_EXAMINEES = 3  # in columns
 
 
@@ -25,10 +22,16 @@ class Setting:
 
     sheet_could_be: Names | None  # where it is one of several sheets of the same shape
     raters_elsewhere: bool  # another table has a column of raters
+    needs_marks: bool  # it cannot be a mere list of examinees, beside marks in another table
 
 
 def examinee_for_each_column(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
-    if any(rule.examinee for rule in draft.rules.values()) and not scores:
+    if any(rule.examinee for rule in draft.rules.values()):
+        # The exam file names some. Columns that are headed like those are more of them.
+        known = {re.sub(r"\d+", "", text) for text in draft.holding("score")}
+        scores = [h for h in scores if re.sub(r"\d+", "", h.text) in known]
+        draft.rules |= {rater.text: ColumnRule("rater") for rater in raters[:1]}
+        draft.rules |= {h.text: ColumnRule("score", examinee=h.text) for h in scores}
         return
     keys = [*(rater.text for rater in raters), *draft.holding("item")]
     body = draft.table.body
@@ -40,11 +43,9 @@ def examinee_for_each_column(draft: Draft, raters: list[Heading], scores: list[H
         and not body[keys][(body[keys] != "").all(axis="columns")].duplicated().any()
     )
     if not (fits or (keys and draft.exam.files.headings_are == "examinees")):
-        texts = [text for text in body.columns if text not in draft.rules and text not in keys]
         cause = f"No column names the examinee. There are {named('column', body.columns, 12)}."
-        others = [text for text in texts if text not in {h.text for h in scores if h.kind}]
         question = "Which one does? (If the file has no header row, add one.)"
-        raise draft.question(cause, question, which_column("examinee", others))
+        raise draft.question(cause, question, guessing.examinee_answers(draft))
     draft.rules |= {rater.text: ColumnRule("rater") for rater in raters[:1]}
     draft.rules |= {h.text: ColumnRule("score", examinee=h.text) for h in scores}
 
@@ -70,21 +71,19 @@ def no_rater_column(draft: Draft, scores: list[Heading], setting: Setting) -> No
         more = _named_like_words(draft, marks) if kind == "raters" else []
         _apply(draft, marks + more, kind)
     for score in settled:
-        paired.unpaired(draft, score, marks)
+        paired.unpaired(draft, score)
 
 
 def _named_like_words(draft: Draft, marks: list[Heading]) -> list[Heading]:
     """Raters called Max, Sarah Day or SD, whose columns hold marks like the others'."""
-    texts = [heading.text for heading in marks]
+    content, texts = Content(draft), [heading.text for heading in marks]
     return [
         heading
         for heading in draft.open
         if heading not in marks
         and draft.is_numeric(heading)
         and heading.words & ALSO_NAMES
-        and draft.table.body[heading.text].nunique() > 1
-        and not content.is_worked_out(draft, heading, marks, within=0.051)
-        and not content.stands_out(draft, heading.text, texts)
+        and is_like_the_marks(content, heading.text, texts)
     ]
 
 
@@ -108,21 +107,25 @@ def _headings_are(draft: Draft, marks: list[Heading], setting: Setting) -> str:
     )
     posts |= [h.position for h in marks] == ["1", "2"] and not marks[0].words & {"rater", "judge"}
     posts |= any(h.kind == "score" and h.position for h in marks)
-    cells = draft.table.body[[h.text for h in marks]]
-    sparse = cells.head(2_000).isin(BLANK).to_numpy().mean() > 0.15
+    sparse = Content(draft).are_sparse([h.text for h in marks])
     one_item = len(draft.exam.items) == 1 or bool(draft.holding("item"))
     people = all(h.kind == "rater" for h in marks) or setting.sheet_could_be == "items"
+    # A column such as "Graded by" may name the rater, and so may the names of several like files.
+    named_elsewhere = any(h.kind == "rater" and h not in marks for h in draft.open)
+    named_elsewhere |= bool(draft.twins) and not (people or sparse)
     if setting.sheet_could_be == "raters" and not (people or sparse):
         if draft.exam.files.sheets_are == "raters":
             return "items"
-    elif not (posts or any(is_item)) and (people or sparse or one_item):
+    elif not (posts or any(is_item) or named_elsewhere) and (people or sparse or one_item):
         return "raters"
     cause = f"There are numbers under {named('column', [h.text for h in marks])}, but no raters."
     question = "Is each column one person's marks? If it is not, add a column that names the rater."
-    kinds = ("raters", "items", "nothing")
-    others = [h.text for h in draft.open if not draft.is_numeric(h) and h.kind is None]
-    answers = [Answer(_HEADINGS_ARE[kind], {"headings_are": kind}) for kind in kinds]
-    raise draft.question(cause, question, answers + which_column("rater", others))
+    answers = guessing.rater_answers(draft, [h.text for h in marks])
+    others = [
+        Answer("Each column is an item", {"headings_are": "items"}),
+        Answer("They are not marks", {"headings_are": "nothing"}),
+    ]
+    raise draft.question(cause, question, [*answers[:5], *others, *answers[5:]])
 
 
 def _by_levels(draft: Draft, marks: list[Heading]) -> str:
@@ -153,6 +156,7 @@ def _by_levels(draft: Draft, marks: list[Heading]) -> str:
 
 def _apply(draft: Draft, marks: list[Heading], kind: str) -> None:
     all_say_mark = all(h.kind == "score" for h in marks)
+    items = Counter(map(draft.item_of, marks) if kind == "items" else ())
     for h in marks:
         own = h.label.replace(h.item, "").strip(" /-_:") if h.item else h.label
         name = (
@@ -163,5 +167,7 @@ def _apply(draft: Draft, marks: list[Heading], kind: str) -> None:
                 "score", draft.item_name(h.item), rater=name or h.label
             )
         elif kind == "items":
-            label = h.label if h.kind != "score" else h.item or name
-            draft.rules[h.text] = ColumnRule("score", draft.item_name(label))
+            is_shared = items[draft.item_of(h)] > 1  # "Score 1" and "Score 2" keep their numbers
+            draft.rules[h.text] = ColumnRule(
+                "score", h.label if is_shared else draft.item_of(h) or name
+            )

@@ -1,7 +1,8 @@
 """Finding a grid's header, which may sit under titles and take up two rows."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
@@ -10,10 +11,17 @@ from raterboard.core.caches import cached_property
 from raterboard.core.findings import Problem
 from raterboard.core.wording import numbered
 from raterboard.intake.files.grid import TOP_ROWS, Grid
-from raterboard.intake.layout.words import LEVELS, Heading, parse
-from raterboard.intake.values import looks_numeric
+from raterboard.intake.layout.words import DERIVED, LEVELS, Heading, parse
+from raterboard.intake.values import looks_numeric, squeezed
 
 _WEIGHTS = {"examinee": 3, "rater": 2, "score": 2, "item": 1, "objective": 1, "centre": 1}
+_SAMPLE = 2_000  # rows
+_DATE = re.compile(
+    r"\d{4}-\d\d-\d\d|\b\d{1,4}[/.-]\d{1,2}[/.-]\d{2,4}\b|\b\d{1,2}:\d\d\b"
+    r"|\d{1,2}\w{0,2}[ -](jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b"
+    r"|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d{1,2}\w{0,2},? \d{4}",
+    re.IGNORECASE,
+)
 _LOOKED_AT = 40  # cells of a row, in judging whether it is the header
 
 
@@ -28,6 +36,7 @@ class Table:
     body: pd.DataFrame
     unnamed: frozenset[str]
     problems: tuple[Problem, ...]
+    other_sittings: tuple[int, ...] = ()  # rows that the settings leave out of `body`
 
     @property
     def place(self) -> str:
@@ -35,15 +44,61 @@ class Table:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        return [parse(text) for text in self.body.columns if text not in self.unnamed]
+        """What each heading proposes, put right where its cells plainly say otherwise."""
+        named = [parse(text) for text in self.body.columns if text not in self.unnamed]
+        return [self._by_its_cells(heading, named) for heading in named]
+
+    def _by_its_cells(self, heading: Heading, all_: list[Heading]) -> Heading:
+        is_numeric = heading.text in self.numeric
+        if heading.words == {"date", "and", "time"}:
+            return replace(heading, kind="date", rest="")
+        if heading.kind in ("rater", "score") and not is_numeric:
+            if self.holds_dates(heading.text):
+                return replace(heading, kind="date")
+            if "by" in heading.words:
+                return replace(heading, kind="rater")
+        if (
+            heading.role == "agreed"
+            and is_numeric
+            and heading.kind in (None, "score", "grade", DERIVED)
+        ):
+            others = [other for other in all_ if other is not heading]
+            if heading.kind == DERIVED and any(other.role == "agreed" for other in others):
+                return heading
+            # In "Agreed dissertation mark" the extra word names no item, unless others have it too.
+            shared = heading.rest and any(
+                heading.rest.casefold() in o.text.casefold() for o in others
+            )
+            return replace(heading, kind="score", rest=heading.rest if shared else "")
+        return heading
+
+    def holds_dates(self, heading: str) -> bool:
+        examples = self.examples(heading)
+        return bool(examples) and all(map(_DATE.search, examples))
+
+    def only(self, heading: str, value: str) -> "Table":
+        """The rows that have this value in the column."""
+        cells = self.body[heading]
+        kept = cells.isin([cell for cell in cells.unique() if squeezed(cell) == squeezed(value)])
+        others = (*self.other_sittings, *self.body.index[~kept])
+        return replace(self, body=self.body[kept], other_sittings=others)
+
+    @cached_property
+    def sample(self) -> "Table":
+        """The first rows, which are enough to show what a column is."""
+        return self if len(self.body) <= _SAMPLE else replace(self, body=self.body.head(_SAMPLE))
 
     @cached_property
     def numeric(self) -> frozenset[str]:
         return frozenset(text for text in self.body.columns if looks_numeric(self.body[text]))
 
+    def holds_ids(self, heading: str) -> bool:
+        """Whole numbers that are too long to be anybody's marks."""
+        examples = self.examples(heading)
+        return bool(examples) and all(re.fullmatch(r"\d{5,}", cell) for cell in examples)
+
     def examples(self, heading: str) -> list[str]:
-        cells = self.body[heading].head(200)
-        return cells[cells != ""].drop_duplicates().head(3).tolist()
+        return list(dict.fromkeys(filter(None, self.body[heading].array[:200].tolist())))[:3]
 
 
 def find_table(grid: Grid) -> Table | None:
@@ -59,7 +114,8 @@ def find_table(grid: Grid) -> Table | None:
     first = last = 0
     if not grid.has_header:
         wide = [2 * size > max(sizes) for size in sizes]
-        first = last = max(candidates, key=lambda n: (_likeness(top[n]), wide[n], -n))
+        unique = _without_values(top)
+        first = last = max(candidates, key=lambda n: (_likeness(unique[n]), wide[n], -n))
         if last + 1 < len(top) and _continues(top[last], top[last + 1]):
             last += 1
         elif first and cells.index[first - 1] == cells.index[first] - 1:
@@ -90,6 +146,14 @@ def _rater_in(titles: list[list[str]]) -> str:
             if heading.kind == "rater" and heading.bare and (colon or len(cells) == 2):
                 return value.strip() or following
     return ""
+
+
+def _without_values(top: list[list[str]]) -> list[list[str]]:
+    """A word that fills much of its column, as "Essay" may, is a value and no heading."""
+    rows = [row[:_LOOKED_AT] for row in top]
+    uses = Counter(cell for row in rows for cell in enumerate(row))
+    most = max(len(rows) / 2, 2)
+    return [["" if uses[n, text] > most else text for n, text in enumerate(row)] for row in rows]
 
 
 def _likeness(row: list[str]) -> int:

@@ -2,18 +2,31 @@
 
 import re
 
+import numpy as np
+
 from raterboard.core.exam import ColumnRule
 from raterboard.core.wording import named
-from raterboard.intake.layout.content import differs_within_examinees
+from raterboard.intake.layout.content import Content
 from raterboard.intake.layout.draft import Draft, which_column
-from raterboard.intake.layout.words import UNRELATED, Heading, parse
+from raterboard.intake.layout.verifying import is_like_the_marks
+from raterboard.intake.layout.words import ORDINALS, UNRELATED, Heading, parse
 from raterboard.intake.values import ROLE_WORDS
 
 _MOST_COLUMNS = 60
+_MOST_GRADES = 12
+_PEOPLE = {"student", "learner", "candidate", "marker", "grader", "examiner", "teacher"}
+_OWN_NAMES = {
+    "attempt": ColumnRule("attempt"),
+    "deduction": ColumnRule("deduction"),
+    "detail": ColumnRule("detail"),
+}
 _DEGREE_CLASS = re.compile(r"first|1st|third|3rd|2[:.] ?(1|2|ii?)|(upper|lower) second|distinction")
 
 
 def find_labels(draft: Draft) -> None:
+    for heading in draft.open:
+        if rule := _OWN_NAMES.get(heading.text.casefold()):
+            draft.rules[heading.text] = rule
     _examinee(draft)
     for what in ("role", "position", "objective", "centre"):
         found = [h for h in draft.open if h.kind == what and _plainly(draft, h)]
@@ -28,38 +41,52 @@ def find_labels(draft: Draft) -> None:
             draft.rules[h.text] = ColumnRule("date", item=h.item, role=h.role, position=h.position)
 
 
-def find_awarded_grade(draft: Draft) -> None:
+def find_awarded_grade(content: Content) -> None:
     """Once the scores are known, a grade column that is left is the grade that was awarded."""
-    labels = (
-        {label.casefold() for label in draft.exam.grades.labels} if draft.exam.grades else set()
-    )
+    draft = content.draft
+    grades, examinee = draft.exam.grades, draft.holding("examinee")
+    labels = {label.casefold() for label in grades.labels} if grades else set()
     for heading in draft.open:
         if heading.kind != "grade" or heading.item or heading.position or heading.rest:
             continue
         examples = [text.casefold() for text in draft.table.examples(heading.text)]
+        are_labels = bool(examples) and all(text in labels for text in examples)
         # A bare "Class" is as often 7B as a class of degree.
         is_grade = heading.words != {"class"} or any(
             text in labels or _DEGREE_CLASS.match(text) for text in examples
         )
+        # A number among the marks may be the mark that counts.
+        marks = draft.holding("score")
+        if heading.text in draft.table.numeric and marks and not are_labels:
+            is_grade &= content.distinct([heading.text]) <= _MOST_GRADES
+            is_grade &= not is_like_the_marks(content, heading.text, marks)
         # A grade on each marker's row is that marker's, and not the one awarded.
-        own = (
-            bool(draft.holding("examinee")) and differs_within_examinees(draft, heading.text) > 0.2
-        )
-        if is_grade and not own and not draft.holding("grade"):
-            draft.rules[heading.text] = ColumnRule("grade")
+        if is_grade and examinee and not draft.holding("grade"):
+            several = content.repeats(examinee) * 1.0
+            if np.sum(content.values_for_each(examinee, heading.text) > 1) <= 0.1 * several:
+                draft.rules[heading.text] = ColumnRule("grade")
 
 
 def _by_their_cells(draft: Draft) -> None:
     """Whatever its heading, a column of role words holds roles, and one of posts positions."""
-    stated = Draft(draft.table, draft.exam).rules
     for heading in draft.table.headings[:_MOST_COLUMNS]:
-        if heading.text in stated or heading.kind not in (None, "role", UNRELATED):
+        is_question = heading.kind == "rater" and bool(heading.rest)  # "First or second marker?"
+        if heading.text in draft.stated:
+            continue
+        if heading.kind not in (None, "role", UNRELATED) and not is_question:
             continue
         words = {cell.lower() for cell in draft.table.body[heading.text].unique()[:20]} - {""}
         posts = [parse(f"{word} marker") for word in words if not word.isdigit()]
         if len(words) > 1 and words <= ROLE_WORDS.keys() and not draft.holding("role"):
             draft.rules[heading.text] = ColumnRule("role")
-        elif heading.kind == "role" and posts and all(p.position and not p.rest for p in posts):
+        elif (
+            posts
+            and all(p.position and not p.rest for p in posts)
+            and (
+                heading.kind == "role"
+                or (is_question and all(p.words & ORDINALS.keys() for p in posts))
+            )
+        ):
             draft.rules[heading.text] = ColumnRule("position")
 
 
@@ -68,14 +95,19 @@ def _plainly(draft: Draft, heading: Heading) -> bool:
         return not heading.rest
     if heading.kind == "role" and "role" not in heading.words:  # "Mark type", but not "School type"
         return heading.bare and bool(heading.words & {"mark", "rating", "score", "marking"})
+    if heading.kind == "role":  # a column that says "Student" throughout is about no rating
+        words = {cell.lower() for cell in draft.table.body[heading.text].unique()[:3]}
+        return heading.bare and not words <= _PEOPLE
     return heading.bare
 
 
 def _examinee(draft: Draft) -> None:
     if draft.holding("examinee"):
         return
-    found = [h for h in draft.open if h.kind == "examinee" and h.bare]
-    unknown = [h for h in draft.open if h.kind is None]
+    filled = [h for h in draft.open if (draft.table.body[h.text] != "").any()] or draft.open
+    found = [h for h in filled if h.kind == "examinee" and h.bare]
+    found = found or [h for h in draft.open if h.text.casefold() == "examinee"]
+    unknown = [h for h in filled if h.kind is None]
     found += [h for h in unknown if h.bare and h.is_id and _goes_with(draft, h, found)]
     found = found or [h for h in unknown if h.words - {"id", "no", "number"} == {"script"}]
     names = [h for h in unknown if h.bare and h.is_name]
@@ -91,7 +123,7 @@ def _goes_with(draft: Draft, ids: Heading, names: list[Heading]) -> bool:
         return True
     pairs = draft.table.body[[ids.text, names[0].text]].drop_duplicates()
     one_name_each = not pairs[ids.text].duplicated().any()
-    are_ids = any(re.search(r"\d", cell) for cell in draft.table.examples(names[0].text))
+    are_ids = any(re.fullmatch(r"\S*\d\S*", cell) for cell in draft.table.examples(names[0].text))
     is_better = not are_ids and names[0].text.casefold() != "examinee"
     return is_better and one_name_each and len(pairs) <= 1.25 * pairs[names[0].text].nunique()
 
@@ -111,9 +143,17 @@ def _items(draft: Draft) -> None:
         and not (marks and draft.is_numeric(heading) and not heading.words & {"item", "question"})
     ]
     found = [h for h in found if h.words == {"item"}] or found
+    found = [h for h in found if not (h.is_id and examinee and _names_a_script(draft, h.text))]
     if not examinee and "score" in kinds:  # "Essay ID" may well be the examinee's
         found = [h for h in found if not h.is_id]
     draft.rules |= {heading.text: ColumnRule("item") for heading in found}
+
+
+def _names_a_script(draft: Draft, text: str) -> bool:
+    """As "Paper ID" may: there are several examinees, and no two of them share a value."""
+    examinee = draft.holding("examinee")
+    pairs = draft.table.sample.body[[text, *examinee]].drop_duplicates()
+    return len(pairs[examinee].drop_duplicates()) > 3 and not pairs[text].duplicated().any()
 
 
 def one_of(draft: Draft, what: str, found: list[Heading]) -> Heading:
@@ -126,5 +166,7 @@ def one_of(draft: Draft, what: str, found: list[Heading]) -> Heading:
         cells = draft.table.body[texts].drop_duplicates()
         if what == "objective" or any(cells[text].duplicated().any() for text in texts):
             cause = f"The {what} could be in {named('column', texts)}."
+            # Of two ids for the examinee, the one with more values tells namesakes apart.
+            texts.sort(key=lambda text: -cells[text].nunique() if what == "examinee" else 0)
             raise draft.question(cause, "Which is it?", which_column(what, texts))
     return found[0]

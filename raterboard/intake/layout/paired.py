@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from raterboard.core.exam import ColumnRule
-from raterboard.core.wording import listed, named, quoted
-from raterboard.intake.layout import content
+from raterboard.core.wording import listed, quoted
 from raterboard.intake.layout.draft import Draft, columns_answer
 from raterboard.intake.layout.labels import one_of
 from raterboard.intake.layout.words import Heading
@@ -29,6 +28,25 @@ def rater_columns(draft: Draft, scores: list[Heading]) -> list[Heading]:
     return taken + [h for h in raters if _qualifiers(h) not in map(_qualifiers, taken)]
 
 
+def pair_stated_raters(draft: Draft, scores: list[Heading]) -> list[Heading]:
+    """Several columns that the exam file only calls raters each go with the mark beside them.
+
+    With no such marks, they are parts of one name. Returns the scores that are still open.
+    """
+    raters = [text for text in draft.holding("rater") if draft.rules[text] == ColumnRule("rater")]
+    stated = [text for text in draft.holding("score") if draft.rules[text] == ColumnRule("score")]
+    columns, marks = list(draft.table.body.columns), {*stated, *(score.text for score in scores)}
+    for side in (1, -1) if len(raters) > 1 else ():
+        beside = [columns[(columns.index(text) + side) % len(columns)] for text in raters]
+        if marks.issuperset(beside):
+            for position, (rater, mark) in enumerate(zip(raters, beside, strict=True), start=1):
+                item = draft.exam_item(mark) or ""
+                draft.rules[rater] = ColumnRule("rater", position=str(position))
+                draft.rules[mark] = ColumnRule("score", item, position=str(position))
+            return [score for score in scores if score.text not in beside]
+    return scores
+
+
 def pair_up(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
     stated_scores = draft.score_rules()
     for rule in stated_scores:
@@ -51,23 +69,21 @@ def pair_up(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
             or (s.kind == "score" and not rater)
             or s.role
         ]
-    else:
-        pairs = [(s, rater) for s, rater in pairs if not content.describes_examinee(draft, s)]
     _ask_about_shared_words(draft, pairs)
 
-    rated = [score for score, rater in pairs if rater]
     for score, rater in pairs:
         if rater is None:
-            unpaired(draft, score, rated)
+            unpaired(draft, score)
             continue
         _ask_about_third_marks(draft, score, rater)
         # "Style" in "Style mark" is an item if that rater gives other marks too; "Original" is not.
         serves = sum(other is rater for _, other in pairs)
         several = serves > 1 or bool(rater.rest) or (rater.bare and bool(stated_scores))
-        words = score.rest if score.kind or score.position else score.label
-        item = score.item if not score.rest else words * several
-        if score.kind is None and not (score.item or score.rest or score.position or score.role):
-            item = score.label
+        item = (
+            draft.item_of(score)
+            if several or not score.rest or score.kind != "score"
+            else score.item
+        )
         rule = ColumnRule("score", draft.item_name(item), role=score.role, position=score.position)
         draft.rules[score.text] = rule
         shared = rule.item if rater.item or rater.rest else ""
@@ -173,21 +189,7 @@ def _ask_about_third_marks(draft: Draft, score: Heading, rater: Heading) -> None
     )
 
 
-def unpaired(draft: Draft, score: Heading, others: list[Heading]) -> None:
-    """A mark with no rater: fine if it was agreed, and otherwise to be asked about."""
-    item = {"item": draft.item_name(score.item or score.rest)} if score.item or score.rest else {}
+def unpaired(draft: Draft, score: Heading) -> None:
+    """A mark with no rater is fine if it was agreed. Any other is left to be accounted for."""
     if score.role in ("agreed", "definitive"):
-        draft.rules[score.text] = ColumnRule("score", role=score.role, **item)
-    elif draft.is_numeric(score) and not content.is_worked_out(draft, score, others, within=0.5):
-        answers = [
-            columns_answer(label, {score.text: {"holds": "score", "role": role} | item})
-            for label, role in (
-                ("The mark that the raters agreed", "agreed"),
-                ("An adjudicator's mark, never to be adjusted", "final"),
-            )
-        ]
-        own_item = {"holds": "score", "item": score.label}
-        answers.append(columns_answer("An item of its own", {score.text: own_item}))
-        answers.append(columns_answer("Not a rating: leave it out", {score.text: "ignore"}))
-        cause = f"No column says who gave the marks under {named('column', [score.text])}."
-        raise draft.question(cause, "What are they?", answers)
+        draft.rules[score.text] = ColumnRule("score", draft.item_of(score), role=score.role)

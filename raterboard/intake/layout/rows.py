@@ -1,19 +1,22 @@
 """The rows under a header that are no ratings: totals, the header again, and closing notes."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
-from raterboard.intake.layout.sheets import Layout
+from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import LEVELS
-from raterboard.intake.values import read_numbers
+from raterboard.intake.values import ABSENT, BLANK, read_numbers
 
 _STATISTIC = (
     r"(sub-?)?totals?|sum|means?|averages?|avg|median|mode|range|variance|count|number|highest"
     r"|lowest|m(ax|in)imum|s\.?d\.?|st(andar)?d?\.? ?dev\w*\.?|out of|weight(ing)?s?"
     r"|(max|min)\.? (marks?|scores?|points)|no\.? of \w+|pass mark|marks available"
+    r"|(total )?(points|marks) possible|possible (points|marks|score)|full marks"
 )
 _AROUND = r"grand|overall|class|group|marker|marks?|marked|scores?|scripts|of|all"
-_FOOT = 20  # rows
+_HEAD, _FOOT = 3, 20  # rows
 _MOSTLY = 0.7
 
 Rows = dict[str, list[int]]  # row numbers, by reason
@@ -31,6 +34,7 @@ def rows_to_set_aside(layout: Layout) -> Rows:
     reasons = {
         "a total or an average": totals,
         "the header again": again.index[~_has_number(again)].tolist(),
+        "more of the header": _under_the_header(layout, keys[0], totals),
         "a note": _notes(body.tail(_FOOT).drop(index=totals, errors="ignore"), keys[0], scores),
     }
     return {reason: rows for reason, rows in reasons.items() if rows}
@@ -76,6 +80,29 @@ def _totals(layout: Layout, key: pd.Series) -> list[int]:
     return sorted({*total.index[total], *foot[more]})
 
 
+def _under_the_header(layout: Layout, key: str, totals: list[int]) -> list[int]:
+    """Opening rows with no id like the others', which hold maxima or words in place of marks."""
+    body, scores = layout.table.sample.body, layout.holding("score")[:50]
+    if len(body) <= _HEAD or not scores:
+        return []
+    ids = body[key]
+    are_numbered = ids.str.contains(r"\d").mean() > _MOSTLY
+    marks = np.column_stack([read_numbers(body[text])[0] for text in scores])
+    highest, found = np.nan_to_num(marks[_HEAD:]).max(axis=0), []
+    for row, own, name in zip(body.index[:_HEAD], marks, ids, strict=False):
+        is_odd = not name or name[0] in "{[(" or (are_numbered and not re.search(r"\d", name))
+        cells = body.loc[row, scores].str.lower()
+        has_words = (np.isnan(own) & ~cells.isin([*ABSENT, *BLANK])).any() or not name
+        is_words = np.isnan(own).all() and has_words
+        has_rater = any(body.loc[row, text] for text in layout.holding("rater"))
+        is_maxima = len(scores) > 1 and not has_rater and np.all(own >= highest)
+        if row not in totals:
+            if not (is_odd and (is_words or is_maxima)):
+                break
+            found.append(row)
+    return found
+
+
 def _is_mean_or_sum(layout: Layout) -> bool:
     """Whether the last row, which has no label, is worked out from the rows above."""
     verdicts = []
@@ -96,5 +123,6 @@ def _notes(foot: pd.DataFrame, key: str, scores: list[str]) -> list[int]:
     wordy |= lone & foot[key].str.contains(r"\S+ \S+ \S+ \S+")
     apart = foot.index.to_series().diff().gt(1).cummax() & foot[key].str.contains(r"^$|\s") & lone
     closing = pd.Series(~_has_number(foot[scores[:50]]), foot.index)[::-1].cummin()[::-1]
-    is_id = foot[key].str.fullmatch(r"[\w./-]+")
+    wordy |= ~foot.iloc[:, :50].sum(axis="columns").str.contains(r"[\pL\d]")
+    is_id = foot[key].str.fullmatch(r"[\w./-]*\w[\w./-]*")
     return foot.index[closing & (wordy | apart) & ~is_id].tolist()

@@ -1,6 +1,6 @@
 """The layout of all the tables together: which hold marks, and what their names mean."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -8,75 +8,100 @@ import pandas as pd
 
 from raterboard.core.exam import ColumnRule, Exam, Holds, Names
 from raterboard.core.findings import Answer, Finding, InputError, Problem
-from raterboard.core.wording import named
-from raterboard.intake.layout.columns import map_columns
-from raterboard.intake.layout.draft import Draft, which_column
+from raterboard.core.wording import listed, named, quoted
+from raterboard.intake.layout.columns import propose, settle
+from raterboard.intake.layout.draft import (
+    Draft,
+    column_rules,
+    columns_answer,
+    sheet_address,
+)
+from raterboard.intake.layout.guessing import rater_answers, score_answers
 from raterboard.intake.layout.headed import Setting
 from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.paired import NEEDS_NO_RATER
+from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import is_summary, names_an_item, parse, says_nothing
 from raterboard.intake.values import squeezed
 
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """One table, a rule for each of its headings, and what its sheet's or file's name means."""
-
-    table: Table
-    rules: Mapping[str, ColumnRule]
-    name_is: Names = "nothing"
-
-    def holding(self, what: str) -> list[str]:
-        return [text for text, rule in self.rules.items() if rule.holds == what]
-
-    def source(self, what: str, score: str) -> list[str]:
-        """The columns that give a score column its rater, item, date and so on."""
-        own = self.rules[score]
-        alone = len(self.holding("score")) == 1
-        fitting = {}
-        for text in self.holding(what):
-            rule = self.rules[text]
-            pairs = (rule.item, own.item), (rule.role, own.role), (rule.position, own.position)
-            # A rater's column serves only the marks of its own position and role.
-            exact = (
-                what != "rater" or alone or (rule.role, rule.position) == (own.role, own.position)
-            )
-            if exact and all(theirs in ("", ours) for theirs, ours in pairs):
-                fitting[text] = sum(bool(theirs) for theirs, _ in pairs)
-        return [text for text, detail in fitting.items() if detail == max(fitting.values())]
+_MOST_ROUNDS = 8
+_NAME_KEYS = "sheets_are", "headings_are"
 
 
 @dataclass(frozen=True)
 class Layouts:
-    """`layouts` holds a best effort for the tables in `problems` too, for the user to correct."""
+    """Where there are `problems`, `layouts` is what their first answers would give."""
 
     layouts: tuple[Layout, ...]
     problems: tuple[Problem, ...]
     findings: tuple[Finding, ...]
+    derived: frozenset[str] = frozenset()  # headings of columns that follow from the marks
 
 
 def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
-    """What each table holds: as the exam file says, or else as its headings and cells show."""
+    """What each table holds: as the exam file says, or else as its headings and cells show.
+
+    One answer can raise the next question. So that all are asked together, the work goes on as if
+    each had been given its first answer.
+    """
+    asked: dict[tuple[object, ...], Problem] = {}
+    for _ in range(_MOST_ROUNDS):
+        found = _lay_out(tables, exam)
+        for problem in found.problems:
+            asked.setdefault(_subject(problem), problem)
+        supposed = _as_if_answered(exam, found.problems)
+        if supposed == exam:
+            break
+        exam = supposed
+    return replace(found, problems=tuple(asked.values()))
+
+
+def _subject(problem: Problem) -> tuple[object, ...]:
+    """Sheets of one shape raise the same question, with other examples. It is asked once."""
+    columns = frozenset(column_rules(problem.answers[0])) if problem.answers else None
+    return columns or problem.cause, problem.remedy
+
+
+def _as_if_answered(exam: Exam, problems: Sequence[Problem]) -> Exam:
+    files = exam.files
+    for answer in (problem.answers[0] for problem in reversed(problems) if problem.answers):
+        names = {key: answer.settings[key] for key in _NAME_KEYS if key in answer.settings}
+        files = replace(files, columns={**files.columns, **column_rules(answer)}, **names)
+    return replace(exam, files=files)
+
+
+def _lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
     saved = [_saved(table) for table in tables if table.grid.is_saved]
     tables = [table for table in tables if not table.grid.is_saved]
     skipped = {table: why for table in tables if (why := _why_skipped(table, tables, exam))}
     tables = [table for table in tables if table not in skipped]
     shapes = {table: _shape(table, exam) for table in tables}
     with_raters = [t for t in tables if any(h.kind == "rater" for h in t.headings)]
-    layouts, problems = [], list[Problem]()
+    by_headings: dict[tuple[str, ...], list[Table]] = {}
+    for table in tables:
+        by_headings.setdefault(tuple(table.body.columns), []).append(table)
+    layouts, problems, derived = [], list[Problem](), list[str]()
     for table in tables:
         alike = [other for other in tables if shapes[other] == shapes[table]]
-        draft = Draft(table, exam)
         could_be = "raters" if table.title_rater else _names_could_be(alike, exam)
+        elsewhere = any(other is not table for other in with_raters)
+        needs_marks = table in with_raters or len(alike) == len(tables)
+        same = by_headings[tuple(table.body.columns)]
+        twins = [other for other in same if other is not table]
+        draft = Draft(_own_rows(table, exam), exam, twins, is_first=table is same[0])
         try:
-            setting = Setting(could_be, any(other is not table for other in with_raters))
-            layouts.append(
-                _with_raters(draft, Layout(table, map_columns(draft, setting)), could_be)
+            _check_rows_are_left(draft, table)
+            propose(draft, Setting(could_be, elsewhere, needs_marks))
+            name_is = _find_raters(
+                draft, could_be, needs_marks and len(tables) + len(saved) == len(alike)
             )
+            layouts.append(Layout(draft.table, settle(draft), name_is))
         except InputError as error:
-            problems += error.problems
+            draft.questions += error.problems
             ignored = dict.fromkeys(table.body.columns, ColumnRule("ignore"))
             layouts.append(Layout(table, ignored | draft.rules))
+        problems += draft.questions
+        derived += draft.derived
     if not problems:
         try:
             layouts = _with_items(layouts, exam)
@@ -85,9 +110,12 @@ def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
     findings = [
         Finding("sheet-skipped", f"{t.place} was not read, as {w}.") for t, w in skipped.items()
     ]
-    # Sheets of one shape raise the same question, which is asked once.
-    asked = {(problem.cause, problem.remedy): problem for problem in reversed(problems)}
-    return Layouts((*saved, *layouts), tuple(reversed(asked.values())), tuple(findings))
+    if derived:
+        text = (
+            f"The numbers under {named('column', dict.fromkeys(derived), 12)} follow from the marks"
+        )
+        findings.append(Finding("columns-derived", f"{text}, so they are not counted again."))
+    return Layouts((*saved, *layouts), tuple(problems), tuple(findings), frozenset(derived))
 
 
 def _saved(table: Table) -> Layout:
@@ -95,6 +123,32 @@ def _saved(table: Table) -> Layout:
     plain = {holds: ColumnRule(holds) for holds in get_args(Holds)}
     texts = [text for text in table.body.columns if text != "letter" or "score" not in table.body]
     return Layout(table, {text: plain.get(text, plain["detail"]) for text in texts})
+
+
+def _own_rows(table: Table, exam: Exam) -> Table:
+    """Without the rows that belong to other sittings."""
+    for text, rule in Draft(table, exam).rules.items():
+        if rule.only:
+            table = table.only(text, rule.only)
+    return table
+
+
+def _check_rows_are_left(draft: Draft, whole: Table) -> None:
+    """Last year's settings may ask for last year's rows."""
+    if draft.table.body.empty and not whole.body.empty:
+        wanted = {text: rule.only for text, rule in draft.rules.items() if rule.only}
+        found = whole.body[list(wanted)].drop_duplicates().head(12).to_dict("records")
+        answers = [
+            columns_answer(
+                f"Read the rows with {listed(row.values(), show=quoted)}",
+                {str(text): {"holds": "ignore", "only": value} for text, value in row.items()},
+            )
+            for row in found
+        ]
+        cause = (
+            f"No row has {listed(wanted.values(), show=quoted)} under {named('column', wanted)}."
+        )
+        raise draft.question(cause, "Which rows are to be read?", answers)
 
 
 def _kinds(table: Table, exam: Exam) -> set[str]:
@@ -110,7 +164,9 @@ def _why_skipped(table: Table, tables: Sequence[Table], exam: Exam) -> str | Non
     grid = table.grid
     if grid.workbook is None:
         return None
-    if squeezed(grid.name) in map(squeezed, exam.files.skip_sheets):
+    if {squeezed(grid.name), squeezed(sheet_address(grid))} & set(
+        map(squeezed, exam.files.skip_sheets)
+    ):
         return "the settings say so"
     if grid.hidden:
         return "it is hidden"
@@ -152,8 +208,9 @@ def _are_items(names: Sequence[str], exam: Exam) -> bool:
     return all(names_an_item(name) or squeezed(name) in items for name in names)
 
 
-def _with_raters(draft: Draft, layout: Layout, could_be: Names | None) -> Layout:
-    """Every score needs a rater: in a column, in its heading, or in the sheet's name."""
+def _find_raters(draft: Draft, could_be: Names | None, is_alone: bool) -> Names:
+    """What the sheet's name is. A score needs a rater: in a column, its heading or that name."""
+    layout = Layout(draft.table, dict(draft.rules))
     nameless = []
     for text in layout.holding("score"):
         rule = layout.rules[text]
@@ -161,21 +218,21 @@ def _with_raters(draft: Draft, layout: Layout, could_be: Names | None) -> Layout
         if not has_rater and draft.exam.rules(rule.item).adjust:
             nameless.append(text)
     useful = any(map(layout.holding, ("score", "objective", "centre", "grade")))
-    if not useful and layout.holding("rater") and not layout.table.body.empty:
-        cause = f"No column holds scores. There are {named('column', layout.rules, 12)}."
-        answers = which_column("score", layout.holding("ignore"))
+    lacks_marks = (
+        not layout.holding("score") if is_alone else layout.holding("rater") and not useful
+    )
+    if lacks_marks and not layout.table.body.empty and (answers := score_answers(draft)):
+        cause = (
+            f"No column holds scores. There are {named('column', layout.table.body.columns, 12)}."
+        )
         raise draft.question(cause, "Which one does?", answers)
     if not nameless or layout.table.body.empty:
-        return layout
+        return "nothing"
     if could_be == "raters":
-        return replace(layout, name_is="raters")
+        return "raters"
     if layout.holding("role") or not draft.exam.rules(layout.table.grid.name).adjust:
-        return layout  # each row says for itself whether it needs a rater
-    grid = layout.table.grid
-    answers = which_column("rater", layout.holding("ignore"))
-    if grid.name:
-        label = f"The {'sheet' if grid.workbook else 'file'}'s name is the rater"
-        answers.insert(0, Answer(label, {"sheets_are": "raters"}))
+        return "nothing"  # each row says for itself whether it needs a rater
+    answers = rater_answers(draft, nameless)
     if items := [layout.rules[text].item for text in nameless if layout.rules[text].item]:
         unadjusted = {"items": {item: {"adjust": False} for item in items}}
         answers.append(Answer("These marks have no rater, and are not to be adjusted", unadjusted))

@@ -1,6 +1,7 @@
 """The words that boards use in headings and sheet names."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 DERIVED, UNRELATED = "derived", "unrelated"
@@ -11,17 +12,28 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Words that propose what a column is, where it is no part of a rating. Its cells then decide.
+REMARKS = _words("comment comments note notes feedback remarks signature")
+MEASURES = _words("count words duration seconds minutes time order")
+FACTS = (
+    _words(
+        "title topic email birth dob age year gender sex group cohort team room seat batch session "
+        "status programme program course phone credits"
+    )
+    | MEASURES
+)
+DEDUCTIONS = _words("penalty penalties deduction deductions")
+ATTEMPTS = _words("attempt resit retake")
+CHANGES_MARKS = DEDUCTIONS | ATTEMPTS | _words("late lateness bonus adjustment extension")
+SITTINGS = _words("subject exam module unit series sitting")
+
 # The first kind with a word in the heading wins: "Marker comments" are comments.
 _KINDS = {
-    UNRELATED: _words(
-        "comment comments note notes feedback remarks title topic email birth dob age year gender "
-        "sex group cohort team room seat batch session status programme program course "
-        "signature phone count words duration seconds minutes time order penalty late deduction "
-        "bonus adjustment attempt extension resit credits"
-    ),
+    UNRELATED: REMARKS | FACTS | CHANGES_MARKS,
     DERIVED: _words(
         "average avg ave mean total sum overall difference diff gap discrepancy spread range rank "
-        "percent percentage max maximum min minimum sd median weight weighted scaled adjusted"
+        "percent percentage max maximum min minimum sd median weight weighted scaled adjusted "
+        "possible subtotal"
     ),
     "date": _words("date timestamp datetime day when"),
     "objective": _words("objective mcq mc multiple"),
@@ -31,8 +43,8 @@ _KINDS = {
     "score": _words("score scores mark marks points rating ratings"),
     "grade": _words("grade class classification band result outcome"),
     "rater": _words(
-        "rater marker examiner reader judge grader assessor scorer reviewer teacher tutor "
-        "supervisor moderator adjudicator checker remarker by"
+        "rater marker examiner reader judge grader assessor scorer reviewer evaluator teacher "
+        "tutor supervisor moderator adjudicator checker remarker by"
     ),
     "examinee": _words(
         "examinee candidate cand student pupil learner testee participant applicant person "
@@ -47,7 +59,7 @@ _IDS = _words("id no nr num number code ref reference identifier")
 _NAMES = _words("name surname forename lastname firstname initials")
 ALSO_NAMES = _words("max min sd id no nr mc day mark marks sum band")  # or initials
 _FILLER = _words(
-    "of the s raw original awarded given marked rated marking choice on at degree exam full"
+    "of the s raw original awarded given marked rated marking choice on at degree exam full user"
 )
 _ROLES = {
     "agreed": "agreed", "consensus": "agreed", "final": "final", "adjudicated": "final",
@@ -74,11 +86,11 @@ _ITEM = re.compile(
 )
 _SCALE = re.compile(
     r"[(\[][^)\]]*(?:out of|max|%|/|\d ?(?:marks|points|[-–] ?\d)|\d\d)[^)\]]*[)\]]"
-    r"|out of \d+|/ ?\d\d+\s*$",
+    r"|out of \d+|from \d+ to \d+|/ ?\d\d+\s*$|<[^<>]*\d[^<>]*>|\|\d+\s*$",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"\d+(?:st|nd|rd|th)\b|\d+|[^\W\d_]+(?:['’-](?!s\b)[^\W\d_]+)*")
-_CAMEL = re.compile(r"(?<=[a-z]{3})(?=[A-Z])")
+_CAMEL = re.compile(r"(?<=[a-z]{3})(?=[A-Z])|(?<=By)(?=[A-Z])")
 _DEFAULT_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|blad|foglio|data|marks)?[ _(]*\d*\)?")
 
 
@@ -109,7 +121,26 @@ class Heading:
     @property
     def label(self) -> str:
         """The heading without any note of its scale."""
-        return _SCALE.sub("", self.text).strip() or self.text
+        return " ".join(_SCALE.sub("", self.text).split()) or self.text
+
+    @property
+    def item_label(self) -> str:
+        """The heading as an item's name: all of it, less its scale and words such as "mark 2"."""
+        if self.kind != "score" and not (self.position or self.role):
+            return self.label
+        if not self.rest:
+            return self.item
+        drop = _KINDS["score"] | _KINDS["rater"] | _POSTS | ORDINALS.keys() | _ROLES.keys()
+        drop |= set(self.position.split())
+        kept = []
+        for piece in re.split(
+            r"([\s_]+)", self.label.replace(self.item, "\0") if self.item else self.label
+        ):
+            if piece.strip("()[]:-/").casefold() not in drop:
+                kept.append(piece)
+        name = " ".join("".join(kept).replace("\0", self.item).split()).strip(" _-:/")
+        # Where the words are run together, as in StyleScore, only the unknown ones can be kept.
+        return name if name != self.label else f"{self.item} {self.rest}".strip()
 
 
 def parse(text: str) -> Heading:
@@ -118,10 +149,11 @@ def parse(text: str) -> Heading:
     item = plain[found.start() : found.end()] if found else ""
     if found:
         plain = f"{plain[: found.start()]} {plain[found.end() :]}"
+    plain = _CAMEL.sub(" ", plain.replace("_", " "))
     plain = re.sub(r"(?i)\b(re)-(?=mark)|\b(first|last)[- ](?=name)", r"\1\2", plain)
     plain = re.sub(r"(?i)^m([1-4])\b", r"marker \1", plain)
     plain = re.sub(r"(?i)\bmoderat(ed|ion)\b", "moderator", plain)
-    typed = _TOKEN.findall(_CAMEL.sub(" ", plain.replace("-choice", " choice")))
+    typed = _TOKEN.findall(plain.replace("-choice", " choice"))
     words = [token.casefold() for token in typed]
     kind = next((kind for kind, known in _KINDS.items() if known & set(words)), None)
     if kind is None and "%" in plain and not item:
@@ -130,7 +162,8 @@ def parse(text: str) -> Heading:
         kind = "score"
     if kind is None and words in (["marked", "on"], ["marked", "at"], ["rated", "on"]):
         kind = "date"
-    role = next((_ROLES[word] for word in words if word in _ROLES and kind != "item"), "")
+    roles = [_ROLES[word] for word in words if word in _ROLES and kind != "item"]
+    role = "agreed" if "agreed" in roles else next(iter(roles), "")
 
     positions, rest = [], []
     for token, word in zip(typed, words, strict=True):
@@ -150,6 +183,16 @@ def parse(text: str) -> Heading:
 def names_an_item(text: str) -> bool:
     heading = parse(text)
     return bool(heading.item or heading.kind == "item" or heading.words & _CRITERIA)
+
+
+def own_parts(texts: Sequence[str]) -> list[str]:
+    """Each text without the words that all of them start or end with: Ng, in "Essay - Ng"."""
+    split = [text.split() for text in texts]
+    for end in (0, -1):
+        while all(len(words) > 1 and words[end] == split[0][end] for words in split):
+            split = [words[1:] if end == 0 else words[:-1] for words in split]
+    parts = [" ".join(words) for words in split]
+    return parts if len(set(parts)) == len(texts) > 1 else list(texts)
 
 
 def says_nothing(sheet_name: str) -> bool:

@@ -1,0 +1,198 @@
+"""Questions about single columns. The likely answer comes first, and every possible one follows."""
+
+import numpy as np
+
+from raterboard.core.exam import ColumnRule
+from raterboard.core.findings import Answer
+from raterboard.core.wording import listed, named, quoted
+from raterboard.intake.layout import words
+from raterboard.intake.layout.content import Content, correlation, row_means
+from raterboard.intake.layout.draft import columns_answer
+from raterboard.intake.layout.verifying import is_like_the_marks
+from raterboard.intake.layout.words import DERIVED, Heading
+
+_FREE = ColumnRule("ignore"), ColumnRule("detail")
+_MOST_VALUES = 12  # that are offered as the sitting to read
+
+
+def ask_about_namesakes(content: Content, heading: Heading) -> None:
+    draft, text = content.draft, heading.text
+    examinee = draft.holding("examinee")
+    pairs = content.with_examinees(text)
+    who = pairs[pairs.duplicated(examinee)].iloc[0]
+    values = pairs.loc[(pairs[examinee] == who[examinee]).all(axis="columns"), text]
+    apart = dict.fromkeys(examinee, "detail") | {text: "examinee"}
+    if not (content.filled(text).all() and not pairs[text].duplicated().any()):
+        apart = dict.fromkeys([*examinee, text], "examinee")
+    draft.ask(
+        f"Examinee {quoted(' '.join(who[examinee]))} has more than one value under {quoted(text)}: "
+        f"{listed(values, show=quoted)}.",
+        "Is that one person or several?",
+        [
+            columns_answer(f"Several people, whom {quoted(text)} tells apart", apart),
+            columns_answer("One person, with several attempts", {text: "attempt"}),
+            columns_answer("One person, whose marks all count", {text: "ignore"}),
+        ],
+    )
+
+
+def ask_about_parts(content: Content, heading: Heading) -> None:
+    draft, text = content.draft, heading.text
+    values = content.whole[text].value_counts().index.drop("", errors="ignore")[:_MOST_VALUES]
+    only = [
+        columns_answer(
+            f"Different sittings: read only the rows with {quoted(value)}",
+            {text: {"holds": "ignore", "only": value}},
+        )
+        for value in values
+    ]
+    attempts = [columns_answer("Attempts, such as a resit", {text: "attempt"})]
+    items = [columns_answer("Different essays or questions", {text: "item"})]
+    posts = [columns_answer("First and second marker, or the like", {text: "position"})]
+    nothing = [columns_answer("Nothing that matters", {text: "ignore"})]
+
+    essay = [*draft.holding("examinee"), *draft.holding("item")]
+    parts = content.values_for_each(essay, text, blanks_count=True)
+    cell_words = {word for value in values for word in value.casefold().split()}
+    if (heading.words | cell_words) & words.ATTEMPTS:
+        likely = attempts + only + items + posts + nothing
+    elif heading.words & {*words.SITTINGS, "year", "session", "course"}:
+        likely = only + items + attempts + posts + nothing
+    elif len(values) > parts.max(initial=0) + 2:
+        likely = nothing + items + attempts + only + posts
+    elif np.mean(parts > 1) < 0.5:
+        likely = attempts + nothing + only + items + posts
+    elif content.repeats([*essay, *draft.holding("rater")]) or content.repeats([*essay, text]):
+        likely = items + attempts + only + posts + nothing
+    else:
+        likely = posts + items + nothing + attempts + only
+    draft.ask(
+        f"The rows differ under {quoted(text)}: {listed(values[:3], show=quoted)}.",
+        "What does that column tell apart?",
+        likely,
+    )
+
+
+def ask_about_numbers(content: Content, heading: Heading) -> None:
+    draft, text = content.draft, heading.text
+    answers = _meanings(content, heading)
+    order = [key for key in [*_likely(content, heading), *answers] if key in answers]
+    examples = listed(draft.table.examples(text), show=quoted)
+    if text in draft.table.unnamed:
+        cause = f"{text} holds numbers, such as {examples}, but has no heading."
+    elif heading.kind == DERIVED and draft.holding("score"):
+        marks = named("column", draft.holding("score"), 4)
+        cause = f"The numbers under {quoted(text)} do not follow from {marks} on every row."
+    else:
+        cause = f"The numbers under {quoted(text)}, such as {examples}, could bear on a grade."
+    draft.ask(cause, "What are they?", [answers[key] for key in dict.fromkeys(order)])
+
+
+def _meanings(content: Content, heading: Heading) -> dict[str, Answer]:
+    """Everything that the column could be in this table, by a key."""
+    draft, text, label = content.draft, heading.text, heading.item_label or heading.label
+    scores, examinee = draft.score_rules(), draft.holding("examinee")
+    items = list(dict.fromkeys(rule.item for rule in scores))
+    own_item = draft.item_of(heading) if len(items) > 1 else next(iter(items), "")
+    of_item = {"item": own_item} if own_item else {}
+    offered: dict[str, tuple[str, str | dict[str, str]]] = {}
+    if not scores or own_item in items:
+        mark = {"holds": "score"} | of_item
+        offered["agreed"] = "The mark that the raters agreed", mark | {"role": "agreed"}
+        offered["final"] = (
+            "A final mark, which replaces the others and is never adjusted",
+            mark | {"role": "final"},
+        )
+    if any(rule.rater for rule in scores):
+        offered["rater"] = "One more rater's marks", {"holds": "score", "rater": heading.label}
+    elif any(rule.examinee for rule in scores):
+        offered["examinee"] = "One more examinee's marks", {"holds": "score", "examinee": text}
+    elif len(draft.holding("rater")) == 1 or not draft.holding("rater"):
+        offered["item"] = "An item of its own, by the same rater", {"holds": "score", "item": label}
+    part = {"holds": "score", "item": label, "role": "final"}
+    offered["part"] = "A further part of the total, which has no rater", part
+    if len(scores) == 1:
+        (first,) = draft.holding("score")
+        offered["fallback"] = (
+            f"An automatic mark, which counts where there is none under {quoted(first)}",
+            {"holds": "score", "role": "final", "unless": first} | of_item,
+        )
+    if examinee and content.follows_from([*examinee, *draft.holding("attempt")], text):
+        if not draft.holding("objective"):
+            offered["objective"] = "The examinee's objective score", "objective"
+        offered["detail"] = "A fact about the examinee, which changes no grade", "detail"
+    if examinee:
+        offered["deduction"] = "Points to take off the examinee's total", "deduction"
+        offered["attempt"] = "The number of the attempt", "attempt"
+    offered["ignore"] = "Nothing that counts: leave it out", "ignore"
+    answers = {key: columns_answer(says, {text: rule}) for key, (says, rule) in offered.items()}
+
+    if scores and examinee and not draft.holding("item"):
+        alone = dict.fromkeys(draft.holding("score"), "ignore") | {text: "score"}
+        if len(draft.holding("rater")) <= 1 and not any(rule.rater for rule in scores):
+            answers["instead"] = columns_answer("The rater's only mark that counts", alone)
+    if beside := _rater_beside(content, text):
+        position = str(len(draft.holding("rater")) + 1)
+        answers["paired"] = columns_answer(
+            f"Further marks, by the rater under {quoted(beside)}",
+            {
+                beside: {"holds": "rater", "position": position},
+                text: {"holds": "score", "position": position} | of_item,
+            },
+        )
+    return answers
+
+
+def _rater_beside(content: Content, text: str) -> str | None:
+    """The unused column of words just before this one, if it is filled on the same rows."""
+    draft, columns = content.draft, list(content.sample.columns)
+    before = columns[max(columns.index(text) - 1, 0)]
+    is_free = before not in draft.stated and draft.rules.get(before, None) in (None, *_FREE)
+    if not is_free or before in draft.table.numeric or not content.repeats([before]):
+        return None
+    return before if (content.filled(before) == content.filled(text)).mean() > 0.9 else None
+
+
+def _likely(content: Content, heading: Heading) -> list[str]:
+    """Keys of `_meanings`, the likeliest first, going by the heading's words and by the cells."""
+    draft, text = content.draft, heading.text
+    marks, own = draft.holding("score"), content.numbers(text)
+    if heading.words & words.DEDUCTIONS:
+        return ["deduction", "ignore"]
+    if heading.words & words.ATTEMPTS:
+        return ["attempt", "ignore"]
+    if heading.words & words.CHANGES_MARKS or text in draft.table.unnamed:
+        return ["ignore"]
+    if not marks:
+        return ["objective" if heading.kind == "score" else "detail", "ignore"]
+    given = content.matrix(marks[:60])
+    mean, has_mark = row_means(given), np.nan_to_num(own) != 0
+    if has_mark.any() and np.isnan(mean[has_mark]).mean() > 0.9:
+        return ["fallback", "part"] if heading.kind == "score" else ["detail", "ignore"]
+    is_like = is_like_the_marks(content, text, marks)
+    with_marks = correlation(own, mean)
+    beside = _rater_beside(content, text)
+    raters = {name for column in draft.holding("rater") for name in content.sample[column]}
+    if beside and is_like and len(raters & set(content.sample[beside])) > 1:
+        return ["paired"]
+    is_own = bool(draft.holding("examinee")) and content.follows_from(
+        draft.holding("examinee"), text
+    )
+    has_several = len({(rule.rater, rule.position) for rule in draft.score_rules()}) > 1
+    has_several |= (
+        bool(draft.holding("examinee")) and content.repeats(draft.holding("examinee")) > 0
+    )
+    is_close = is_like and (with_marks is None or with_marks > 0.75)
+    if heading.role or (
+        is_own and has_several and is_close and heading.kind in ("score", "grade", DERIVED)
+    ):
+        return ["agreed", "final", "ignore"]
+    if heading.kind in (DERIVED, "grade"):
+        return (
+            ["item", "ignore"] if is_like and heading.words & {"range", "overall"} else ["ignore"]
+        )
+    if is_like and (with_marks is None or with_marks > 0.25):
+        return ["rater", "examinee", "item", "agreed"]
+    if is_own and with_marks is not None and with_marks > 0.4:
+        return ["objective", "detail"]
+    return ["detail", "ignore"]

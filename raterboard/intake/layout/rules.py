@@ -1,0 +1,43 @@
+"""One table with a rule for each of its columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from raterboard.core.caches import cached_property
+from raterboard.core.exam import ColumnRule, Names
+from raterboard.intake.layout.header import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """One table, a rule for each of its headings, and what its sheet's or file's name means."""
+
+    table: Table
+    rules: Mapping[str, ColumnRule]
+    name_is: Names = "nothing"
+
+    def holding(self, what: str) -> list[str]:
+        return self._headings.get(what, [])
+
+    @cached_property
+    def _headings(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for text, rule in self.rules.items():
+            found.setdefault(rule.holds, []).append(text)
+        return found
+
+    def source(self, what: str, score: str) -> list[str]:
+        """The columns that give a score column its rater, item, date and so on."""
+        own = self.rules[score]
+        alone = len(self.holding("score")) == 1
+        fitting = {}
+        for text in self.holding(what):
+            rule = self.rules[text]
+            pairs = (rule.item, own.item), (rule.role, own.role), (rule.position, own.position)
+            # A rater's column serves only the marks of its own position and role.
+            exact = (
+                what != "rater" or alone or (rule.role, rule.position) == (own.role, own.position)
+            )
+            if exact and all(theirs in ("", ours) for theirs, ours in pairs):
+                fitting[text] = sum(bool(theirs) for theirs, _ in pairs)
+        return [text for text, detail in fitting.items() if detail == max(fitting.values())]

@@ -1,0 +1,174 @@
+"""The columns that the headings proposed as marks, checked against their cells."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from raterboard.intake.layout.content import Content, correlation, row_means
+from raterboard.intake.layout.derived import is_derived
+from raterboard.intake.layout.draft import Draft
+from raterboard.intake.layout.rules import Layout
+from raterboard.intake.layout.words import Heading, names_an_item
+from raterboard.intake.values import BLANK
+
+LEAST_REPEATS = 6  # second ratings, after which a column that never differs is no rating
+_LEAST_ROWS = 5
+_MOST_CHECKED = 60  # columns; among hundreds of raters or examinees, the strays sit at the ends
+
+
+def drop_what_is_no_mark(content: Content) -> None:
+    """A column that fails loses its rule, and so has to be accounted for in some other way."""
+    draft = content.draft
+    proposed = [
+        heading
+        for heading in draft.table.headings
+        if heading.text not in draft.stated
+        and heading.text in draft.rules
+        and draft.rules[heading.text].holds == "score"
+        and heading.text in draft.table.numeric
+    ]
+    if len(proposed) > _MOST_CHECKED:
+        proposed = [*proposed[:4], *proposed[-8:]]
+    for check in (
+        _is_the_same_for_all,
+        _is_a_total,
+        _is_a_copy,
+        _has_no_item,
+        _is_nobodys,
+        _is_unlike_the_marks,
+    ):
+        for heading in reversed(proposed):
+            others = [text for text in draft.holding("score") if text != heading.text]
+            if others and heading.text in draft.rules and check(content, heading, others):
+                del draft.rules[heading.text]
+    # "Manual" in "Manual score" named an item only while there was another score beside it.
+    left = [heading for heading in proposed if heading.text in draft.rules]
+    if len(draft.holding("score")) == len(left) == 1 < len(proposed) and left[0].kind == "score":
+        rule = draft.rules[left[0].text]
+        draft.rules[left[0].text] = replace(rule, item=draft.item_name(left[0].item))
+
+
+def is_like_the_marks(content: Content, text: str, marks: list[str]) -> bool:
+    """Whether a column's numbers lie among the marks, and differ between raters as marks do."""
+    own, given = content.numbers(text), content.matrix(marks[:_MOST_CHECKED])
+    own, given = own[~np.isnan(own)], given[~np.isnan(given)]
+    if not len(own) or not len(given) or never_differs(content, text):
+        return False
+    room = np.ptp(given) / 2 + 1
+    return bool(
+        given.min() <= np.median(own) <= given.max()
+        and given.min() - room <= own.min() < own.max() <= given.max() + room
+        and np.mean(own == 0) <= 0.3 + np.mean(given == 0)
+    )
+
+
+def never_differs(content: Content, text: str) -> bool:
+    """Whether the raters of an essay always have the same number here, over enough essays."""
+    draft = content.draft
+    essay = [*draft.holding("examinee"), *draft.holding("item")]
+    if not draft.holding("examinee") or not draft.holding("rater"):
+        return False
+    rows = content.sample[content.sample[text] != ""]
+    repeats = int(rows.duplicated(essay).sum())
+    return repeats >= LEAST_REPEATS and int(rows.duplicated([*essay, text]).sum()) == repeats
+
+
+def _is_vouched_for(draft: Draft, heading: Heading) -> bool:
+    """By the exam file, or by a heading that can hardly be anything but a mark's."""
+    is_rater = heading.kind == "rater"
+    named = heading.item or draft.exam_item(heading.label)
+    return bool(heading.kind == "score" or is_rater or named or heading.label != heading.text)
+
+
+def _has_own_rater(draft: Draft, heading: Heading) -> bool:
+    layout = Layout(draft.table, draft.rules)
+    own = layout.source("rater", heading.text)
+    others = (text for text in layout.holding("score")[:_MOST_CHECKED] if text != heading.text)
+    return bool(own) and all(layout.source("rater", text) != own for text in others)
+
+
+def _is_the_same_for_all(content: Content, heading: Heading, others: list[str]) -> bool:
+    """For every examinee, or from every rater of an essay while the other marks differ."""
+    draft = content.draft
+    if _is_vouched_for(draft, heading) or _has_own_rater(draft, heading):
+        return False
+    own = content.numbers(heading.text)
+    is_everywhere = len(own) >= _LEAST_ROWS and not np.isnan(own).any()
+    if is_everywhere and not np.ptp(own) and not draft.rules[heading.text].rater:
+        return not names_an_item(heading.text)
+    if not never_differs(content, heading.text):
+        return False
+    return not all(never_differs(content, text) for text in others[:_MOST_CHECKED])
+
+
+def _is_a_total(content: Content, heading: Heading, others: list[str]) -> bool:
+    draft, rule = content.draft, content.draft.rules[heading.text]
+    is_named = heading.item or heading.kind == "rater" or draft.exam_item(heading.label)
+    if rule.role or rule.examinee or is_named or len(others) < 2 or _has_own_rater(draft, heading):
+        return False
+    given = content.matrix(others[:_MOST_CHECKED])
+    # Where the other marks agree, anybody's would pass for their mean.
+    differ = np.nansum(np.abs(given - row_means(given)[:, None]), axis=1) > 0
+    is_tested = np.sum(differ & ~np.isnan(content.numbers(heading.text))) >= 3
+    return bool(is_tested and is_derived(content, heading, others))
+
+
+def _is_a_copy(content: Content, heading: Heading, others: list[str]) -> bool:
+    """Of an earlier mark by the same rater, as it stands or as a percentage."""
+    draft, rule = content.draft, content.draft.rules[heading.text]
+    is_named = heading.item or rule.role or rule.rater or draft.exam_item(heading.label)
+    if heading.kind != "score" or is_named or _has_own_rater(draft, heading):
+        return False
+    own = content.numbers(heading.text)
+    if np.sum(~np.isnan(own)) < 20 or len(np.unique(own)) < 6:
+        return False
+    return any(is_derived(content, heading, [text]) for text in others[:8])
+
+
+def _has_no_item(content: Content, heading: Heading, others: list[str]) -> bool:
+    """An agreed or final mark settles other marks. On an item of its own it would add to them."""
+    rules = content.draft.rules
+    own = rules[heading.text]
+    first_marks = {rules[text].item for text in others if not rules[text].role}
+    return own.role in ("agreed", "final") and bool(first_marks) and own.item not in first_marks
+
+
+def _is_nobodys(content: Content, heading: Heading, others: list[str]) -> bool:
+    """Its marks are on the rows that name no rater, as a machine's are."""
+    raters = Layout(content.table, content.draft.rules).source("rater", heading.text)
+    given = np.nan_to_num(content.numbers(heading.text)) != 0
+    if not raters or given.sum() < 3:
+        return False
+    return bool(content.sample.loc[given, raters[0]].str.lower().isin(BLANK).mean() > 0.9)
+
+
+def _is_unlike_the_marks(content: Content, heading: Heading, others: list[str]) -> bool:
+    """Far outside their range, or unrelated to marks that go closely with each other."""
+    draft = content.draft
+    if _is_vouched_for(draft, heading) or _has_own_rater(draft, heading):
+        return False
+    own, given = content.numbers(heading.text), content.matrix(others[:_MOST_CHECKED])
+    both = ~np.isnan(own) & (~np.isnan(given)).any(axis=1)
+    if not both.any():
+        return False
+    low, high, middle = np.nanmin(given), np.nanmax(given), np.median(own[both])
+    is_item = bool(draft.rules[heading.text].item) and not draft.rules[heading.text].rater
+    if is_item and names_an_item(heading.text):
+        return False
+    if is_item:  # items can have scales of their own, within reason
+        if middle > 10 * max(high, 2) or np.mean(own[both] == 0) > 0.5 + np.mean(given == 0):
+            return True
+    elif (
+        np.sum(~np.isnan(given)) >= 6
+        and not low - (high - low) / 2 <= middle <= high + (high - low) / 2
+    ):
+        return True
+    with_others = correlation(own, row_means(given), least=12)
+    if with_others is None or with_others > 0.25 or len(others) < 2:
+        return False
+    among = [
+        correlation(given[:, n], row_means(np.delete(given, n, axis=1)))
+        for n in range(min(given.shape[1], 8))
+    ]
+    known = [each for each in among if each is not None]
+    return bool(known and np.median(known) > with_others + max(0.45, 3 / np.sqrt(both.sum())))
