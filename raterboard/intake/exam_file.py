@@ -127,6 +127,8 @@ def exam_settings(rules: Any) -> dict[str, Any]:
         for name in keys_of(section)
         if getattr(rules, name) != getattr(default, name)
     }
+    if isinstance(rules, ColumnRule):  # what a column holds is always stated
+        stated = {"holds": rules.holds} | stated
     files: dict[str, Any] = stated.pop("files", {})
     return stated | files
 

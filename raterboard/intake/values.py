@@ -23,6 +23,7 @@ ROLE_WORDS = {role.name.lower(): role for role in Role} | {
     "adjudicated": Role.FINAL,
 }
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?"
+LIKE_A_NUMBER = r"[+−-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)? ?(%|/ ?[0-9]+)?"
 _DECIMAL_COMMA = r"[+-]?[0-9]*,[0-9]+"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2},[0-9]{3}"
 _NUMERIC_SHARE = 0.3  # so that a column with some slips of the pen is still taken for marks
@@ -65,11 +66,7 @@ def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
 def looks_numeric(column: pd.Series) -> bool:
     cells = pa.array(column)
     cells = cells.filter(pc.not_equal(cells, ""))[:2_000]
-    numbers = pc.sum(
-        pc.match_substring_regex(
-            cells, r"^[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)? ?(%|/ ?[0-9]+)?$"
-        )
-    )
+    numbers = pc.sum(pc.match_substring_regex(cells, f"^{LIKE_A_NUMBER}$"))
     none = pc.sum(pc.is_in(pc.utf8_lower(cells), pa.array([*ABSENT, *BLANK], cells.type)))
     return bool(len(cells) and numbers.as_py() > _NUMERIC_SHARE * (len(cells) - none.as_py()))
 

@@ -162,7 +162,7 @@ def _is_a_label(content: Content, heading: Heading) -> bool:
     if not heading.words & words.FACTS:
         return False
     marks = draft.holding("score")
-    return not (heading.rest and marks and _goes_with_the_marks(content, text, marks))
+    return not (heading.rest and (not marks or is_like_the_marks(content, text, marks)))
 
 
 def _goes_with_the_marks(content: Content, text: str, marks: list[str]) -> bool:

@@ -1,16 +1,27 @@
 """A rule for every column of one table: the headings propose, and the cells decide."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from raterboard.core.exam import ColumnRule
+from raterboard.core.wording import named
 from raterboard.intake.layout import headed, paired
 from raterboard.intake.layout.accounting import account_for_the_rest
 from raterboard.intake.layout.content import Content, correlation, lettered_columns, row_means
 from raterboard.intake.layout.derived import parts_of
-from raterboard.intake.layout.draft import Draft
+from raterboard.intake.layout.draft import Draft, column_rules, columns_answer
+from raterboard.intake.layout.guessing import raters_beside_marks
 from raterboard.intake.layout.labels import find_awarded_grade, find_labels
-from raterboard.intake.layout.verifying import drop_what_is_no_mark
-from raterboard.intake.layout.words import DERIVED, Heading, is_summary, names_an_item
+from raterboard.intake.layout.offers import ask_about_numbers
+from raterboard.intake.layout.verifying import drop_what_is_no_mark, is_like_the_marks
+from raterboard.intake.layout.words import (
+    CHANGES_MARKS,
+    DERIVED,
+    UNRELATED,
+    Heading,
+    is_summary,
+    names_an_item,
+)
 
 
 def propose(draft: Draft, setting: headed.Setting) -> None:
@@ -43,8 +54,36 @@ def settle(draft: Draft) -> dict[str, ColumnRule]:
     content = Content(draft)
     drop_what_is_no_mark(content)
     find_awarded_grade(content)
+    _check_raters_are_used(content)
     account_for_the_rest(content)
     return {text: draft.rules.get(text, ColumnRule("ignore")) for text in draft.table.body.columns}
+
+
+def ask_where_twins_differ(drafts: Sequence[Draft]) -> None:
+    """A short table can mislead. Tables with the same headings must agree on which are marks."""
+    marks: dict[tuple[str, ...], set[str]] = {}
+    for draft in drafts:
+        marks.setdefault(tuple(draft.table.body.columns), set()).update(draft.holding("score"))
+    for draft in drafts:
+        elsewhere = marks[tuple(draft.table.body.columns)] - set(draft.holding("score"))
+        for heading in draft.table.headings if draft.holding("score") else ():
+            if heading.text in elsewhere and heading.text in draft.table.numeric:
+                ask_about_numbers(Content(draft), heading)
+
+
+def _check_raters_are_used(content: Content) -> None:
+    """An unused column of the raters' own names, with numbers beside it, is a second marking."""
+    draft = content.draft
+    unused_words = [h for h in draft.open if h.text not in draft.table.numeric]
+    if not (draft.holding("rater") and unused_words) or len(draft.table.numeric) < 2:
+        return
+    for answer in raters_beside_marks(content):
+        names = [text for text, rule in column_rules(answer).items() if rule.holds == "rater"]
+        unused = [text for text in names if text not in draft.rules]
+        if unused and len(unused) < len(names):
+            cause = f"There are more raters' names under {named('column', unused)}."
+            nothing = columns_answer("No: leave the names out", dict.fromkeys(unused, "ignore"))
+            raise draft.question(cause, "Did they give the marks beside them?", [answer, nothing])
 
 
 def _score_columns(draft: Draft) -> list[Heading]:
@@ -60,6 +99,8 @@ def _score_columns(draft: Draft) -> list[Heading]:
         or (h.kind in (None, "item", "rater") and not (h.is_id or h.is_name))
         or (h.kind == "examinee" and not (h.bare or h.is_id))
     ]
+    if not any(h.bare for h in titled):
+        loose += _criteria_named_like_words(draft, numeric, loose)
     marks = [h for h in loose if h.kind not in ("rater", "examinee")]
     first_marks = [rule for rule in draft.score_rules() if not rule.role]
     if not (first_marks or any(not h.role for h in titled)):
@@ -78,6 +119,30 @@ def _score_columns(draft: Draft) -> list[Heading]:
         titled += [replace(h, kind="score") for h in stand_ins]
     order = {text: position for position, text in enumerate(draft.table.body.columns)}
     return sorted([*titled, *loose], key=lambda heading: order[heading.text])
+
+
+def _criteria_named_like_words(
+    draft: Draft, numeric: list[Heading], loose: list[Heading]
+) -> list[Heading]:
+    """Such as "Word order" or "Range of vocabulary", if they go with other columns as marks do."""
+    content = Content(draft)
+    wordy = [
+        replace(h, kind=None)
+        for h in numeric
+        if h.kind in (UNRELATED, DERIVED) and h.rest and h not in loose
+        if not h.words & CHANGES_MARKS
+    ]
+    others = [*(h.text for h in [*wordy, *loose][:20]), *draft.holding("score")[:20]]
+    return [
+        h
+        for h in wordy[:20]
+        if any(
+            (correlation(content.numbers(h.text), content.numbers(other)) or 0) > 0.4
+            and is_like_the_marks(content, h.text, [other])
+            for other in others
+            if other != h.text
+        )
+    ]
 
 
 def _stands_alone(draft: Draft, grade: Heading, numbers: list[Heading]) -> bool:

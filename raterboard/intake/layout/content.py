@@ -1,7 +1,7 @@
 """A table's cells as evidence about what its columns are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,46 +24,70 @@ _LETTER = re.compile(
 _MOST_LETTERS = 40
 
 
-class Content:
-    """Numbers come from the table's first rows, and `codes` from all of them.
+class _Rows:
+    """A table's ratings, without such rows as one of means, and what has been read from them."""
 
-    Rows that are no ratings, such as a row of means, are left out of both.
-    """
-
-    def __init__(self, draft: Draft) -> None:
-        self.draft, self.table = draft, draft.table
-        self._numbers: dict[str, Floats] = {}
-        self._codes: dict[str, Ints] = {}
+    def __init__(self, table: Table, labels: Mapping[str, ColumnRule]) -> None:
+        self._table = table
+        # Which columns are marks is not yet known, so all numbers stand in for them.
+        numeric = (text for text in table.body.columns if text in table.numeric)
+        marks = (text for text in numeric if not table.holds_ids(text))
+        self._rules = dict.fromkeys(marks, ColumnRule("score")) | dict(labels)
+        self.numbers: dict[str, Floats] = {}
+        self.codes: dict[str, Ints] = {}
 
     @cached_property
     def sample(self) -> pd.DataFrame:
-        return self._ratings(self.table.sample)
+        return self._ratings(self._table.sample)
 
     @cached_property
     def whole(self) -> pd.DataFrame:
-        return self.sample if self.table.sample is self.table else self._ratings(self.table)
+        return self.sample if self._table.sample is self._table else self._ratings(self._table)
 
     def _ratings(self, table: Table) -> pd.DataFrame:
-        rules = self.draft.rules
-        if not self.draft.holding("score"):  # not yet known, so any numbers stand in for them
-            numeric = (text for text in table.body.columns if text in self.table.numeric)
-            rules = dict.fromkeys(numeric, ColumnRule("score")) | rules
-        aside = rows_to_set_aside(Layout(table, rules)).values()
+        aside = rows_to_set_aside(Layout(table, self._rules)).values()
         rows = [row for rows in aside for row in rows]
         return table.body.drop(index=rows, errors="ignore") if rows else table.body
 
+
+class Content:
+    """Numbers come from the table's first rows, and `codes` from all of them."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.table = draft, draft.table
+        keys = draft.holding("examinee") or draft.holding("rater")
+        labels = {text: draft.rules[text] for text in [*keys, *draft.holding("rater")]}
+        if tuple(keys) not in self.table.kept:
+            self.table.kept[tuple(keys)] = _Rows(self.table, labels)
+        self._rows: _Rows = self.table.kept[tuple(keys)]
+
+    @property
+    def sample(self) -> pd.DataFrame:
+        return self._rows.sample
+
+    @property
+    def whole(self) -> pd.DataFrame:
+        return self._rows.whole
+
+    @cached_property
+    def with_twins(self) -> pd.DataFrame:
+        """The sample, and those of a few more tables with the same headings."""
+        return pd.concat([self.sample, *(twin.sample.body for twin in self.draft.twins[:8])])
+
+    @cached_property
+    def _missing(self) -> Floats:
+        codes = self.draft.exam.missing_codes
+        return read_numbers(pd.Series(codes))[0] if codes else np.empty(0)
+
     def numbers(self, text: str) -> Floats:
         """NaN where there is no number. Letters that have no points yet are NaN too."""
-        if text not in self._numbers:
-            exam, cells = self.draft.exam, self.sample[text]
-            values = read_numbers(cells)[0]
-            if exam.missing_codes:
-                values[np.isin(values, read_numbers(pd.Series(exam.missing_codes))[0])] = np.nan
-            if text in self.draft.lettered:
-                points = {squeezed(letter): float(worth) for letter, worth in exam.letters.items()}
-                values = np.asarray(cells.map(squeezed).map(points), dtype=np.float64)
-            self._numbers[text] = values
-        return self._numbers[text]
+        if text in self.draft.lettered:
+            points = {squeezed(letter): worth for letter, worth in self.draft.exam.letters.items()}
+            return np.asarray(self.sample[text].map(squeezed).map(points), dtype=np.float64)
+        if text not in self._rows.numbers:
+            self._rows.numbers[text] = read_numbers(self.sample[text])[0]
+        values = self._rows.numbers[text]
+        return np.where(np.isin(values, self._missing), np.nan, values)
 
     def matrix(self, texts: Sequence[str]) -> Floats:
         """Rows × these columns."""
@@ -75,9 +99,9 @@ class Content:
         """For every row, a code for its values in these columns."""
         key = np.zeros(len(self.whole), dtype=np.int64)
         for text in texts:
-            if text not in self._codes:
-                self._codes[text] = spellings_of(self.whole[text])[0].astype(np.int64)
-            own = self._codes[text]
+            if text not in self._rows.codes:
+                self._rows.codes[text] = spellings_of(self.whole[text])[0].astype(np.int64)
+            own = self._rows.codes[text]
             key = renumber(key * (int(own.max(initial=0)) + 1) + own) if key.any() else own
         return key
 
@@ -127,8 +151,7 @@ class Content:
     def is_examinees_own(self, text: str) -> bool:
         """Whether examinees on several rows, here or in a like table, keep their value in it."""
         examinee = self.draft.holding("examinee")
-        tables = [self.sample, *(twin.sample.body for twin in self.draft.twins[:3])]
-        rows = pd.concat([table[[*examinee, text]] for table in tables])
+        rows = self.with_twins[[*examinee, text]]
         rows = rows[rows[text] != ""]
         repeats = rows.duplicated(examinee).sum()
         return bool(repeats > len(rows) / 8 and rows.duplicated().sum() == repeats)

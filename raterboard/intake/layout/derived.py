@@ -40,14 +40,15 @@ def is_derived(content: Content, heading: Heading, marks: Sequence[str]) -> bool
             return True
         if is_ranking and _in_step(own[rows], figure[rows]):
             return True
-    extras = content.matrix([*draft.holding("objective"), *draft.holding("deduction")])
+    taken_off = -np.abs(content.matrix(draft.holding("deduction")))
+    extras = np.column_stack([content.matrix(draft.holding("objective")), taken_off])
     by_item = [row_means(given[:, own]) for own in _columns_by_item(content, marks)]
     if draft.holding("item") and len(marks) == 1:  # as a share of each item's own maximum
         items = pd.get_dummies(content.sample.groupby(draft.holding("item")).ngroup()).to_numpy()
         if items.shape[1] <= _MOST_COLUMNS and _fits(own, items * given, rows, says_so):
             return True
     return any(
-        _fits(own, np.column_stack([np.nan_to_num(parts), np.nan_to_num(extras)]), rows, says_so)
+        _fits(own, np.nan_to_num(np.column_stack([parts, extras])), rows, says_so)
         for parts in (given, np.column_stack(by_item), _composite(content, marks, given)[:, None])
     )
 
@@ -61,7 +62,7 @@ def parts_of(content: Content, total: str, others: Sequence[str]) -> list[str]:
     for figure in (np.nansum(parts, axis=1), row_means(parts)):
         if rows.any() and _equal(own[rows], figure[rows], may_round=False):
             return list(others)
-    if not _fits(own, np.nan_to_num(parts), rows, is_rounded=True):
+    if not _fits(own, np.nan_to_num(parts), rows, says_so=True):
         return []
     weights = _least_squares(own[rows], np.nan_to_num(parts)[rows])[0]
     matters = np.abs(weights) * np.nan_to_num(parts)[rows].std(axis=0) > 0.05 * own[rows].std()
@@ -135,15 +136,20 @@ def _equal(own: Floats, figure: Floats, may_round: bool) -> bool:
     return may_round and any(np.all(np.abs(own - way) < 1e-6) for way in (*ways, halves))
 
 
-def _fits(own: Floats, parts: Floats, rows: Mask, is_rounded: bool) -> bool:
-    """Whether some weights and a constant give the column, on more rows than could by chance."""
+def _fits(own: Floats, parts: Floats, rows: Mask, says_so: bool) -> bool:
+    """Whether some weights and a constant give the column, on more rows than could by chance.
+
+    Unless its heading `says_so`, it is not rounded and no weight is negative: a criterion is also
+    the total less the other criteria.
+    """
     rows = rows & ~np.isnan(parts).any(axis=1)
     y, X = own[rows], parts[rows]
     if len(np.unique(X, axis=0)) < X.shape[1] + 1 + _LEAST_ROWS or not np.ptp(y):
         return False
     is_whole = bool(np.all(y == np.rint(y)))
-    slack = 0.7 if is_rounded and is_whole and y.std() > 5 else min(1.4 * _SLACK, y.std() / 8)
-    return bool(np.abs(_least_squares(y, X)[1]).max() <= slack)
+    slack = 0.7 if says_so and is_whole and y.std() > 5 else min(1.4 * _SLACK, y.std() / 8)
+    weights, left = _least_squares(y, X)
+    return bool(np.abs(left).max() <= slack and (says_so or weights.min() > -0.05))
 
 
 def _least_squares(y: Floats, X: Floats) -> tuple[Floats, Floats]:

@@ -22,6 +22,7 @@ def examinee_answers(draft: Draft) -> list[Answer]:
         return (
             heading.kind in ("score", "rater", "date") or draft.table.holds_dates(text),
             bool((cells == "").mean() > 0.05 or heading.words & REMARKS),
+            bool(cells.str.fullmatch(r"\d+[.,]\d+").any()),
             is_short_number and not heading.is_id and text != content.sample.columns[0],
             cells.nunique() < min(len(cells) / 12, 10) or cells.nunique() < 2,
             heading.kind != "examinee",
@@ -64,7 +65,7 @@ def score_answers(draft: Draft) -> list[Answer]:
     if len(plain) > 1:
         rules = {h.text: {"holds": "score", "item": h.label} for h in plain}
         answers.insert(0, columns_answer(f"All of {named('column', rules, 4)}", rules))
-    return answers
+    return [*raters_beside_marks(content), *answers]
 
 
 def rater_answers(draft: Draft, marks: list[str]) -> list[Answer]:
@@ -83,6 +84,8 @@ def rater_answers(draft: Draft, marks: list[str]) -> list[Answer]:
     like = [
         text for text in varying if text not in headed and _looks_like_raters(content, text, marks)
     ]
+    if examinee := draft.holding("examinee"):  # if everybody has every value, they may be items
+        like.sort(key=lambda t: content.values_for_each(examinee, t).min() == content.distinct([t]))
     rest = [text for text in free if text not in (*headed, *like)]
 
     by_heading, by_name = _raters_in_headings(draft, marks), _rater_in_the_name(draft, marks)
@@ -94,25 +97,47 @@ def rater_answers(draft: Draft, marks: list[str]) -> list[Answer]:
     else:
         likely = [*in_columns, *by_heading, *by_name]
     return [
+        *raters_beside_marks(content),
         *which_column("rater", headed),
-        *_raters_beside(marks, like, list(draft.table.body.columns)),
         *likely,
         *which_column("rater", rest),
     ]
 
 
-def _raters_beside(marks: list[str], names: list[str], columns: list[str]) -> list[Answer]:
-    for side in (-1, 1):
-        beside = [columns[(columns.index(text) + side) % len(columns)] for text in marks]
-        if len(marks) > 1 and set(beside) <= set(names):
+def raters_beside_marks(content: Content) -> list[Answer]:
+    """Where columns draw on one pool of names, and each has numbers beside it."""
+    draft, columns = content.draft, list(content.sample.columns)
+    pools = {
+        text: set(content.sample[text]) - {""}
+        for text in columns[:_MOST_COLUMNS]
+        if text not in draft.table.numeric and not draft.table.holds_dates(text)
+    }
+    pools = {text: pool for text, pool in pools.items() if not content.is_prose(text)}
+    names = [
+        text
+        for text, pool in pools.items()
+        if any(
+            len(pool & theirs) > max(len(pool) / 3, 1) and _differ(content, text, other)
+            for other, theirs in pools.items()
+        )
+    ]
+    for side in (1, -1) if len(names) > 1 else ():
+        beside = [columns[(columns.index(text) + side) % len(columns)] for text in names]
+        if draft.table.numeric.issuperset(beside):
             rules = {
                 text: {"holds": holds, "position": str(position)}
-                for position, pair in enumerate(zip(beside, marks, strict=True), start=1)
+                for position, pair in enumerate(zip(names, beside, strict=True), start=1)
                 for text, holds in zip(pair, ("rater", "score"), strict=True)
             }
-            label = f"The raters are beside their marks, under {listed(beside, show=quoted)}"
+            label = f"The raters are beside their marks, under {listed(names, show=quoted)}"
             return [columns_answer(label, rules)]
     return []
+
+
+def _differ(content: Content, one: str, other: str) -> bool:
+    """On almost every row, as an essay's two raters do."""
+    first, second = content.sample[one], content.sample[other]
+    return bool(((first == second) & (first != "")).mean() < 0.05)
 
 
 def _raters_in_headings(draft: Draft, marks: list[str]) -> list[Answer]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
@@ -11,7 +12,7 @@ from raterboard.core.caches import cached_property
 from raterboard.core.findings import Problem
 from raterboard.core.wording import numbered
 from raterboard.intake.files.grid import TOP_ROWS, Grid
-from raterboard.intake.layout.words import DERIVED, LEVELS, Heading, parse
+from raterboard.intake.layout.words import DERIVED, LEVELS, Heading, numbered_like, parse
 from raterboard.intake.values import looks_numeric, squeezed
 
 _WEIGHTS = {"examinee": 3, "rater": 2, "score": 2, "item": 1, "objective": 1, "centre": 1}
@@ -38,6 +39,11 @@ class Table:
     problems: tuple[Problem, ...]
     other_sittings: tuple[int, ...] = ()  # rows that the settings leave out of `body`
 
+    @cached_property
+    def kept(self) -> dict[tuple[str, ...], Any]:
+        """What `Content` has read, by the columns that label the rows. Answers seldom change it."""
+        return {}
+
     @property
     def place(self) -> str:
         return self.grid.place
@@ -50,6 +56,8 @@ class Table:
 
     def _by_its_cells(self, heading: Heading, all_: list[Heading]) -> Heading:
         is_numeric = heading.text in self.numeric
+        if heading.kind is None and is_numeric and _is_one_of_a_pair(heading, all_):
+            return replace(numbered_like(heading), rest="")
         if heading.words == {"date", "and", "time"}:
             return replace(heading, kind="date", rest="")
         if heading.kind in ("rater", "score") and not is_numeric:
@@ -94,11 +102,36 @@ class Table:
 
     def holds_ids(self, heading: str) -> bool:
         """Whole numbers that are too long to be anybody's marks."""
-        examples = self.examples(heading)
-        return bool(examples) and all(re.fullmatch(r"\d{5,}", cell) for cell in examples)
+        return self.mostly(heading, r"\d{5,}")
+
+    def mostly(self, heading: str, pattern: str) -> bool:
+        """Whether most of the column's first values match the pattern."""
+        values = self._first_values(heading)[:12]
+        return sum(bool(re.fullmatch(pattern, cell)) for cell in values) > len(values) / 2
 
     def examples(self, heading: str) -> list[str]:
-        return list(dict.fromkeys(filter(None, self.body[heading].array[:200].tolist())))[:3]
+        return self._first_values(heading)[:3]
+
+    def _first_values(self, heading: str) -> list[str]:
+        return list(dict.fromkeys(filter(None, self._top[heading])))
+
+    @cached_property
+    def _top(self) -> dict[str, list[str]]:
+        cells = self.body.head(200).to_numpy().T.tolist()
+        return dict(zip(self.body.columns, cells, strict=True))
+
+
+def _is_one_of_a_pair(heading: Heading, all_: list[Heading]) -> bool:
+    """Whether one unknown word comes once for each rater column, as in "Punkte 1", "Punkte 2"."""
+    posts = [h.position for h in all_[:_LOOKED_AT] if h.kind == "rater" and h.position]
+    if len(posts) < 2:
+        return False
+    unknown = [numbered_like(h) for h in all_[:_LOOKED_AT] if h.kind is None and not h.item]
+    own = numbered_like(heading)
+    is_only_series = len({h.rest for h in unknown if h.position in posts}) == 1
+    has_scores = any(h.kind == "score" and h.position for h in all_)
+    alike = [h.position for h in unknown if h.rest == own.rest]
+    return bool(own.rest) and alike == posts and is_only_series and not has_scores
 
 
 def find_table(grid: Grid) -> Table | None:

@@ -3,11 +3,12 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from raterboard.core.exam import ColumnRule
-from raterboard.core.wording import named
+from raterboard.core.wording import named, quoted
 from raterboard.intake.layout.content import Content
-from raterboard.intake.layout.draft import Draft, which_column
+from raterboard.intake.layout.draft import Draft, columns_answer, which_column
 from raterboard.intake.layout.verifying import is_like_the_marks
 from raterboard.intake.layout.words import ORDINALS, UNRELATED, Heading, parse
 from raterboard.intake.values import ROLE_WORDS
@@ -111,10 +112,31 @@ def _examinee(draft: Draft) -> None:
     found += [h for h in unknown if h.bare and h.is_id and _goes_with(draft, h, found)]
     found = found or [h for h in unknown if h.words - {"id", "no", "number"} == {"script"}]
     names = [h for h in unknown if h.bare and h.is_name]
+    if not found and names:
+        _check_names_are_enough(draft, [heading.text for heading in names])
     if not found and len(names) > 1:
         draft.rules |= {heading.text: ColumnRule("examinee") for heading in names}
     elif found or names:
         draft.rules[one_of(draft, "examinee", found or names).text] = ColumnRule("examinee")
+
+
+def _check_names_are_enough(draft: Draft, names: list[str]) -> None:
+    """Beside a column of codes that has more values, names would make several people one."""
+    tables = [draft.table.body, *(twin.body for twin in draft.twins if draft.is_first)]
+    for heading in draft.open[:_MOST_COLUMNS]:
+        text = heading.text
+        is_code = draft.table.mostly(text, r"\S*\d{4}\S*") and not draft.table.holds_dates(text)
+        if not is_code or heading.kind not in (None, "examinee"):
+            continue
+        pairs = pd.concat([table[[text, *names]] for table in tables]).drop_duplicates()
+        pairs = pairs[(pairs[text] != "") & (pairs[names[0]] != "")]
+        if pairs[names].duplicated().any() and pairs[text].duplicated().mean() < 0.1:
+            cause = (
+                f"Some who share a name under {named('column', names)} differ under {quoted(text)}."
+            )
+            by_name = columns_answer("The name does", dict.fromkeys(names, "examinee"))
+            answers = [*which_column("examinee", [text]), by_name]
+            raise draft.question(cause, "What names the examinee?", answers)
 
 
 def _goes_with(draft: Draft, ids: Heading, names: list[Heading]) -> bool:

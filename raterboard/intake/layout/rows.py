@@ -7,7 +7,7 @@ import pandas as pd
 
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import LEVELS
-from raterboard.intake.values import ABSENT, BLANK, read_numbers
+from raterboard.intake.values import ABSENT, BLANK, LIKE_A_NUMBER, read_numbers
 
 _STATISTIC = (
     r"(sub-?)?totals?|sum|means?|averages?|avg|median|mode|range|variance|count|number|highest"
@@ -41,10 +41,8 @@ def rows_to_set_aside(layout: Layout) -> Rows:
 
 
 def _has_number(cells: pd.DataFrame) -> np.typing.NDArray[np.bool_]:
-    found = np.zeros(len(cells), dtype=bool)
-    for _, column in cells.items() if len(cells) else ():
-        found |= ~np.isnan(read_numbers(column)[0])
-    return found
+    flat = pd.Series(cells.to_numpy().ravel(), dtype="str").str.fullmatch(LIKE_A_NUMBER)
+    return np.asarray(flat.to_numpy(dtype=bool).reshape(cells.shape).any(axis=1))
 
 
 def _totals(layout: Layout, key: pd.Series) -> list[int]:
@@ -87,17 +85,22 @@ def _under_the_header(layout: Layout, key: str, totals: list[int]) -> list[int]:
         return []
     ids = body[key]
     are_numbered = ids.str.contains(r"\d").mean() > _MOSTLY
+
+    def is_odd(name: str) -> bool:
+        return not name or name[0] in "{[(" or (are_numbered and not re.search(r"\d", name))
+
+    if not is_odd(ids.iloc[0]) and body.index[0] not in totals:
+        return []
     marks = np.column_stack([read_numbers(body[text])[0] for text in scores])
     highest, found = np.nan_to_num(marks[_HEAD:]).max(axis=0), []
     for row, own, name in zip(body.index[:_HEAD], marks, ids, strict=False):
-        is_odd = not name or name[0] in "{[(" or (are_numbered and not re.search(r"\d", name))
         cells = body.loc[row, scores].str.lower()
         has_words = (np.isnan(own) & ~cells.isin([*ABSENT, *BLANK])).any() or not name
         is_words = np.isnan(own).all() and has_words
         has_rater = any(body.loc[row, text] for text in layout.holding("rater"))
         is_maxima = len(scores) > 1 and not has_rater and np.all(own >= highest)
         if row not in totals:
-            if not (is_odd and (is_words or is_maxima)):
+            if not (is_odd(name) and (is_words or is_maxima)):
                 break
             found.append(row)
     return found

@@ -9,7 +9,7 @@ import pandas as pd
 from raterboard.core.exam import ColumnRule, Exam, Holds, Names
 from raterboard.core.findings import Answer, Finding, InputError, Problem
 from raterboard.core.wording import listed, named, quoted
-from raterboard.intake.layout.columns import propose, settle
+from raterboard.intake.layout.columns import ask_where_twins_differ, propose, settle
 from raterboard.intake.layout.draft import (
     Draft,
     column_rules,
@@ -80,7 +80,7 @@ def _lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
     by_headings: dict[tuple[str, ...], list[Table]] = {}
     for table in tables:
         by_headings.setdefault(tuple(table.body.columns), []).append(table)
-    layouts, problems, derived = [], list[Problem](), list[str]()
+    layouts, drafts = list[Layout](), list[Draft]()
     for table in tables:
         alike = [other for other in tables if shapes[other] == shapes[table]]
         could_be = "raters" if table.title_rater else _names_could_be(alike, exam)
@@ -100,8 +100,11 @@ def _lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
             draft.questions += error.problems
             ignored = dict.fromkeys(table.body.columns, ColumnRule("ignore"))
             layouts.append(Layout(table, ignored | draft.rules))
-        problems += draft.questions
-        derived += draft.derived
+        drafts.append(draft)
+    if not any(draft.questions for draft in drafts):
+        ask_where_twins_differ(drafts)
+    problems = [problem for draft in drafts for problem in draft.questions]
+    derived = [text for draft in drafts for text in draft.derived]
     if not problems:
         try:
             layouts = _with_items(layouts, exam)

@@ -41,11 +41,14 @@ def drop_what_is_no_mark(content: Content) -> None:
             others = [text for text in draft.holding("score") if text != heading.text]
             if others and heading.text in draft.rules and check(content, heading, others):
                 del draft.rules[heading.text]
-    # "Manual" in "Manual score" named an item only while there was another score beside it.
+    # A lone column of marks names no item if another column does. Nor does "Manual" in "Manual
+    # score", once the score beside it has gone.
     left = [heading for heading in proposed if heading.text in draft.rules]
-    if len(draft.holding("score")) == len(left) == 1 < len(proposed) and left[0].kind == "score":
-        rule = draft.rules[left[0].text]
-        draft.rules[left[0].text] = replace(rule, item=draft.item_name(left[0].item))
+    if len(draft.holding("score")) == len(left) == 1:
+        (heading,) = left
+        if draft.holding("item") or (heading.kind == "score" and len(proposed) > 1):
+            item = draft.item_name(heading.item)
+            draft.rules[heading.text] = replace(draft.rules[heading.text], item=item)
 
 
 def is_like_the_marks(content: Content, text: str, marks: list[str]) -> bool:
@@ -66,9 +69,11 @@ def never_differs(content: Content, text: str) -> bool:
     """Whether the raters of an essay always have the same number here, over enough essays."""
     draft = content.draft
     essay = [*draft.holding("examinee"), *draft.holding("item")]
-    if not draft.holding("examinee") or not draft.holding("rater"):
+    if not draft.holding("examinee") or not (draft.holding("rater") or draft.twins):
         return False
-    rows = content.sample[content.sample[text] != ""]
+    # With no column for the rater, each of several like tables is one rater's.
+    rows = content.sample if draft.holding("rater") else content.with_twins
+    rows = rows[rows[text] != ""]
     repeats = int(rows.duplicated(essay).sum())
     return repeats >= LEAST_REPEATS and int(rows.duplicated([*essay, text]).sum()) == repeats
 
@@ -77,7 +82,8 @@ def _is_vouched_for(draft: Draft, heading: Heading) -> bool:
     """By the exam file, or by a heading that can hardly be anything but a mark's."""
     is_rater = heading.kind == "rater"
     named = heading.item or draft.exam_item(heading.label)
-    return bool(heading.kind == "score" or is_rater or named or heading.label != heading.text)
+    has_scale = heading.label != heading.text and "%" not in heading.text
+    return bool(heading.kind == "score" or is_rater or named or has_scale)
 
 
 def _has_own_rater(draft: Draft, heading: Heading) -> bool:
@@ -94,8 +100,11 @@ def _is_the_same_for_all(content: Content, heading: Heading, others: list[str]) 
         return False
     own = content.numbers(heading.text)
     is_everywhere = len(own) >= _LEAST_ROWS and not np.isnan(own).any()
-    if is_everywhere and not np.ptp(own) and not draft.rules[heading.text].rater:
-        return not names_an_item(heading.text)
+    if is_everywhere and np.all(np.diff(own) == 1):  # it numbers the rows
+        return True
+    if is_everywhere and not np.ptp(own):
+        is_rater = bool(draft.rules[heading.text].rater)  # who may give everybody the same
+        return content.are_sparse(others) if is_rater else not names_an_item(heading.text)
     if not never_differs(content, heading.text):
         return False
     return not all(never_differs(content, text) for text in others[:_MOST_CHECKED])
@@ -164,8 +173,17 @@ def _is_unlike_the_marks(content: Content, heading: Heading, others: list[str]) 
     ):
         return True
     with_others = correlation(own, row_means(given), least=12)
-    if with_others is None or with_others > 0.25 or len(others) < 2:
+    # Where raters share the work, one who marked everything should at least agree with them.
+    if (
+        draft.rules[heading.text].rater
+        and both.sum() == np.sum(~np.isnan(row_means(given)))
+        and content.are_sparse(others)
+    ):
+        return with_others is not None and with_others < 0.55
+    if with_others is None or with_others > 0.25:
         return False
+    if len(others) < 2:
+        return is_item
     among = [
         correlation(given[:, n], row_means(np.delete(given, n, axis=1)))
         for n in range(min(given.shape[1], 8))

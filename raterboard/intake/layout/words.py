@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 DERIVED, UNRELATED = "derived", "unrelated"
 LEVELS = " / "  # between the two rows of a heading
@@ -33,7 +33,7 @@ _KINDS = {
     DERIVED: _words(
         "average avg ave mean total sum overall difference diff gap discrepancy spread range rank "
         "percent percentage max maximum min minimum sd median weight weighted scaled adjusted "
-        "possible subtotal"
+        "possible subtotal out"
     ),
     "date": _words("date timestamp datetime day when"),
     "objective": _words("objective mcq mc multiple"),
@@ -59,7 +59,8 @@ _IDS = _words("id no nr num number code ref reference identifier")
 _NAMES = _words("name surname forename lastname firstname initials")
 ALSO_NAMES = _words("max min sd id no nr mc day mark marks sum band")  # or initials
 _FILLER = _words(
-    "of the s raw original awarded given marked rated marking choice on at degree exam full user"
+    "of the s raw original awarded given marked rated graded assessed scored marking choice on at "
+    "degree exam full user"
 )
 _ROLES = {
     "agreed": "agreed", "consensus": "agreed", "final": "final", "adjudicated": "final",
@@ -178,6 +179,12 @@ def parse(text: str) -> Heading:
             rest.append(token)
     position = "" if role else " ".join(dict.fromkeys(positions))
     return Heading(text, kind, item, position, role, " ".join(rest), frozenset(words))
+
+
+def numbered_like(heading: Heading) -> Heading:
+    """The heading as it would be if its unknown word meant a score: "Punkte 2" is in position 2."""
+    known = parse(f"{heading.text} score")
+    return replace(known, text=heading.text, words=heading.words)
 
 
 def names_an_item(text: str) -> bool:
