@@ -173,7 +173,9 @@ class Item:
     @cached_property
     def crowded_at_top(self) -> bool:
         """More marks are at the top than just below it, where they would else be thinning out."""
-        scores = self.score[self.sampled]
+        return self._is_crowded(self.score[self.sampled])
+
+    def _is_crowded(self, scores: Floats) -> bool:
         at_top = int(np.sum(scores == self.best))
         if not max(CROWDED * len(scores), 5) <= at_top < len(scores):
             return False
@@ -186,8 +188,12 @@ class Item:
 
         On a short scale the top is a mark like any other, unless it is crowded.
         """
+        return self.full_going_by(self.sampled)
+
+    def full_going_by(self, ratings: Mask) -> Mask:
+        """As `full`, where these ratings alone show whether the top is crowded."""
         at_top = self.score == self.best
-        if not at_top.any() or (self.is_short and not self.crowded_at_top):
+        if not at_top.any() or (self.is_short and not self._is_crowded(self.score[ratings])):
             return np.zeros(len(at_top), dtype=bool)
         return np.asarray(at_top & (self.on_same_essay(self.first_counted & ~at_top) == 0))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from raterboard.core.arrays import Floats, sum_by
+from raterboard.core.arrays import Floats, Mask, sum_by
 from raterboard.core.sitting import Item, Role
 from raterboard.core.wording import named
 from raterboard.models.evidence import Evidence
@@ -51,11 +51,11 @@ def _guarded(item: Item, adjustment: Adjustment) -> Adjustment:
     return replace(adjustment, adjusted=adjusted, guarded=(rows, shift[rows]))
 
 
-def shifted(item: Item, shift: Floats, keep_full: bool = True) -> Floats:
+def shifted(item: Item, shift: Floats, full: Mask | None = None) -> Floats:
     """Each rating with its shift, within the scale.
 
     Final marks, pooled raters and blank answers stay as given. So do full marks, which say only
-    that an essay is worth at least that much.
+    that an essay is worth at least that much; `full` says which they are, if not the item's own.
     """
     shift = np.where(item.independent & ~item.pooled[item.rater], shift, 0.0)
     if (agreed := item.role == Role.AGREED).any():
@@ -63,7 +63,7 @@ def shifted(item: Item, shift: Floats, keep_full: bool = True) -> Floats:
         shift = np.where(agreed, sum_by(item.examinee, shift * item.share)[item.examinee], shift)
     blank_answer = item.unanswered(item.first_counted) & (item.score == item.worst)
     return np.where(
-        blank_answer | (item.full & keep_full),
+        blank_answer | (item.full if full is None else full),
         item.score,
         np.clip(item.score + shift, item.low, item.high),
     )

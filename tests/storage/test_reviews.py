@@ -132,6 +132,23 @@ def test_a_late_script_at_full_marks_is_treated_as_its_approval_treated_them(
     assert awarded == [at_full_marks, at_full_marks, [18, "pass"]]
 
 
+def test_other_late_scripts_do_not_decide_whether_full_marks_stay_full(saved):
+    # At approval the top of this short scale is crowded. Eight late marks of 4 would thin it.
+    shared = "; ".join(f"e{n} P {n % 2 + 2}; e{n} Q {n % 2}" for n in range(40))
+    top = "; ".join(f"top{n} P 5" for n in range(6))
+    exam = {
+        "items": {"essay": {"max": 5}},
+        "combine": "mean",
+        "grades": {"labels": ["fail", "pass", "top"], "cuts": [2, 5]},
+        "policy": {"scheme": "additive"},
+    }
+    before = raterboard.analyse(frame(f"{shared}; x P 4; x Q 2; {top}"), exam, "additive")
+    path = saved(approved(before.analysis, "The chair", DAY))
+    late = frame("late P 5; " + "; ".join(f"other{n} Q 4" for n in range(8)))
+    after = raterboard.analyse([path, late], schemes="additive").final_grades.set_index("examinee")
+    assert after.loc[["top0", "late"], "grade"].tolist() == ["top", "top"]
+
+
 def test_new_marks_and_settings_cannot_reach_a_released_grade(saved):
     before = under(scheme="additive")
     path = saved(approved(before.analysis, "The chair", DAY))

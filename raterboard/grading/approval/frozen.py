@@ -100,8 +100,9 @@ def adjusted_ratings(sitting: Sitting, approval: Approval) -> dict[str, Floats]:
             )
             own = ratings_table(sitting, item).merge(recorded, "left", KEY)["adjusted"].to_numpy()
             # Late scripts are treated as the released ones were, even if full marks were adjusted.
-            keep_full = np.isnan(own[item.full & released[item.examinee]]).all()
-            late = shifted(item, _along_curves(item, curves), bool(keep_full))
+            full = item.full_going_by(item.sampled & released[item.examinee])
+            stay_full = full & np.isnan(own[full & released[item.examinee]]).all()
+            late = shifted(item, _along_curves(item, curves), stay_full)
             was = np.where(np.isnan(own), item.score, own)
             adjusted[item.name] = np.where(released[item.examinee], was, late)
     return adjusted
