@@ -1,6 +1,7 @@
 """A simulated sitting, saved with reworded headings and with columns and rows that are no marks."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,7 @@ def _sitting(rng: np.random.Generator) -> pd.DataFrame:
             "examinee": (str(rng.choice(["", "S", "2410"])) + ids).to_numpy()[who],
             "item": items[item],
             "rater": raters[rater],
-            "score": np.clip(np.rint(score), 0, TOP),
+            "score": np.rint(np.clip(score, 0, TOP)),
             "turn": turn,
         }
     )
@@ -137,10 +138,10 @@ def _with_columns(
     chosen_by, rng = rng.spawn(2)
 
     def own(low: int, high: int) -> np.typing.NDArray[np.int64]:
-        return rng.integers(low, high, len(everyone))[who]
+        return np.asarray(rng.integers(low, high, len(everyone))[who])
 
     mean = table[marks].mean(axis="columns")
-    decoys = {
+    decoys: dict[str, Any] = {
         "Surname": np.array(["Ito", "Diaz", "Chen", "Holm", "Sato", "Kaur"])[own(0, 6)],
         "Email": table["examinee"] + "@example.org",
         "Tutor group": np.array(["7A", "7B", "7C"])[own(0, 3)],

@@ -30,7 +30,7 @@ class Outcome(Enum):
     MISREAD = "Misread, though every answer was true"
 
 
-def signature(ratings: pd.DataFrame) -> list[list[object]]:
+def signature(ratings: pd.DataFrame) -> list[list[list[str]]]:
     """The ratings, whichever of their names the examinees and raters go by. Items keep theirs."""
     item = ratings["item"].astype("str") if ratings["item"].nunique() > 1 else ""
     marks = item + " " + ratings["score"].astype(float).astype("str")

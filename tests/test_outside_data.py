@@ -1,10 +1,15 @@
 """Awkward files and public rating data, which are not part of the project."""
 
+import json
+import tomllib
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import raterboard
+from raterboard.core.exam import Exam
+from raterboard.intake.exam_file import exam_settings, parse_exam, with_settings
 from raterboard.schemes import SCHEMES
 from tests.helpers import OUTSIDE, by_examinee, by_rater, needs_outside_data, refusal
 
@@ -82,3 +87,40 @@ def test_public_data_run_under_every_scheme(name, size, groups):
     means = pd.read_csv(path, dtype={"examinee": str}).groupby(["examinee", "item"])["score"].mean()
     found = report.scores.set_index(["examinee", "item"])["operational"]
     assert (found - means).abs().max() < 1e-9
+
+
+def layouts(folder):
+    return sorted((OUTSIDE / "inputs" / folder).glob("*.expected.json"))
+
+
+def with_likely_answers(files, exam):
+    for _ in range(4):
+        try:
+            return raterboard.analyse(files, exam_settings(exam), "additive")
+        except raterboard.InputError as error:
+            for question in error.problems:
+                exam = with_settings(exam, question.answers[0].settings)
+    raise AssertionError("The questions do not end.")
+
+
+# One of these is refused by design, and the other has a scale that only its board can give.
+NOT_BY_LIKELY_ANSWERS = "facets_spec", "letter_marks"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        path
+        for path in [*layouts("misread"), *layouts("exports")]
+        if not path.name.startswith(NOT_BY_LIKELY_ANSWERS)
+    ],
+    ids=lambda path: path.name.partition(".")[0],
+)
+def test_a_marking_systems_export_gives_its_composites(path):
+    expected = json.loads(path.read_text())
+    settings = path.with_name(path.name.replace("expected.json", "toml"))
+    exam = parse_exam(tomllib.loads(settings.read_text())) if settings.exists() else Exam()
+    report = with_likely_answers([path.parent / name for name in expected["files"]], exam)
+    composites = sorted(report.grades["operational_composite"].dropna())
+    assert composites == pytest.approx(sorted(expected["composite_as_marked"].values()), abs=1e-4)
+    assert report.summary["raters"] == expected["raters"]

@@ -102,6 +102,8 @@ def _score_columns(draft: Draft) -> list[Heading]:
     if not any(h.bare for h in titled):
         loose += _criteria_named_like_words(draft, numeric, loose)
     marks = [h for h in loose if h.kind not in ("rater", "examinee")]
+    if any(h.kind == "grade" for h in numeric):  # a number that all share is no rival to it
+        marks = [h for h in marks if len(draft.table.examples(h.text)) > 1 or h.item]
     first_marks = [rule for rule in draft.score_rules() if not rule.role]
     if not (first_marks or any(not h.role for h in titled)):
         # "Grade" and "Total" are the score where nothing else is, and "Grade 2" always.

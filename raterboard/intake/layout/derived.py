@@ -1,6 +1,7 @@
 """Whether a column of numbers is worked out from others, and so says nothing of its own."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -34,9 +35,13 @@ def is_derived(content: Content, heading: Heading, marks: Sequence[str]) -> bool
         return True
     may_round = says_so and (not heading.rest or rows.sum() >= 30)
     is_ranking = heading.words & {"rank", "percentile"} or (heading.kind == "grade" and says_so)
-    # By chance, one criterion can well be everybody's highest.
-    for figure in _figures(content, marks, given, extremes=heading.kind not in (None, "score")):
-        if _equal(own[rows], figure[rows], may_round) or _fits(own, figure[:, None], rows, says_so):
+    # By chance, one criterion can well be everybody's highest. And it is the total less the others.
+    extremes, subtracts = heading.kind not in (None, "score", "item"), says_so and not heading.rest
+    figures = _figures(content, marks, given, extremes)
+    for figure in chain(figures, _spreads(given) if subtracts else ()):
+        if _equal(own[rows], figure[rows], may_round) or _fits(
+            own, figure[:, None], rows, says_so, subtracts
+        ):
             return True
         if is_ranking and _in_step(own[rows], figure[rows]):
             return True
@@ -48,7 +53,7 @@ def is_derived(content: Content, heading: Heading, marks: Sequence[str]) -> bool
         if items.shape[1] <= _MOST_COLUMNS and _fits(own, items * given, rows, says_so):
             return True
     return any(
-        _fits(own, np.nan_to_num(np.column_stack([parts, extras])), rows, says_so)
+        _fits(own, np.nan_to_num(np.column_stack([parts, extras])), rows, says_so, subtracts)
         for parts in (given, np.column_stack(by_item), _composite(content, marks, given)[:, None])
     )
 
@@ -62,7 +67,7 @@ def parts_of(content: Content, total: str, others: Sequence[str]) -> list[str]:
     for figure in (np.nansum(parts, axis=1), row_means(parts)):
         if rows.any() and _equal(own[rows], figure[rows], may_round=False):
             return list(others)
-    if not _fits(own, np.nan_to_num(parts), rows, says_so=True):
+    if not _fits(own, np.nan_to_num(parts), rows, is_rounded=True):
         return []
     weights = _least_squares(own[rows], np.nan_to_num(parts)[rows])[0]
     matters = np.abs(weights) * np.nan_to_num(parts)[rows].std(axis=0) > 0.05 * own[rows].std()
@@ -80,8 +85,7 @@ def _figures(
             yield from (np.nansum(given[:, columns], axis=1), row_means(given[:, columns]))
         if extremes:
             high, low = table.max(axis=1).to_numpy(), table.min(axis=1).to_numpy()
-            yield from (high, low, high - low, table.median(axis=1).to_numpy())
-            yield from (table.std(axis=1, ddof=ddof).fillna(0).to_numpy() for ddof in (0, 1))
+            yield from (high, low, table.median(axis=1).to_numpy())
     draft = content.draft
     settled = [n for n, text in enumerate(marks) if draft.rules[text].role in ("agreed", "final")]
     if len(marks) == 1 or extremes:
@@ -98,6 +102,12 @@ def _figures(
                 yield from (group.transform("max").to_numpy(), group.transform("min").to_numpy())
                 yield group.transform("median").to_numpy()
         yield _composite(content, marks, given)
+
+
+def _spreads(given: Floats) -> Iterator[Floats]:
+    table = pd.DataFrame(given)
+    yield (table.max(axis=1) - table.min(axis=1)).to_numpy()
+    yield from (table.std(axis=1, ddof=ddof).fillna(0).to_numpy() for ddof in (0, 1))
 
 
 def _runs(count: int) -> Iterator[slice]:
@@ -136,20 +146,18 @@ def _equal(own: Floats, figure: Floats, may_round: bool) -> bool:
     return may_round and any(np.all(np.abs(own - way) < 1e-6) for way in (*ways, halves))
 
 
-def _fits(own: Floats, parts: Floats, rows: Mask, says_so: bool) -> bool:
-    """Whether some weights and a constant give the column, on more rows than could by chance.
-
-    Unless its heading `says_so`, it is not rounded and no weight is negative: a criterion is also
-    the total less the other criteria.
-    """
+def _fits(
+    own: Floats, parts: Floats, rows: Mask, is_rounded: bool, subtracts: bool = False
+) -> bool:
+    """Whether some weights and a constant give the column, on more rows than could by chance."""
     rows = rows & ~np.isnan(parts).any(axis=1)
     y, X = own[rows], parts[rows]
     if len(np.unique(X, axis=0)) < X.shape[1] + 1 + _LEAST_ROWS or not np.ptp(y):
         return False
     is_whole = bool(np.all(y == np.rint(y)))
-    slack = 0.7 if says_so and is_whole and y.std() > 5 else min(1.4 * _SLACK, y.std() / 8)
+    slack = 0.7 if is_rounded and is_whole and y.std() > 5 else min(1.4 * _SLACK, y.std() / 8)
     weights, left = _least_squares(y, X)
-    return bool(np.abs(left).max() <= slack and (says_so or weights.min() > -0.05))
+    return bool(np.abs(left).max() <= slack and (subtracts or weights.min() > -0.05))
 
 
 def _least_squares(y: Floats, X: Floats) -> tuple[Floats, Floats]:

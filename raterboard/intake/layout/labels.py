@@ -61,6 +61,9 @@ def find_awarded_grade(content: Content) -> None:
         if heading.text in draft.table.numeric and marks and not are_labels:
             is_grade &= content.distinct([heading.text]) <= _MOST_GRADES
             is_grade &= not is_like_the_marks(content, heading.text, marks)
+        if is_grade and examinee and draft.twins and heading.text in draft.table.numeric:
+            rows = content.with_twins[[*examinee, heading.text]].drop_duplicates()
+            is_grade = rows.duplicated(examinee).mean() < 0.1
         # A grade on each marker's row is that marker's, and not the one awarded.
         if is_grade and examinee and not draft.holding("grade"):
             several = content.repeats(examinee) * 1.0
@@ -123,6 +126,7 @@ def _examinee(draft: Draft) -> None:
 def _check_names_are_enough(draft: Draft, names: list[str]) -> None:
     """Beside a column of codes that has more values, names would make several people one."""
     tables = [draft.table.body, *(twin.body for twin in draft.twins if draft.is_first)]
+    finer = []
     for heading in draft.open[:_MOST_COLUMNS]:
         text = heading.text
         is_code = draft.table.mostly(text, r"\S*\d{4}\S*") and not draft.table.holds_dates(text)
@@ -130,13 +134,17 @@ def _check_names_are_enough(draft: Draft, names: list[str]) -> None:
             continue
         pairs = pd.concat([table[[text, *names]] for table in tables]).drop_duplicates()
         pairs = pairs[(pairs[text] != "") & (pairs[names[0]] != "")]
-        if pairs[names].duplicated().any() and pairs[text].duplicated().mean() < 0.1:
-            cause = (
-                f"Some who share a name under {named('column', names)} differ under {quoted(text)}."
-            )
-            by_name = columns_answer("The name does", dict.fromkeys(names, "examinee"))
-            answers = [*which_column("examinee", [text]), by_name]
-            raise draft.question(cause, "What names the examinee?", answers)
+        if pairs[text].duplicated().mean() < 0.1 and pairs[names].duplicated().any():
+            finer.append(text)
+        elif len(pairs) > 3 and not pairs[text].duplicated().any():
+            return  # there is one code for each name, so the names are enough
+    if finer:
+        cause = (
+            f"Some who share a name under {named('column', names)} differ under {quoted(finer[0])}."
+        )
+        by_name = columns_answer("The name does", dict.fromkeys(names, "examinee"))
+        answers = [*which_column("examinee", finer), by_name]
+        raise draft.question(cause, "What names the examinee?", answers)
 
 
 def _goes_with(draft: Draft, ids: Heading, names: list[Heading]) -> bool:

@@ -9,7 +9,7 @@ from raterboard.intake.layout import words
 from raterboard.intake.layout.content import Content, correlation, row_means
 from raterboard.intake.layout.draft import columns_answer
 from raterboard.intake.layout.verifying import is_like_the_marks
-from raterboard.intake.layout.words import DERIVED, Heading
+from raterboard.intake.layout.words import DERIVED, Heading, parse
 
 _FREE = ColumnRule("ignore"), ColumnRule("detail")
 _MOST_VALUES = 12  # that are offered as the sitting to read
@@ -127,7 +127,10 @@ def _meanings(content: Content, heading: Heading) -> dict[str, Answer]:
     offered["ignore"] = "Nothing that counts: leave it out", "ignore"
     answers = {key: columns_answer(says, {text: rule}) for key, (says, rule) in offered.items()}
 
-    if scores and examinee and not draft.holding("item"):
+    if "item" in answers and len(scores) == 1 and not scores[0].item and parse(first).rest:
+        both = {each: {"holds": "score", "item": parse(each).label} for each in (first, text)}
+        answers["item"] = columns_answer(answers["item"].label, both)
+    if scores and examinee:
         alone = dict.fromkeys(draft.holding("score"), "ignore") | {text: "score"}
         if len(draft.holding("rater")) <= 1 and not any(rule.rater for rule in scores):
             answers["instead"] = columns_answer("The rater's only mark that counts", alone)
@@ -153,12 +156,23 @@ def _rater_beside(content: Content, text: str) -> str | None:
     return before if (content.filled(before) == content.filled(text)).mean() > 0.9 else None
 
 
+def _is_already_off(content: Content, deduction: str) -> bool:
+    """Whether the marks are another column's, less this deduction."""
+    marks = content.draft.holding("score")
+    if len(marks) != 1:
+        return False
+    taken = np.abs(np.nan_to_num(content.numbers(deduction)))
+    before = (content.numbers(marks[0]) + taken)[taken > 0]
+    others = content.table.numeric - {deduction, *marks}
+    return any(np.allclose(content.numbers(text)[taken > 0], before) for text in others)
+
+
 def _likely(content: Content, heading: Heading) -> list[str]:
     """Keys of `_meanings`, the likeliest first, going by the heading's words and by the cells."""
     draft, text = content.draft, heading.text
     marks, own = draft.holding("score"), content.numbers(text)
     if heading.words & words.DEDUCTIONS:
-        return ["deduction", "ignore"]
+        return ["ignore"] if _is_already_off(content, text) else ["deduction", "ignore"]
     if heading.words & words.ATTEMPTS:
         return ["attempt", "ignore"]
     if heading.words & words.CHANGES_MARKS or text in draft.table.unnamed:
@@ -169,6 +183,8 @@ def _likely(content: Content, heading: Heading) -> list[str]:
     mean, has_mark = row_means(given), np.nan_to_num(own) != 0
     if has_mark.any() and np.isnan(mean[has_mark]).mean() > 0.9:
         return ["fallback", "part"] if heading.kind == "score" else ["detail", "ignore"]
+    if not heading.role and len(marks) == 1 and np.mean(own == given[:, 0]) > 0.7:
+        return ["ignore", "instead"]  # the same mark, before or after a few changes
     is_like = is_like_the_marks(content, text, marks)
     with_marks = correlation(own, mean)
     beside = _rater_beside(content, text)

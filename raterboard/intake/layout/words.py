@@ -22,7 +22,7 @@ FACTS = (
     )
     | MEASURES
 )
-DEDUCTIONS = _words("penalty penalties deduction deductions")
+DEDUCTIONS = _words("penalty penalties deduction deductions deducted")
 ATTEMPTS = _words("attempt resit retake")
 CHANGES_MARKS = DEDUCTIONS | ATTEMPTS | _words("late lateness bonus adjustment extension")
 SITTINGS = _words("subject exam module unit series sitting")

@@ -1,0 +1,95 @@
+"""Every column is used, shown to follow from others, carried along, or asked about."""
+
+import pytest
+
+from benchmarks.layouts import Outcome, outcome
+from raterboard.core.exam import Exam
+from raterboard.intake.exam_file import exam_settings, parse_exam, with_settings
+from raterboard.intake.files import File
+from tests.intake.saving import listing, read
+from tests.intake.test_layouts import answered, book, marks_of, question, text
+
+SCORES = [12, 7, 15, 9, 18, 4, 11, 14, 6, 16, 10, 13]
+
+
+def rows(line):
+    """Twelve examinees, each marked by two of three raters."""
+    return " | ".join(
+        line.format(n=1001 + n, rater="PQR"[(n + turn) % 3], s=score + turn, t=score - turn + n % 3)
+        for n, score in enumerate(SCORES)
+        for turn in (0, 1)
+    )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_cluttered_file_gives_its_ratings_if_its_questions_are_answered_truly(seed):
+    assert outcome(seed) not in (Outcome.MISREAD, Outcome.NO_WAY)
+
+
+@pytest.mark.parametrize(
+    "name", ["Range of vocabulary", "Word order", "Overall impression", "Use of time"]
+)
+def test_a_criterion_keeps_its_full_name_whatever_words_are_in_it(name):
+    marks = marks_of([text(f"Candidate,Marker,Content,{name} | " + rows("{n},{rater},{s},{t}"))])
+    assert set(marks.items) == {"Content", name}
+
+
+def test_a_total_under_an_unknown_heading_is_dropped_and_none_of_its_parts():
+    body = " | ".join(
+        f"{n},{'PQ'[n % 2]},{2 * s + n % 3},{s},{s + n % 3}" for n, s in enumerate(SCORES)
+    )
+    marks = marks_of([text(f"Candidate,Marker,Summe,Content,Range of vocabulary | {body}")])
+    assert set(marks.items) == {"Content", "Range of vocabulary"}
+    assert "columns-derived" in [finding.code for finding in marks.findings]
+
+
+def test_first_name_is_no_first_rater():
+    content = "First Name,Last Name,Marker,Mark | Jo,Kay,P,5 | Jo,Ng,Q,6"
+    assert read([text(content)]) == [("Jo / Kay", "essay", "P", 5), ("Jo / Ng", "essay", "Q", 6)]
+
+
+def test_namesakes_in_different_files_are_not_made_one():
+    header = "Name,SID,Marker,Mark"
+    files = [
+        text(f"{header} | Jo Kay,24100001,P,5 | Al Ng,24100002,P,6", "p.csv"),
+        text(f"{header} | Jo Kay,24100003,Q,9 | Al Ng,24100002,Q,7", "q.csv"),
+    ]
+    answer = question(files).answers[0]
+    assert len(marks_of(files, with_settings(Exam(), answer.settings)).details) == 3
+
+
+def test_marks_under_an_unknown_word_go_with_the_rater_of_their_number():
+    content = "Candidate,Marker 1,Punkte 1,Marker 2,Punkte 2 | a,P,1,Q,2"
+    assert read([text(content)]) == [("a", "essay", "P", 1), ("a", "essay", "Q", 2)]
+
+
+def test_a_row_of_values_is_not_taken_for_the_header():
+    body = rows("Essay,Grader,{n},{rater},{s}")
+    files = [text(f"Aufgabe,Rolle,Student ID,Graded by,Value | {body}")]
+    assert len(marks_of(files).ratings) == 24
+
+
+def test_one_of_several_sittings_can_be_chosen_and_the_choice_saved():
+    body = " | ".join(rows(f"{name},{{n}},{{rater}},{{s}}") for name in ("History", "Latin"))
+    files = [text(f"Subject,Candidate,Marker,Mark | {body}")]
+    answer = next(answer for answer in question(files).answers if "Latin" in answer.label)
+    exam = parse_exam(exam_settings(with_settings(Exam(), answer.settings)))
+    marks = marks_of(files, exam)
+    assert (marks.ratings["row"].min(), len(marks.ratings), marks.tallies[0].rows) == (26, 24, 48)
+
+
+def test_a_forms_choices_are_worth_their_numbers():
+    files = [text("Student,Marker,Mark | a,P,1 - Weak | b,P,3 - Good | c,P,5 - Excellent")]
+    answer = question(files).answers[0]
+    assert read(files, answer.settings) == [
+        (who, "essay", "P", worth) for who, worth in zip("abc", (1, 3, 5), strict=True)
+    ]
+
+
+def test_leaving_a_sheet_out_spares_its_namesake_in_another_workbook():
+    odd, sound = (
+        book(Sheet1="Student,Marker,Mark, | a,P,1,5"),
+        book(Sheet1="Student,Marker,Mark | b,Q,2"),
+    )
+    files = [odd, File("other.xlsx", sound.data)]
+    assert listing(answered(files, "Leave this sheet out").ratings) == [("b", "essay", "Q", 2)]
