@@ -13,6 +13,8 @@ from raterboard.intake.layout.sheets import Layouts, lay_out
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
 
+_IDLE = ("ignore", "detail")
+
 
 class Intake:
     """One set of opened files. Each step keeps its result until a key that affects it changes."""
@@ -49,7 +51,7 @@ def with_layout(exam: Exam, found: Layouts) -> Exam:
     for layout in found.layouts:
         for heading, rule in layout.rules.items():
             # Next year's examinees will differ, and a column that is idle now may then hold marks.
-            if not rule.examinee and rule.holds not in ("ignore", "detail"):
+            if not rule.examinee and rule.holds not in _IDLE:
                 seen.setdefault(heading, set()).add(rule)
     agreed = {heading: rules.pop() for heading, rules in seen.items() if len(rules) == 1}
     columns = {heading: rule for heading, rule in agreed.items() if rule.holds != heading}
@@ -57,4 +59,19 @@ def with_layout(exam: Exam, found: Layouts) -> Exam:
     names.discard("nothing")
     sheets_are = exam.files.sheets_are or (names.pop() if len(names) == 1 else None)
     files = replace(exam.files, columns={**exam.files.columns, **columns}, sheets_are=sheets_are)
-    return replace(exam, files=files)
+    return _with_idle_columns(replace(exam, files=files), found)
+
+
+def _with_idle_columns(exam: Exam, found: Layouts) -> Exam:
+    """Stating one column can change how another is read. Any that would then count is stated."""
+    again = lay_out([layout.table for layout in found.layouts], exam)
+    before, after = _idle(found), _idle(again)
+    columns = {heading: rule for heading, rule in before.items() if heading not in after}
+    return replace(exam, files=replace(exam.files, columns={**columns, **exam.files.columns}))
+
+
+def _idle(found: Layouts) -> dict[str, ColumnRule]:
+    """The headings that change no grade in any table."""
+    rules = [entry for layout in found.layouts for entry in layout.rules.items()]
+    used = {heading for heading, rule in rules if rule.holds not in _IDLE}
+    return {heading: rule for heading, rule in rules if heading not in used}
