@@ -9,7 +9,7 @@ from raterboard.analysis import Analysis, Compared, Fit, compare, decide, fit
 from raterboard.core.caches import Latest
 from raterboard.core.decisions import NO_DECISIONS, Decisions
 from raterboard.core.exam import Exam, Policy
-from raterboard.core.findings import InputError, refuse
+from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.work import HUGE, Progress, silently
 from raterboard.grading.approval.frozen import without_changes_to_released
 from raterboard.grading.doubts import question_settings
@@ -21,6 +21,7 @@ from raterboard.intake.rules import for_rules, under_rules
 from raterboard.intake.settling import Settled, for_fitting, settle
 from raterboard.intake.steps import Intake
 from raterboard.models.numerics.dense import threads_for
+from raterboard.proposal import Pick, Proposal, Reading, propose
 from raterboard.schemes import SCHEMES, usual_schemes
 
 
@@ -47,13 +48,7 @@ class Analyser:
         progress: Progress = silently,
     ) -> Analysis:
         """Runs the `schemes` named, or else the usual ones; and `also` those in any case."""
-        marks, approval = self.intake.marks(exam), decisions.approval
-        if approval:
-            key = marks, approval
-            marks = self._marks.get(key, lambda: without_changes_to_released(*key))
-        marks = self._under_rules(marks, exam)
-        rules = replace(exam, policy=Policy())
-        settled = self._settled.get((marks, rules), lambda: settle(rules, marks))
+        marks, settled = self._settle(exam, decisions)
         wanted = {*(schemes or usual_schemes(len(marks.ratings))), *also, exam.policy.scheme}
         names = [name for name in SCHEMES if name in wanted]
         unasked = [] if schemes else [name for name in SCHEMES if name not in wanted]
@@ -67,6 +62,37 @@ class Analyser:
         if warnings := question_settings(compared.grader, exam, self._saved):
             compared = replace(compared, findings=(*warnings, *compared.findings))
         return decide(compared, marks, self._inputs, exam, decisions)
+
+    def propose(
+        self,
+        exam: Exam,
+        decisions: Decisions,
+        problems: Sequence[Problem],
+        chosen: Sequence[Pick] = (),
+    ) -> Proposal:
+        """The questions among the `problems` that `run` raised, with those that would follow."""
+        return propose(exam, problems, lambda supposed: self._read(supposed, decisions), chosen)
+
+    def _read(self, exam: Exam, decisions: Decisions) -> Reading:
+        layouts, problems = self.intake.layouts(exam), tuple[Problem, ...]()
+        try:
+            marks, settled = self._settle(exam, decisions)
+            problems = settled.problems
+            sitting = assemble(marks, for_fitting(settled.exam))
+        except InputError as error:
+            return Reading(layouts, problems=(*error.problems, *problems))
+        # With a question still open, a total would rest on an answer that nobody gave.
+        is_open = any(problem.answers for problem in problems)
+        return Reading(layouts, marks, None if is_open else Grader(sitting, settled.exam), problems)
+
+    def _settle(self, exam: Exam, decisions: Decisions) -> tuple[Marks, Settled]:
+        marks, approval = self.intake.marks(exam), decisions.approval
+        if approval:
+            key = marks, approval
+            marks = self._marks.get(key, lambda: without_changes_to_released(*key))
+        marks = self._under_rules(marks, exam)
+        rules = replace(exam, policy=Policy())
+        return marks, self._settled.get((marks, rules), lambda: settle(rules, marks))
 
     def _under_rules(self, marks: Marks, exam: Exam) -> Marks:
         rules = for_rules(exam, marks)

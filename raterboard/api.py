@@ -20,6 +20,7 @@ from raterboard.grading.approval.frozen import settings_beside
 from raterboard.intake.exam_file import exam_settings, parse_exam, read_exam
 from raterboard.intake.files import File
 from raterboard.plans.remarking import remark_list
+from raterboard.proposal import with_all_questions
 from raterboard.report import raters, summary
 from raterboard.report.account import account
 from raterboard.report.tables import TABLES
@@ -95,7 +96,13 @@ def analyse(
         settings = saved if exam is None else settings_beside(saved, decisions, settings)
     if not files:
         raise InputError(Problem("Marks", "No file was given.", "Give at least one."))
-    return Report(Analyser(files).run(settings, decisions, names, progress=progress))
+    analyser = Analyser(files)
+    try:
+        return Report(analyser.run(settings, decisions, names, progress=progress))
+    except InputError as error:
+        proposal = analyser.propose(settings, decisions, error.problems)
+        is_in_review = exam is None and bool(inputs.reviews)
+        raise with_all_questions(error, settings, proposal, is_in_review) from None
 
 
 def _exam(exam: FilePath | Mapping[str, Any] | Exam | None) -> Exam:

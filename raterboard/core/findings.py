@@ -1,12 +1,12 @@
 """What Raterboard says about its input: findings that it works with, problems that stop it."""
 
-import json
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+
+from raterboard.core.answers import on_one_line
 
 _GRAVE = (
     "settings-doubtful",
@@ -45,27 +45,14 @@ class Answer:
     settings: Mapping[str, Any]
 
     def __str__(self) -> str:
-        lines = [f"  {self.label}:"]
-        for key, value in self.settings.items():
-            if isinstance(value, Mapping):
-                lines += [f"    [{key}]", *(f"    {_pair(*entry)}" for entry in value.items())]
-            else:
-                lines.append(f"    {_pair(key, value)}")
-        return "\n".join(lines)
-
-
-def _pair(key: str, value: object) -> str:
-    name = key if re.fullmatch(r"[A-Za-z0-9_]+", key) else json.dumps(key, ensure_ascii=False)
-    if isinstance(value, Mapping):
-        return f"{name} = {{ {', '.join(_pair(*entry) for entry in value.items())} }}"
-    return f"{name} = {json.dumps(value, ensure_ascii=False)}"
+        return f"{self.label}: {on_one_line(self.settings)}"
 
 
 @dataclass(frozen=True)
 class Problem:
     """Why the input cannot be used: where, what is wrong, and what to do, all as users read them.
 
-    A problem with `answers` is a question, which any one of them settles.
+    A problem with `answers` is a question, which any one of them settles. The first is likeliest.
     """
 
     place: str
@@ -79,20 +66,22 @@ class Problem:
         text = f"{self.place}: {self.cause} {self.remedy}"
         if not self.answers:
             return text
-        return "\n".join(
-            [f"{text} To answer, put one of these in the exam file.", *map(str, self.answers)]
-        )
+        likely, *others = self.answers
+        return "\n".join([text, f"  likely  {likely}", *(f"  or      {each}" for each in others)])
 
 
 class InputError(ValueError):
     """The marks or settings cannot be used as they stand."""
+
+    advice = ""  # on how to settle all the questions at once
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
         self.problems = problems
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
+        parts = [f"{each}\n" if each.answers else str(each) for each in self.problems]
+        return "\n".join([*parts, self.advice]).rstrip()
 
 
 def refuse(problems: Iterable[Problem]) -> None:

@@ -22,7 +22,8 @@ def question(marks, settings):
     with pytest.raises(raterboard.InputError) as caught:
         raterboard.analyse(marks, settings)
     (problem,) = caught.value.problems
-    assert "put one of these in the exam file" in str(problem)
+    assert all(str(answer) in str(problem) for answer in problem.answers)
+    assert "To accept every likely answer" in str(caught.value)
     return problem
 
 
