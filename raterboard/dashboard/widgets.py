@@ -35,7 +35,9 @@ STYLE = """<style>
   padding: .9rem 1.2rem; }
 .rb-verdict strong { display: block; font-size: 1.4rem; color: #1F3A5F; }
 .rb-note.rb-warning { background: #FFF4DC; }
-.rb-lead, .rb-note, .rb-problem { overflow-wrap: anywhere; }
+.rb-question { margin: 0; }
+.rb-question small { color: #555F6D; }
+.rb-lead, .rb-note, .rb-problem, .rb-question { overflow-wrap: anywhere; }
 </style>"""
 _ROWS_IN_VIEW = 12
 _SENTENCE = 760  # pixels; left to itself, a column stops short of that
@@ -51,11 +53,6 @@ def code(text: str) -> str:
     """Users' text for a label: in a code span, Markdown makes no link and fetches no image."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {' '.join(text.split())} {fence}"
-
-
-def label(words: str) -> str:
-    """Our own words, of which the part in quotation marks is the user's."""
-    return re.sub(r'"(.*)"', lambda quote: code(quote[1]), words)
 
 
 def paragraph(text: str) -> None:
@@ -87,8 +84,16 @@ def show_problems(problems: Iterable[Problem]) -> None:
         )
 
 
-def table(frame: pd.DataFrame, as_typed: Sequence[str] = ()) -> None:
-    """Long tables stay on the server, which sends the rows in view.
+def show_question(question: Problem) -> None:
+    question = in_form_words(question)
+    st.html(
+        f'<p class="rb-question"><small>{escape(question.place)}</small><br>'
+        f"{escape(question.cause)} <strong>{escape(question.remedy)}</strong></p>"
+    )
+
+
+def table(frame: pd.DataFrame, as_typed: Sequence[str] = (), whole: bool = False) -> None:
+    """Long tables stay on the server, which sends the rows in view, unless shown `whole`.
 
     The headings `as_typed` are users' own, and get no title of ours.
     """
@@ -109,7 +114,7 @@ def table(frame: pd.DataFrame, as_typed: Sequence[str] = ()) -> None:
         frame,
         hide_index=True,
         column_config=config,
-        height="content" if len(frame) <= _ROWS_IN_VIEW else "auto",
+        height="content" if whole or len(frame) <= _ROWS_IN_VIEW else "auto",
         placeholder="",
         lazy=True,
     )

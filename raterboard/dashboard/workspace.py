@@ -26,6 +26,7 @@ from raterboard.intake.opening import Opened, open_input
 from raterboard.intake.record import Correction
 from raterboard.intake.settling import under_item_names
 from raterboard.intake.steps import with_layout
+from raterboard.proposal import Pick, Proposal
 from raterboard.simulate.samples import SAMPLES, sample_files
 from raterboard.storage.inputs import open_by_kind
 from raterboard.storage.review import Review, only_review
@@ -69,6 +70,7 @@ class Workspace:
     decisions: Decisions = NO_DECISIONS
     corrections: tuple[Correction, ...] = ()  # each lasts for as long as its own file is open
     asked_for: tuple[str, ...] = ()  # schemes that do not run by themselves on a sitting this large
+    chosen: tuple[Pick, ...] = ()  # answers that are being tried, and are not yet accepted
     is_sample: bool = False
     revision: int = 0  # rises with every change, so that forms start afresh
     refusals: tuple[Problem, ...] = ()  # of the last upload's files that were not taken
@@ -79,6 +81,7 @@ class Workspace:
     marks: Marks | None = None
     analysis: Analysis | None = None
     problems: tuple[Problem, ...] = ()
+    proposal: Proposal | None = None  # if any of the problems is a question
     results_size: float = 0  # in bytes, roughly
 
     _arriving: tuple[tuple[tuple[File, ...], bool], ...] = ()  # each upload, and if it is joining
@@ -149,6 +152,10 @@ class Workspace:
         self._set_exam(with_settings(self.exam, settings))
 
     @_change
+    def choose(self, pick: Pick) -> None:
+        self.chosen += (pick,)
+
+    @_change
     def clear(self) -> None:
         self.discard()
 
@@ -162,7 +169,7 @@ class Workspace:
         """`refresh` can make them again."""
         with self._lock:
             self._analyser, self.results_size, self._refreshed = None, 0, None
-            self.layouts, self.marks, self.analysis, self.problems = None, None, None, ()
+            self._clear_results()
 
     def exam_file(self) -> str:
         """The settings, with how the columns were read, so that next time repeats it."""
@@ -200,8 +207,8 @@ class Workspace:
                 require(footprint.to_read(opened))
                 self._analyser = Analyser(opened, with_profiles=True)
             analyser, revision, exam = self._analyser, self.revision, self.exam
-            decisions, also = self.decisions, self.asked_for
-            self.layouts, self.marks, self.analysis, self.problems = None, None, None, ()
+            decisions, also, chosen = self.decisions, self.asked_for, self.chosen
+            self._clear_results()
 
         def publish(**results: Any) -> None:
             with self._lock:
@@ -223,7 +230,8 @@ class Workspace:
             analysis = analyser.run(exam, decisions, also=also, progress=fitting)
             publish(analysis=analysis, results_size=footprint.of_results(marks))
         except InputError as error:
-            publish(problems=error.problems)
+            proposal = analyser.propose(exam, decisions, error.problems, chosen)
+            publish(problems=error.problems, proposal=proposal if proposal.picks else None)
         publish(_refreshed=revision)
 
     def _take(self, upload: tuple[tuple[File, ...], bool], progress: Progress) -> None:
@@ -273,6 +281,10 @@ class Workspace:
         self.is_sample = False  # or the next upload would take its place
         self._set_exam(review.exam)
 
+    def _clear_results(self) -> None:
+        self.layouts, self.marks, self.analysis, self.proposal = None, None, None, None
+        self.problems = ()
+
     def _start_again(self) -> None:
         self._set_files(())
         self.is_sample, self.decisions, self.asked_for = False, NO_DECISIONS, ()
@@ -281,11 +293,11 @@ class Workspace:
     def _set_files(self, files: tuple[tuple[str, Opened], ...]) -> None:
         grids = [table.grid for _, each in files for table in each.tables]
         self.corrections = tuple(each for each in self.corrections if each.grid in grids)
-        self.files = files
+        self.files, self.chosen = files, ()
         self.forget_results()
 
     def _set_exam(self, exam: Exam) -> None:
-        self.exam, self.refusals, self.replaced = exam, (), ()
+        self.exam, self.refusals, self.replaced, self.chosen = exam, (), (), ()
 
 
 _NOTHING = Exam(), NO_DECISIONS

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from raterboard.analysis import Analysis
 from raterboard.core.exam import Exam
-from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.sitting import ROLE_NAMES, Sitting
 from raterboard.core.wording import number
+from raterboard.intake.marks import Marks
 
 ATTEMPT_RULES = {"first": "The first counts", "last": "The last counts", "best": "The best counts"}
 SELF_MARK_RULES = {"ignore": "They are left out", "count": "They count"}
@@ -27,9 +27,9 @@ def stated_rules(exam: Exam) -> dict[str, str]:
     return {setting: value for setting, value in rules.items() if value}
 
 
-def as_given(analysis: Analysis, examinee: str, table: pd.DataFrame) -> pd.DataFrame:
+def as_given(marks: Marks, sitting: Sitting, examinee: str, table: pd.DataFrame) -> pd.DataFrame:
     """One examinee's ratings, with the attempt and the letter of each if they have any."""
-    ratings, kept = analysis.marks.ratings, analysis.sitting.kept
+    ratings, kept = marks.ratings, sitting.kept
     own = ratings[ratings["examinee"] == examinee]
     own = own[own.index.isin(kept.index)]
     extra = [name for name in ("attempt", "letter") if name in own and (own[name] != "").any()]
@@ -43,7 +43,7 @@ def as_given(analysis: Analysis, examinee: str, table: pd.DataFrame) -> pd.DataF
     return table.merge(own, "left", key)[[*columns[:at], *extra, *columns[at:]]]
 
 
-def sentences_about(analysis: Analysis, examinee: str) -> list[str]:
+def sentences_about(marks: Marks, examinee: str) -> list[str]:
     """Which attempt counted, and whatever was left out or corrected."""
-    notes = analysis.marks.notes
+    notes = marks.notes
     return notes["text"][notes["examinee"] == examinee].drop_duplicates().tolist()

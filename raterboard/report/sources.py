@@ -11,6 +11,7 @@ from raterboard.intake.marks import Marks
 
 _PREVIEW = 10
 _MOST_SENTENCES = 6
+_NAMES = {"ignore": "Not used", "grade": "Awarded grade", "detail": "Details"}
 
 
 def tally_table(marks: Marks) -> pd.DataFrame:
@@ -55,10 +56,10 @@ def _described(layout: Layout) -> str:
 
 
 def _meaning(rule: ColumnRule) -> str:
+    if rule.only:
+        return f"Only rows with {quoted(rule.only)}"
     if rule.holds != "score":
-        return {"ignore": "Not used", "grade": "Awarded grade"}.get(
-            rule.holds, rule.holds.capitalize()
-        )
+        return _NAMES.get(rule.holds, rule.holds.capitalize())
     each = [what for what in ("item", "rater", "examinee") if getattr(rule, what)]
     scores = f"{rule.role} score".strip().capitalize()
     return f"{scores}s, a column for each {' and '.join(each)}" if each else scores

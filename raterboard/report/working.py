@@ -8,9 +8,10 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.arrays import Floats
-from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.sitting import ROLE_NAMES, Sitting
 from raterboard.core.wording import number
-from raterboard.grading.results import OPERATIONAL, Results
+from raterboard.grading.results import OPERATIONAL, Grader, Results
+from raterboard.intake.marks import Marks
 from raterboard.report.marking_rules import as_given, sentences_about
 
 
@@ -34,18 +35,28 @@ def working(analysis: Analysis, scheme: str | None, examinee: str) -> Working | 
         outcome, results = analysis.fit.outcomes.get(scheme), analysis.results[scheme]
         adjusted = {name: a.adjusted for name, a in outcome.adjustments.items()} if outcome else {}
     final, rules = analysis.final, analysis.exam.grades
-    lines = _lines(analysis, results, who, (scheme or final.policy.scheme) != OPERATIONAL)
+    lines = _lines(analysis.grader, results, who, (scheme or final.policy.scheme) != OPERATIONAL)
     if scheme is None and rules and (final.overridden[who] or final.protected[who]):
         worsened = "made worse" if analysis.exam.low_is_good else "lowered"
         why = "by an override" if final.overridden[who] else f"as no grade is {worsened}"
         lines.loc[len(lines)] = [f"Grade awarded, {why}", *[rules.labels[final.grade[who]]] * 2]
-    ratings = as_given(analysis, examinee, _ratings(analysis, adjusted, who))
-    return Working(who, ratings, lines, sentences_about(analysis, examinee))
+    marks, sitting = analysis.marks, analysis.sitting
+    ratings = as_given(marks, sitting, examinee, _ratings(sitting, adjusted, who))
+    return Working(who, ratings, lines, sentences_about(marks, examinee))
 
 
-def _ratings(analysis: Analysis, by_item: Mapping[str, Floats], who: int) -> pd.DataFrame:
+def as_marked(grader: Grader, marks: Marks, who: int) -> Working:
+    """With nothing adjusted, for which no model need be fitted."""
+    sitting, examinee = grader.sitting, str(grader.sitting.examinees[who])
+    ratings = _ratings(sitting, {}, who).drop(columns=["adjustment", "adjusted_score"])
+    lines = _lines(grader, grader.operational, who, adjusts=False).drop(columns="as_adjusted")
+    ratings = as_given(marks, sitting, examinee, ratings)
+    return Working(who, ratings, lines, sentences_about(marks, examinee))
+
+
+def _ratings(sitting: Sitting, by_item: Mapping[str, Floats], who: int) -> pd.DataFrame:
     tables = []
-    for item in analysis.sitting.items:
+    for item in sitting.items:
         rows = slice(*np.searchsorted(item.examinee, [who, who + 1]))
         score, counted = item.score[rows], item.counted[rows]
         shown = counted | item.carried[rows]  # an agreed mark moves by the mean of those behind it
@@ -63,11 +74,11 @@ def _ratings(analysis: Analysis, by_item: Mapping[str, Floats], who: int) -> pd.
     return pd.concat(tables, ignore_index=True)
 
 
-def _lines(analysis: Analysis, adjusted: Results, who: int, adjusts: bool) -> pd.DataFrame:
-    both = analysis.results[OPERATIONAL], adjusted
-    forfeits = analysis.grader.forfeits
+def _lines(grader: Grader, adjusted: Results, who: int, adjusts: bool) -> pd.DataFrame:
+    both = grader.operational, adjusted
+    forfeits = grader.forfeits
     lines: list[tuple[str, ...]] = []
-    for n, part in enumerate(analysis.grader.parts):
+    for n, part in enumerate(grader.parts):
         weight, sums = float(part.weight), []
         for results in both:
             x = (results.scores[part.name] if part.item else part.scores)[who]
@@ -84,17 +95,17 @@ def _lines(analysis: Analysis, adjusted: Results, who: int, adjusts: bool) -> pd
     total, stepped = (r.unrounded[row].values[0] for r in both)
     if not np.isnan(total):
         step = number(both[0].unrounded[row].step_points[0])
-        (change,) = analysis.grader.change(adjusted, row)
+        (change,) = grader.change(adjusted, row)
         lines.append(("Sum", _shown(total), _shown(total + change)))
         if adjusts:
             lines.append((f"With the change in steps of {step}", _shown(total), _shown(stepped)))
-        if (deduction := analysis.sitting.deduction) is not None and deduction[who]:
-            title = "Deduction, added as low is good" if analysis.exam.low_is_good else "Deduction"
+        if (deduction := grader.sitting.deduction) is not None and deduction[who]:
+            title = "Deduction, added as low is good" if grader.exam.low_is_good else "Deduction"
             lines.append((title, *(_deducted(r, who, deduction[who]) for r in both)))
-        if (rules := analysis.exam.grades) is not None:
+        if (rules := grader.exam.grades) is not None:
             if rules.round_to:
                 rounded = (_shown(r.composites[row].values[0]) for r in both)
-                halves = ", halves down" if analysis.exam.low_is_good else ""
+                halves = ", halves down" if grader.exam.low_is_good else ""
                 lines.append((f"Rounded to {number(rules.round_to)}{halves}", *rounded))
             lines.append(("Grade", *(_grade(rules.labels, r, who) for r in both)))
     return pd.DataFrame(lines, columns=["line", "as_marked", "as_adjusted"])

@@ -12,6 +12,11 @@ MARKS = "examinee,rater,score,role\n" + "".join(
         *((f"{n + 10:03}", "Q", n, "P", n + 2) for n in range(1, 8)),
     ]
 )
+# The last column needs explaining, and then one rater turns out to have marked Cy twice.
+DOUBTFUL = (
+    "Student,Marker,Mark,Late penalty\nAnn,Ng,60,0\nAnn,Roy,62,0\nBob,Ng,52,10\nBob,Roy,54,10\n"
+    "Cy,Ng,64,0\nCy,Ng,70,0\nCy,Roy,72,0\n"
+)
 GRADED = '[items.essay]\nmax = 10\n[grades]\nlabels = ["fail", "pass"]\ncuts = [5]'
 
 
@@ -72,6 +77,13 @@ class Dashboard:
             except PlaywrightTimeout:
                 if last_try:
                     raise
+
+    def answer(self, number, option):
+        """Chooses an answer to one of the questions, and waits until the page has taken it."""
+        box = self.page.get_by_role("combobox", name=f"Answer {number}").first.element_handle()
+        self.choose(f"Answer {number}", option)
+        box.wait_for_element_state("hidden")  # every box is drawn afresh
+        self._settle()
 
     def tab(self, name):
         self.page.get_by_role("tab", name=name).click()

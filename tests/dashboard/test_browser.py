@@ -102,7 +102,7 @@ def test_the_reading_of_columns_is_asked_corrected_and_saved(visit):
     user = visit()
     user.upload(marks_csv="Matrikel,Marker,Q1,Q2,Stream\na,P,1,2,7\nb,Q,3,4,8\n")
     user.sees("No column names the examinee")
-    user.click("Matrikel")
+    user.click("Accept th")
     user.sees("6 ratings of 2 examinees by 2 raters, on 3 items")
     user.page.get_by_text("Correct how the columns are read").click()
     user.choose("Column 5: holds", "Nothing that is needed")
@@ -133,7 +133,8 @@ def test_a_mistake_loses_nothing(visit):
     user.go("Raters")
     user.sees("once the problem with the marks is settled")
     user.go("Data")
-    user.click("Keep the first")
+    user.answer(1, "Keep the first")
+    user.click("Accept this answer")
     user.sees("28 ratings")
     expect(user.box("Highest mark of item 1")).to_have_value("10")
 

@@ -7,8 +7,9 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.core.decisions import NO_DECISIONS
 from raterboard.core.findings import problem_table
+from raterboard.core.wording import counted
 from raterboard.dashboard import widgets
-from raterboard.dashboard.views import correcting, mapping, marking, settings
+from raterboard.dashboard.views import correcting, mapping, marking, questions, settings
 from raterboard.dashboard.workspace import Workspace
 from raterboard.export.template import template
 from raterboard.export.text_files import csv_bytes
@@ -69,18 +70,20 @@ def _results(workspace: Workspace, analysis: Analysis, next_steps: Callable[[], 
 
 
 def _problems(workspace: Workspace) -> None:
-    problems = workspace.problems
-    widgets.lead("There are no results yet. Your files and settings are kept.")
-    for position, problem in enumerate(problems[:_MOST_PROBLEMS]):
-        widgets.show_problems([problem])
-        with st.container(horizontal=True):
-            for choice, answer in enumerate(problem.answers):
-                st.button(
-                    widgets.label(answer.label),
-                    key=f"answer {position} {choice}",
-                    on_click=workspace.amend,
-                    args=(answer.settings,),
-                )
+    proposal = workspace.proposal
+    refusals = [problem for problem in workspace.problems if not problem.answers]
+    asked = [pick.question for pick in proposal.picks] if proposal else []
+    if refusals:
+        widgets.lead("There are no results yet. Your files and settings are kept.")
+    else:
+        widgets.lead(
+            f"There are no results yet, as these marks raise {counted(len(asked), 'question')}. "
+            "Change any answer that is wrong."
+        )
+    widgets.show_problems(refusals[:_MOST_PROBLEMS])
+    if proposal:
+        questions.show(workspace, proposal)
+    problems = [*refusals, *asked]
     if len(problems) > _MOST_PROBLEMS or any(problem.cells is not None for problem in problems):
         widgets.download(
             "Download the list of all problems",

@@ -9,8 +9,11 @@ from raterboard.core.exam import ColumnRule, FileRules, Holds
 from raterboard.core.sitting import ROLE_NAMES
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields
+from raterboard.dashboard.views import worked
 from raterboard.dashboard.workspace import Workspace
+from raterboard.intake.layout.draft import sheet_address
 from raterboard.intake.layout.sheets import Layouts
+from raterboard.proposal import Reading
 from raterboard.report import sources
 
 _MOST_COLUMNS = 40
@@ -19,6 +22,8 @@ _HOLDS = (
     {"ignore": "Nothing that is needed"}
     | {holds: holds.capitalize() for holds in get_args(Holds) if holds != "ignore"}
     | {"objective": "Objective score", "grade": "Awarded grade"}
+    | {"attempt": "Attempt, such as a resit", "deduction": "Deduction from the total"}
+    | {"detail": "Detail, such as a name"}
 )
 _AUTOMATIC: dict[str | None, str] = {None: "Work it out, or ask"}
 _OPTIONS: dict[str, tuple[str, dict[str | None, str]]] = {
@@ -39,10 +44,15 @@ _OPTIONS: dict[str, tuple[str, dict[str | None, str]]] = {
 
 
 def show(workspace: Workspace, found: Layouts) -> None:
-    st.header("How the marks were read", anchor=False)
+    title = "How the marks would be read" if found.problems else "How the marks were read"
+    st.header(title, anchor=False)
     if marks := workspace.marks:
         widgets.table(sources.tally_table(marks))
-    widgets.note(*sources.layout_sentences(found))
+    if not (found.problems and workspace.chosen):  # or they would contradict the answers above
+        widgets.note(*sources.layout_sentences(found))
+    if analysis := workspace.analysis:
+        reading = Reading(found, analysis.marks, analysis.grader)
+        widgets.section("One examinee, from row to total", "worked", lambda: worked.show(reading))
     if marks:
         with st.expander("The first ratings, as they were read"):
             widgets.table(sources.preview(marks))
@@ -73,7 +83,8 @@ def _form(workspace: Workspace, found: Layouts) -> None:
         for place, (key, (label, options)) in zip(st.columns(3), _OPTIONS.items(), strict=True):
             with place:
                 settings[key] = fields.choice(label, options, getattr(files, key))
-        sheets = [layout.table.grid.name for layout in found.layouts if layout.table.grid.workbook]
+        grids = (layout.table.grid for layout in found.layouts)
+        sheets = [sheet_address(grid) for grid in grids if grid.workbook]
         if sheets := list(dict.fromkeys([*sheets, *files.skip_sheets])):
             settings["skip_sheets"] = st.multiselect(
                 "Sheets to leave out", sheets, list(files.skip_sheets), key=fields.key("skip")
@@ -107,5 +118,14 @@ def _row(fields: Fields, number: int, title: str, rule: ColumnRule) -> ColumnRul
                     label, value, key=fields.key(label), label_visibility="collapsed"
                 )
                 typed[key] = box.strip()
-    qualified = typed["holds"] in ("score", "rater", "date")
-    return replace(rule, **typed) if qualified else ColumnRule(typed["holds"])
+    return edited(rule, typed)
+
+
+def edited(rule: ColumnRule, typed: dict[str, Any]) -> ColumnRule:
+    """The rule with what was typed, and with what the form has no box for, such as `only`."""
+    holds = typed["holds"]
+    if holds == rule.holds:
+        return replace(rule, **typed)
+    if holds in ("score", "rater", "date"):
+        return replace(rule, **typed, unless="", examinee="")
+    return ColumnRule(holds, only=rule.only)
