@@ -74,12 +74,12 @@ def propose(
 def _pick(question: Problem, chosen: Sequence[Pick]) -> Pick:
     """A question is known by its answers, as its examples change with the reading."""
     own = (pick.answer for pick in reversed(chosen) if pick.question.answers == question.answers)
-    return Pick(question, next(own, question.answers[0]))
+    return Pick(question, next(own, question.likely))
 
 
 def settings_of(picks: Sequence[Pick]) -> dict[str, Any]:
     """An answer that the user went out of their way to choose holds against a likely one."""
-    ordered = sorted(picks, key=lambda pick: pick.answer == pick.question.answers[0])
+    ordered = sorted(picks, key=lambda pick: pick.answer == pick.question.likely)
     return together(pick.answer.settings for pick in ordered if pick.answer)
 
 
@@ -92,7 +92,7 @@ def with_all_questions(
     """
     later = [pick.question for pick in proposal.picks if pick.question not in error.problems]
     whole = InputError(*error.problems, *later)
-    if proposal.reading:
+    if proposal.reading and any(pick.answer for pick in proposal.picks):
         whole.advice = _accepting(exam, settings_of(proposal.picks), is_in_review)
     return whole
 

@@ -127,6 +127,12 @@ def test_a_question_that_is_left_open_has_no_total_and_is_asked_again():
     assert [pick.answer.settings for pick in workspace.proposal.picks] == [REPEATS]
 
 
+def test_cuts_that_are_out_of_reach_are_never_confirmed_by_default():
+    exam = '[items.essay]\nmax = 10\n[grades]\nlabels = ["fail", "pass"]\ncuts = [7000]'
+    (pick,) = opened(marks_csv="examinee,rater,score\na,P,7", exam_toml=exam).proposal.picks
+    assert (len(pick.question.answers), pick.answer) == (1, None)
+
+
 def test_a_later_question_goes_with_the_answer_that_raised_it():
     rows = "a P 5 1; a P 7 2; b P 6 1; c Q 4 1; d Q 8 1; e Q 3 1"
     workspace = opened(m_csv=frame(rows, "Student Marker Mark Resit").to_csv(index=False))

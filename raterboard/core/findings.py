@@ -43,6 +43,7 @@ class Answer:
 
     label: str
     settings: Mapping[str, Any]
+    is_last_resort: bool = False  # never taken as likely, even if it is the only answer
 
     def __str__(self) -> str:
         return f"{self.label}: {on_one_line(self.settings)}"
@@ -62,12 +63,14 @@ class Problem:
     # Every cell at fault, where `place` names only the first few: file, row, column and value.
     cells: pd.DataFrame | None = field(default=None, compare=False, repr=False)
 
+    @property
+    def likely(self) -> Answer | None:
+        return next((answer for answer in self.answers if not answer.is_last_resort), None)
+
     def __str__(self) -> str:
         text = f"{self.place}: {self.cause} {self.remedy}"
-        if not self.answers:
-            return text
-        likely, *others = self.answers
-        return "\n".join([text, f"  likely  {likely}", *(f"  or      {each}" for each in others)])
+        lines = (f"  {'likely' if a is self.likely else 'or':<6}  {a}" for a in self.answers)
+        return "\n".join([text, *lines])
 
 
 class InputError(ValueError):

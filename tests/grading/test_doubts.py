@@ -23,7 +23,7 @@ def question(marks, settings):
         raterboard.analyse(marks, settings)
     (problem,) = caught.value.problems
     assert all(str(answer) in str(problem) for answer in problem.answers)
-    assert "To accept every likely answer" in str(caught.value)
+    assert ("To accept every likely answer" in str(caught.value)) == bool(problem.likely)
     return problem
 
 

@@ -59,7 +59,8 @@ def reach_question(grader: Grader) -> list[Problem]:
     top = _shown(scale.most) if scale.is_known else f"about {_shown(scale.most)}"
     likely = slips[0].cause if slips else "A cut, a weight or a scale may be mistyped."
     cause = f"Composites run from {_shown(scale.least)} to {top}, so {seen}. {likely}"
-    keep = Answer("The cuts are right as they are", {"grades": {"confirmed_cuts": _plain(cuts)}})
+    confirmed = {"grades": {"confirmed_cuts": _plain(cuts)}}
+    keep = Answer("The cuts are right as they are", confirmed, is_last_resort=True)
     answers = (*(slip.answer for slip in slips if slip.answer), keep)
     remedy = "Correct the cuts or the weights, or confirm them."
     return [Problem(f"{grader.exam.source}, grades.cuts", cause, remedy, answers)]
