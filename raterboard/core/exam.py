@@ -17,7 +17,7 @@ Holds = Literal[
     "examinee", "item", "rater", "score", "role", "position", "date", "attempt",
     "objective", "centre", "grade", "deduction", "detail", "ignore"
 ]  # fmt: skip
-Names = Literal["raters", "items", "nothing"]
+Names = Literal["raters", "items", "attempts", "nothing"]
 Headings = Literal["raters", "items", "examinees", "nothing"]
 DateOrder = Literal["day first", "month first"]
 

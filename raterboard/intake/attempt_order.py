@@ -17,7 +17,9 @@ from raterboard.intake.values import spellings_of
 _FILLER = r"attempt|sitting|submission|session|exam(ination)?|try|sit|take|no\.|[#().:_-]"
 _COUNTS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 _FIRST = r"main|original|initial|normal|regular|ordinary|standard|no|n|false"
-_AGAIN = r"re-?(sit|take|submission|submit(ted)?|assessment|exam)|repeat|refer(ral|red)?|supp\w*"
+_AGAIN = (
+    r"re-?(sits?|takes?|submission|submit(ted)?|assessment|exam)|repeat|refer(ral|red)?|supp\w*"
+)
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _SEASONS = {"spr": 4, "sum": 7, "aut": 10, "fal": 10}
 _MOST_LABELS = 1_000  # that are read one by one; so many can only be dates

@@ -9,12 +9,14 @@ from raterboard.core.arrays import Ints
 from raterboard.intake.layout.rows import Rows, rows_to_set_aside
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import LEVELS
-from raterboard.intake.values import BLANK, squeezed
+from raterboard.intake.values import BLANK, squeezed, stacked
 
 DETAILS = ("objective", "centre", "grade", "deduction")
 LABELS = ("examinee", "item", "rater", "role", "position", "date", "attempt")
 DEFAULT_ITEM = "essay"
 
+_SETTLED = [case(word) for word in ("agreed", "final") for case in (str, str.title, str.upper)]
+_NOBODY = ("n/a", "N/A", "-", "–", "none", "None", "tbc", "TBC", "unassigned", "Unassigned")
 _DITTO = ('"', "''", "”", "〃", "ditto", "Ditto")
 
 
@@ -53,11 +55,13 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
         for what in (*DETAILS, "attempt"):
             texts = layout.holding(what)
             details[what] = _joined(body, texts) if texts else nothing
+        if layout.name_is == "attempts":
+            details["attempt"] = layout.table.grid.name
     else:
         ids = [rule.examinee for rule in layout.rules.values() if rule.examinee]
         details = pd.DataFrame({"examinee": ids, "row": layout.table.header_row})
         details = details.assign(**dict.fromkeys((*DETAILS, "attempt"), ""))
-    facts = body[layout.holding("detail")] if examinee else details[[]]
+    facts = body[layout.holding("detail")].astype("str") if examinee else details[[]]
     if others := layout.table.other_sittings:
         set_aside["of another sitting"] = list(others)
     return Unpivoted(ratings, details, facts, set_aside)
@@ -68,7 +72,7 @@ def _ratings(
 ) -> pd.DataFrame:
     """The ratings of score columns that share their other columns."""
     rules = [layout.rules[text] for text in scores]
-    cells = pd.concat([body[text] for text in scores] or [pd.Series([], dtype="str")])
+    cells = stacked(body[scores])
     nothing = _joined(body, [])
     labels = {
         what: _joined(body, list(texts)) if texts else nothing for what, texts in sources.items()
@@ -104,6 +108,15 @@ def _ratings(
         table["item"] = _both(pd.Series(name, table["item"].index, dtype="str"), table["item"])
     elif not (labels["item"] != "").any():
         table["item"] = table["item"].mask(table["item"] == "", DEFAULT_ITEM)
+    if layout.name_is == "attempts":
+        table["attempt"] = pd.Series(name, table["attempt"].index, dtype="str")
+    is_settled = table["rater"].isin(_SETTLED) & (not layout.table.grid.is_saved)
+    if is_settled.any():  # "Agreed" in the rater's column is a role, and no person
+        table["role"] = table["role"].mask(is_settled & (table["role"] == ""), table["rater"])
+        table["rater"] = table["rater"].mask(is_settled, "")
+    is_nobody = table["rater"].isin(_NOBODY) & (not layout.table.grid.is_saved)
+    if is_nobody.any():
+        table["rater"] = table["rater"].mask(is_nobody, "")
     has_roles = bool((table["role"] != "").any()) and bool(sources["role"])
     return pd.DataFrame(table, copy=False).assign(
         row=body.index.to_numpy(np.int32)[row],
@@ -135,7 +148,7 @@ def _joined(body: pd.DataFrame, columns: list[str]) -> pd.Series:
     joined = body[columns[0]] if columns else pd.Series("", body.index, dtype="str")
     for column in columns[1:]:
         joined = _both(joined, body[column])
-    return joined
+    return joined.astype("str")
 
 
 def _data_rows(layout: Layout, set_aside: Rows, fill_down: bool) -> pd.DataFrame:

@@ -26,6 +26,7 @@ _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?"
 LIKE_A_NUMBER = r"[+−-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)? ?(%|/ ?[0-9]+)?"
 _DECIMAL_COMMA = r"[+-]?[0-9]*,[0-9]+"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2},[0-9]{3}"
+_LOOKED_AT = 2_000  # cells of a column
 _NUMERIC_SHARE = 0.3  # so that a column with some slips of the pen is still taken for marks
 
 
@@ -63,12 +64,23 @@ def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
     return np.asarray(values, dtype=np.float64)[codes], unreadable.to_numpy()[codes]
 
 
-def looks_numeric(column: pd.Series) -> bool:
-    cells = pa.array(column)
-    cells = cells.filter(pc.not_equal(cells, ""))[:2_000]
-    numbers = pc.sum(pc.match_substring_regex(cells, f"^{LIKE_A_NUMBER}$"))
-    none = pc.sum(pc.is_in(pc.utf8_lower(cells), pa.array([*ABSENT, *BLANK], cells.type)))
-    return bool(len(cells) and numbers.as_py() > _NUMERIC_SHARE * (len(cells) - none.as_py()))
+def stacked(table: pd.DataFrame) -> pd.Series:
+    """A table's cells as text, one column after another."""
+    if table.shape[1] > len(table):
+        return pd.Series(table.to_numpy().ravel("F"), dtype="str")
+    columns = [column.astype("str") for _, column in table.items()]
+    return pd.concat(columns or [pd.Series([], dtype="str")], ignore_index=True)
+
+
+def looks_numeric(table: pd.DataFrame) -> Mask:
+    """For each column, going by the first of its cells that are filled."""
+    if len(table) > _LOOKED_AT:
+        filled = (own[own != ""].head(_LOOKED_AT) for _, own in table.items())
+        table = pd.concat([own.reset_index(drop=True) for own in filled], axis=1).fillna("")
+    cells, shape = stacked(table), table.shape[::-1]
+    numbers = cells.str.fullmatch(LIKE_A_NUMBER).to_numpy(bool).reshape(shape).sum(axis=1)
+    none = cells.str.lower().isin([*ABSENT, *BLANK]).to_numpy().reshape(shape).sum(axis=1)
+    return np.asarray(numbers > _NUMERIC_SHARE * (len(table) - none))
 
 
 def squeezed(name: str) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.layouts import Outcome, outcome
 from raterboard.core.exam import Exam
+from raterboard.core.sitting import Role
 from raterboard.intake.exam_file import exam_settings, parse_exam, with_settings
 from raterboard.intake.files import File
 from tests.intake.saving import listing, read
@@ -93,3 +94,90 @@ def test_leaving_a_sheet_out_spares_its_namesake_in_another_workbook():
     )
     files = [odd, File("other.xlsx", sound.data)]
     assert listing(answered(files, "Leave this sheet out").ratings) == [("b", "essay", "Q", 2)]
+
+
+def single(header, line):
+    """Twenty-four examinees, each marked once. `line` makes a row of three related marks."""
+    marks = [(s + n % 2, s + n % 3 - 1, s + n % 5) for n, s in enumerate(SCORES * 2)]
+    body = (f"{1001 + n},{'PQR'[n % 3]},{line(*own)}" for n, own in enumerate(marks))
+    return [text(f"Student,Marker,{header} | " + " | ".join(body))]
+
+
+@pytest.mark.parametrize(
+    ("header", "line", "doubted"),
+    [
+        ("Mark,Moderated mark", lambda a, b, c: f"{a},{a + 1}", "Moderated mark"),
+        ("Mark,Result", lambda a, b, c: f"{3 * a},{3 * a + (c > 17)}", "Result"),
+        (
+            "Mark,Late penalty,Final mark",
+            lambda a, b, c: f"{a},{c % 2},{a - c % 2}",
+            "Late penalty",
+        ),
+        ("Mark,Penalty", lambda a, b, c: f"{a},{'-5 (late)' if c % 2 else ''}", "Penalty"),
+        ("Q1,Q2,Q3", lambda a, b, c: f"{a},{b},{c} marks", "Q3"),
+        ("Q1,Q2,Participation", lambda a, b, c: f"{a},{b},5", "Participation"),
+        ("Q1,Q2,Global rating", lambda a, b, c: f"{a},{b},{c}", "Global rating"),
+        ("Essay (30%),Exam (70%)", lambda a, b, c: f"{a},{b}", "Essay (30%)"),
+    ],
+)
+def test_a_column_that_could_change_a_grade_is_asked_about(header, line, doubted):
+    assert f'"{doubted}"' in question(single(header, line)).cause
+
+
+def test_subtotals_are_not_counted_again():
+    files = single("Q1,Q2,Section A,Q3,Total", lambda a, b, c: f"{a},{b},{a + b},{c},{a + b + c}")
+    assert marks_of(files).items == ["Q1", "Q2", "Q3"]
+
+
+def test_the_parts_of_a_stated_total_are_not_added_to_it():
+    files = single("Gesamt,Q1,Q2,Q3", lambda a, b, c: f"{a + b + c},{a},{b},{c}")
+    assert len(read(files, {"columns": {"Gesamt": "score"}})) == 24
+
+
+def test_the_weights_that_a_total_shows_are_offered():
+    files = single("Content,Style,Overall", lambda a, b, c: f"{a},{c},{0.3 * a + 0.7 * c:.1f}")
+    weights = question(files).answers[0].settings["items"]
+    assert weights == {"Content": {"weight": 0.3}, "Style": {"weight": 0.7}}
+
+
+def test_a_row_that_sums_an_examinees_others_is_no_item():
+    body = " | ".join(
+        f"{n},P,{item},{mark}"
+        for n, s in enumerate(SCORES)
+        for item, mark in (("Q1", s), ("Q2", n), ("Paper", s + n))
+    )
+    assert marks_of([text(f"Student,Marker,Question,Mark | {body}")]).items == ["Q1", "Q2"]
+
+
+def test_agreed_and_average_are_no_raters():
+    marks = marks_of([text("Student,Marker,Mark | a,P,4 | a,Q,8 | a,Average,6 | a,Agreed,7")])
+    assert marks.ratings[["score", "role"]].to_numpy().tolist() == [
+        [4, 0],
+        [8, 0],
+        [7, Role.AGREED],
+    ]
+
+
+def test_tables_under_one_another_are_told_apart_by_their_titles():
+    block = "Student,Marker,Mark | " + rows("{n},{rater},{s}")
+    marks = answered([text(f"Paper 1 | {block} | Paper 2 | {block}")], "Different essays")
+    assert (marks.items, len(marks.details)) == (["Paper 1", "Paper 2"], 12)
+
+
+def test_a_file_of_resits_is_not_taken_for_second_marks():
+    files = [
+        text("Student,Marker,Mark | a,P,30 | b,Q,60", "marks.csv"),
+        text("Student,Marker,Mark | a,Q,50", "resit marks.csv"),
+    ]
+    assert question(files).answers[0].settings == {"sheets_are": "attempts"}
+    attempts = answered(files, "attempt").ratings["attempt"]
+    assert attempts.tolist() == ["marks", "marks", "resit marks"]
+
+
+def test_zeros_that_fill_other_raters_columns_are_asked_about():
+    body = " | ".join(
+        f"{n}," + ",".join("0" if rater == n % 3 else str(40 + s + rater) for rater in range(3))
+        for n, s in enumerate(SCORES)
+    )
+    files = [text(f"Student,Rater 1,Rater 2,Rater 3 | {body}")]
+    assert len(answered(files, "no mark").ratings) == 24

@@ -29,7 +29,13 @@ _AUTOMATIC: dict[str | None, str] = {None: "Work it out, or ask"}
 _OPTIONS: dict[str, tuple[str, dict[str | None, str]]] = {
     "sheets_are": (
         "The names of the sheets, or files, are",
-        _AUTOMATIC | {"raters": "Raters", "items": "Items", "nothing": "Of no account"},
+        _AUTOMATIC
+        | {
+            "raters": "Raters",
+            "items": "Items",
+            "attempts": "Attempts",
+            "nothing": "Of no account",
+        },
     ),
     "headings_are": (
         "Headings over other numbers are",

@@ -7,7 +7,7 @@ import numpy as np
 from raterboard.core.exam import ColumnRule
 from raterboard.intake.layout import offers, words
 from raterboard.intake.layout.content import Content, correlation, row_means
-from raterboard.intake.layout.derived import is_derived, parts_of
+from raterboard.intake.layout.derived import is_derived, is_nearly_a_total, parts_of
 from raterboard.intake.layout.verifying import is_like_the_marks, never_differs
 from raterboard.intake.layout.words import DERIVED, Heading, parse
 
@@ -38,6 +38,7 @@ def account_for_the_rest(content: Content) -> None:
 
 def _may_be_a_part(content: Content, heading: Heading) -> bool:
     is_plain = heading.kind not in (DERIVED, "grade") and not heading.is_id
+    is_plain = is_plain and not (heading.role or heading.words & words.CHANGES_MARKS)
     is_fact = heading.bare and heading.words & words.FACTS
     own = content.numbers(heading.text) if heading.text in content.table.numeric else None
     return own is not None and is_plain and not is_fact and len(np.unique(own)) > 1
@@ -55,10 +56,23 @@ def _rule_for(content: Content, heading: Heading) -> ColumnRule | None:
         return None
     if is_numeric and not _is_a_label(content, heading):
         return _rule_for_numbers(content, heading)
+    if draft.holding("score") and _has_marks_among_words(content, heading):
+        offers.ask_about_numbers(content, heading)
+        return None
     if draft.holding("score") and _parts_the_ratings(content, heading):
         offers.ask_about_parts(content, heading)
         return None
     return _as_a_fact(content, heading)
+
+
+def _has_marks_among_words(content: Content, heading: Heading) -> bool:
+    """Such as "14 marks" under Q3, or "-5 (late)" under Penalty."""
+    is_item = heading.item and heading.kind in (None, "score") and not heading.rest
+    is_score = heading.kind == "score" and not (heading.is_id or heading.rest)
+    if not (is_item or is_score or heading.words & words.DEDUCTIONS):
+        return False
+    is_wordy = heading.text not in content.table.numeric
+    return is_wordy and content.table.mostly(heading.text, r"\D{0,12}\d+([.,]\d+)?\D{0,20}")
 
 
 def _as_a_fact(content: Content, heading: Heading) -> ColumnRule:
@@ -106,9 +120,10 @@ def _parts_the_ratings(content: Content, heading: Heading) -> bool:
     """Into attempts, subjects or years, whose marks must not be averaged."""
     draft, text = content.draft, heading.text
     examinee, kinds = draft.holding("examinee"), content.distinct([text])
-    if not 1 < kinds <= _MOST_KINDS or heading.words & words.REMARKS:
+    if not 1 < kinds <= _MOST_KINDS or draft.table.holds_dates(text):
         return False
-    if draft.table.holds_dates(text) or content.is_prose(text):
+    is_remark = heading.words & words.REMARKS or content.is_prose(text)
+    if is_remark and not content.speaks_of_attempts(text):
         return False
     if text in draft.table.numeric and heading.words & words.MEASURES:
         return False
@@ -123,10 +138,12 @@ def _parts_the_ratings(content: Content, heading: Heading) -> bool:
     if is_sitting and kinds <= len(content.whole) / 5 and not draft.holding("item"):
         return True
     essay = [*examinee, *draft.holding("item")] if examinee else draft.holding("rater")
-    blanks_count = kinds == 2 or bool(heading.words & words.ATTEMPTS)
+    blanks_count = kinds == 2 or content.speaks_of_attempts(text)
     if content.values_for_each(essay, text, blanks_count).max(initial=1) == 1:
         return False
-    if kinds > max(len(content.whole) / 3, 2) or heading.kind == "grade":
+    if kinds > max(len(content.whole) / 3, 2) or (
+        heading.kind == "grade" and heading.words != {"class"}
+    ):
         return False
     # What only repeats another column of the row, or grades its mark, says nothing new.
     explaining = [
@@ -155,13 +172,15 @@ def _is_a_label(content: Content, heading: Heading) -> bool:
     is_whole = bool(np.all(known == np.rint(known)))
     is_serial = len(known) >= 3 and bool(np.all(np.diff(known) == 1))
     is_long = is_whole and known.min() >= 1000
-    if is_serial or is_long or (heading.is_id and is_whole) or _names_a_rater(content, text):
+    if is_serial or is_long or _names_a_rater(content, text):
         return True
     if heading.kind == "date" and not heading.rest:
         return True
-    if not heading.words & words.FACTS:
+    if not (heading.words & words.FACTS or (heading.is_id and is_whole)):
         return False
     marks = draft.holding("score")
+    if heading.is_id:  # "Number skills" may be a criterion, and "Seat number" is none
+        return not (heading.rest and marks and _goes_with_the_marks(content, text, marks))
     return not (heading.rest and (not marks or is_like_the_marks(content, text, marks)))
 
 
@@ -178,7 +197,16 @@ def _rule_for_numbers(content: Content, heading: Heading) -> ColumnRule | None:
     is_constant = content.distinct([text]) == 1 and (len(own) >= 3 or heading.kind == DERIVED)
     if not known.any() and content.distinct([text]) <= 2:
         return _IGNORE
-    if is_constant and not heading.words & words.DEDUCTIONS and heading.kind != "score":
+    are_items = bool(marks) and all(draft.rules[other].item for other in marks)
+    # Five marks for everybody's participation would move every composite.
+    may_be_an_item = (
+        are_items
+        and heading.kind in (None, "item")
+        and 0 < known.max(initial=0) <= np.nanmax(content.matrix(marks[:60]), initial=0)
+    )
+    if is_constant and not (
+        may_be_an_item or heading.words & words.DEDUCTIONS or heading.kind == "score"
+    ):
         return _IGNORE
     if not changes_marks and is_derived(content, heading, marks):
         draft.derived.append(text)
@@ -197,6 +225,8 @@ def _rule_for_numbers(content: Content, heading: Heading) -> ColumnRule | None:
     ]
     is_criterion = heading.rest and not (changes_marks or heading.role or heading.kind == "grade")
     is_rubric = criteria == marks != [] and len(draft.holding("rater")) <= 1
+    is_rubric = is_rubric and not all(parse(other).item for other in marks[:60])
+    is_rubric = is_rubric and not is_nearly_a_total(content, text, marks)
     is_rubric = is_rubric and not np.isnan(content.matrix(marks[:60])[~np.isnan(own)]).all()
     if is_criterion and is_rubric and _goes_with_the_marks(content, text, marks):
         return ColumnRule("score", item=draft.item_name(heading.label))

@@ -13,6 +13,7 @@ from raterboard.intake.layout.draft import Draft, column_rules, columns_answer
 from raterboard.intake.layout.guessing import raters_beside_marks
 from raterboard.intake.layout.labels import find_awarded_grade, find_labels
 from raterboard.intake.layout.offers import ask_about_numbers
+from raterboard.intake.layout.scales import check_scales
 from raterboard.intake.layout.verifying import drop_what_is_no_mark, is_like_the_marks
 from raterboard.intake.layout.words import (
     CHANGES_MARKS,
@@ -56,6 +57,7 @@ def settle(draft: Draft) -> dict[str, ColumnRule]:
     find_awarded_grade(content)
     _check_raters_are_used(content)
     account_for_the_rest(content)
+    check_scales(content)
     return {text: draft.rules.get(text, ColumnRule("ignore")) for text in draft.table.body.columns}
 
 
@@ -80,7 +82,8 @@ def _check_raters_are_used(content: Content) -> None:
     for answer in raters_beside_marks(content):
         names = [text for text, rule in column_rules(answer).items() if rule.holds == "rater"]
         unused = [text for text in names if text not in draft.rules]
-        if unused and len(unused) < len(names):
+        is_resit = any(map(content.speaks_of_attempts, unused))
+        if unused and len(unused) < len(names) and not is_resit:
             cause = f"There are more raters' names under {named('column', unused)}."
             nothing = columns_answer("No: leave the names out", dict.fromkeys(unused, "ignore"))
             raise draft.question(cause, "Did they give the marks beside them?", [answer, nothing])

@@ -13,6 +13,7 @@ from raterboard.intake.layout.draft import Draft
 from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.rows import rows_to_set_aside
 from raterboard.intake.layout.rules import Layout
+from raterboard.intake.layout.words import ATTEMPTS, parse
 from raterboard.intake.values import ABSENT, BLANK, read_numbers, spellings_of, squeezed
 
 _LETTER = re.compile(
@@ -142,6 +143,11 @@ class Content:
         empty = self.sample[list(texts[:_MOST_LETTERS])].isin(BLANK).to_numpy()
         marked = ~empty.all(axis=1) if len(texts) <= _MOST_LETTERS else slice(None)
         return bool(empty[marked].size and empty[marked].mean() > 0.15)
+
+    def speaks_of_attempts(self, text: str) -> bool:
+        """In its heading, or in short cells such as "August resit"."""
+        cells = [cell for cell in self.whole[text].unique()[:_MOST_LETTERS] if len(cell) < 25]
+        return any(parse(each).words & ATTEMPTS for each in [text, *cells])
 
     def is_prose(self, text: str) -> bool:
         cells = self.sample[text][self.sample[text] != ""]

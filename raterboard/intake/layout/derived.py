@@ -1,7 +1,6 @@
 """Whether a column of numbers is worked out from others, and so says nothing of its own."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -37,25 +36,58 @@ def is_derived(content: Content, heading: Heading, marks: Sequence[str]) -> bool
     is_ranking = heading.words & {"rank", "percentile"} or (heading.kind == "grade" and says_so)
     # By chance, one criterion can well be everybody's highest. And it is the total less the others.
     extremes, subtracts = heading.kind not in (None, "score", "item"), says_so and not heading.rest
-    figures = _figures(content, marks, given, extremes)
-    for figure in chain(figures, _spreads(given) if subtracts else ()):
-        if _equal(own[rows], figure[rows], may_round) or _fits(
-            own, figure[:, None], rows, says_so, subtracts
-        ):
+    for figure in _figures(content, marks, given, extremes):
+        if _equal(own[rows], figure[rows], may_round):
             return True
-        if is_ranking and _in_step(own[rows], figure[rows]):
+        if is_ranking and _in_step(own[rows], figure[rows]) and not _is_near(own, figure, rows):
+            return True
+        # In proportion, as a percentage is. But a mark that was scaled up may be the one to count.
+        if not _is_near(own, figure, rows) and _fits(own, figure[:, None], rows, says_so):
+            return True
+    if subtracts and any(_equal(own[rows], gap[rows], may_round) for gap in _spreads(given)):
+        return True
+    if draft.holding("item") and len(marks) == 1:  # as a share of each item's own maximum
+        items = pd.get_dummies(content.sample.groupby(draft.holding("item")).ngroup()).to_numpy()
+        is_plain = items.shape[1] <= _MOST_COLUMNS and not _is_near(own, given[:, 0], rows)
+        if is_plain and _fits(own, items * given, rows, says_so):
             return True
     taken_off = -np.abs(content.matrix(draft.holding("deduction")))
     extras = np.column_stack([content.matrix(draft.holding("objective")), taken_off])
-    by_item = [row_means(given[:, own]) for own in _columns_by_item(content, marks)]
-    if draft.holding("item") and len(marks) == 1:  # as a share of each item's own maximum
-        items = pd.get_dummies(content.sample.groupby(draft.holding("item")).ngroup()).to_numpy()
-        if items.shape[1] <= _MOST_COLUMNS and _fits(own, items * given, rows, says_so):
-            return True
-    return any(
-        _fits(own, np.nan_to_num(np.column_stack([parts, extras])), rows, says_so, subtracts)
-        for parts in (given, np.column_stack(by_item), _composite(content, marks, given)[:, None])
+    by_item = np.column_stack(
+        [row_means(given[:, own]) for own in _columns_by_item(content, marks)]
     )
+    # Weights are the exam file's to give, so a total that has its own is worth a question.
+    are_weighed = bool(extras.size) or (len(draft.exam.items) > 1 and by_item.shape[1] > 1)
+    return are_weighed and any(
+        _fits(own, np.nan_to_num(np.column_stack([parts, extras])), rows, says_so)
+        for parts in (by_item, _composite(content, marks, given)[:, None])
+    )
+
+
+def weights_in(content: Content, total: str, marks: Sequence[str]) -> Floats | None:
+    """The weight of each column of marks, if the total is their weighted sum."""
+    own, given = content.numbers(total), content.matrix(marks[:_MOST_COLUMNS])
+    rows = ~np.isnan(own) & ~np.isnan(given).any(axis=1)
+    if len(marks) < 2 or not _fits(own, given, rows, is_rounded=True):
+        return None
+    return _least_squares(own[rows], given[rows])[0].round(2)
+
+
+def is_nearly_a_total(content: Content, text: str, marks: Sequence[str]) -> bool:
+    """Rounded, weighted or put right by hand here and there, but hardly a mark of its own."""
+    own, given = content.numbers(text), np.nan_to_num(content.matrix(marks[:_MOST_COLUMNS]))
+    rows = ~np.isnan(own)
+    if rows.sum() < 10 + 2 * len(marks) or not np.ptp(own[rows]):
+        return False
+    weights, left = _least_squares(own[rows], given[rows])
+    is_close = np.percentile(np.abs(left), 80) < 0.05 * own[rows].std()
+    return bool(is_close and weights.min() > -0.05 and np.sum(weights > 0.05) > 1)
+
+
+def _is_near(own: Floats, figure: Floats, rows: Mask) -> bool:
+    """On much the same scale."""
+    rows = rows & ~np.isnan(figure)
+    return bool(abs(np.sum(own[rows] - figure[rows])) < 0.15 * abs(own[rows].sum()))
 
 
 def parts_of(content: Content, total: str, others: Sequence[str]) -> list[str]:
@@ -105,8 +137,10 @@ def _figures(
 
 
 def _spreads(given: Floats) -> Iterator[Floats]:
-    table = pd.DataFrame(given)
-    yield (table.max(axis=1) - table.min(axis=1)).to_numpy()
+    if given.shape[1] < 2:
+        return
+    table, gap = pd.DataFrame(given), given[:, 0] - given[:, 1]
+    yield from (gap, -gap, np.abs(gap), (table.max(axis=1) - table.min(axis=1)).to_numpy())
     yield from (table.std(axis=1, ddof=ddof).fillna(0).to_numpy() for ddof in (0, 1))
 
 
@@ -146,10 +180,8 @@ def _equal(own: Floats, figure: Floats, may_round: bool) -> bool:
     return may_round and any(np.all(np.abs(own - way) < 1e-6) for way in (*ways, halves))
 
 
-def _fits(
-    own: Floats, parts: Floats, rows: Mask, is_rounded: bool, subtracts: bool = False
-) -> bool:
-    """Whether some weights and a constant give the column, on more rows than could by chance."""
+def _fits(own: Floats, parts: Floats, rows: Mask, is_rounded: bool) -> bool:
+    """Whether some weights give the column, on more rows than could by chance."""
     rows = rows & ~np.isnan(parts).any(axis=1)
     y, X = own[rows], parts[rows]
     if len(np.unique(X, axis=0)) < X.shape[1] + 1 + _LEAST_ROWS or not np.ptp(y):
@@ -157,13 +189,12 @@ def _fits(
     is_whole = bool(np.all(y == np.rint(y)))
     slack = 0.7 if is_rounded and is_whole and y.std() > 5 else min(1.4 * _SLACK, y.std() / 8)
     weights, left = _least_squares(y, X)
-    return bool(np.abs(left).max() <= slack and (subtracts or weights.min() > -0.05))
+    return bool(np.abs(left).max() <= slack and weights.min() > -0.05)
 
 
 def _least_squares(y: Floats, X: Floats) -> tuple[Floats, Floats]:
     """The weights, and what they leave unexplained."""
-    y, X = y - y.mean(), X - X.mean(axis=0)
-    weights = np.linalg.lstsq(X, y)[0]
+    weights = np.asarray(np.linalg.lstsq(X, y)[0], dtype=np.float64)
     return weights, y - X @ weights
 
 

@@ -84,6 +84,7 @@ def rater_answers(draft: Draft, marks: list[str]) -> list[Answer]:
     like = [
         text for text in varying if text not in headed and _looks_like_raters(content, text, marks)
     ]
+    like.sort(key=lambda text: content.distinct([text]))
     if examinee := draft.holding("examinee"):  # if everybody has every value, they may be items
         like.sort(key=lambda t: content.values_for_each(examinee, t).min() == content.distinct([t]))
     rest = [text for text in free if text not in (*headed, *like)]
@@ -123,9 +124,12 @@ def raters_beside_marks(content: Content) -> list[Answer]:
     ]
     for side in (1, -1) if len(names) > 1 else ():
         beside = [columns[(columns.index(text) + side) % len(columns)] for text in names]
-        if draft.table.numeric.issuperset(beside):
+        if draft.table.numeric.issuperset(beside) and all(parse(t).kind != DERIVED for t in beside):
+            items = [parse(text).item for text in beside]
+            are_items = all(items) and len(set(items)) == len(items)
             rules = {
-                text: {"holds": holds, "position": str(position)}
+                text: {"holds": holds}
+                | ({"item": items[position - 1]} if are_items else {"position": str(position)})
                 for position, pair in enumerate(zip(names, beside, strict=True), start=1)
                 for text, holds in zip(pair, ("rater", "score"), strict=True)
             }

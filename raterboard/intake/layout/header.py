@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
@@ -17,6 +18,8 @@ from raterboard.intake.values import looks_numeric, squeezed
 
 _WEIGHTS = {"examinee": 3, "rater": 2, "score": 2, "item": 1, "objective": 1, "centre": 1}
 _SAMPLE = 2_000  # rows
+_BLOCK = "Line above the header"  # the column that is made of stacked tables' titles
+_WIDE = 200  # columns
 _DATE = re.compile(
     r"\d{4}-\d\d-\d\d|\b\d{1,4}[/.-]\d{1,2}[/.-]\d{2,4}\b|\b\d{1,2}:\d\d\b"
     r"|\d{1,2}\w{0,2}[ -](jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b"
@@ -56,8 +59,8 @@ class Table:
 
     def _by_its_cells(self, heading: Heading, all_: list[Heading]) -> Heading:
         is_numeric = heading.text in self.numeric
-        if heading.kind is None and is_numeric and _is_one_of_a_pair(heading, all_):
-            return replace(numbered_like(heading), rest="")
+        if heading.kind is None and is_numeric and heading.role != "agreed":
+            return _with_its_raters_number(heading, all_)
         if heading.words == {"date", "and", "time"}:
             return replace(heading, kind="date", rest="")
         if heading.kind in ("rater", "score") and not is_numeric:
@@ -98,7 +101,7 @@ class Table:
 
     @cached_property
     def numeric(self) -> frozenset[str]:
-        return frozenset(text for text in self.body.columns if looks_numeric(self.body[text]))
+        return frozenset(self.body.columns[looks_numeric(self.body)])
 
     def holds_ids(self, heading: str) -> bool:
         """Whole numbers that are too long to be anybody's marks."""
@@ -121,22 +124,25 @@ class Table:
         return dict(zip(self.body.columns, cells, strict=True))
 
 
-def _is_one_of_a_pair(heading: Heading, all_: list[Heading]) -> bool:
-    """Whether one unknown word comes once for each rater column, as in "Punkte 1", "Punkte 2"."""
+def _with_its_raters_number(heading: Heading, all_: list[Heading]) -> Heading:
+    """For a word that comes once for each rater column: "Punkte 2", or "Style 2" among others."""
     posts = [h.position for h in all_[:_LOOKED_AT] if h.kind == "rater" and h.position]
-    if len(posts) < 2:
-        return False
+    if len(posts) < 2 or any(h.kind == "score" and h.position for h in all_[:_LOOKED_AT]):
+        return heading
     unknown = [numbered_like(h) for h in all_[:_LOOKED_AT] if h.kind is None and not h.item]
     own = numbered_like(heading)
+    if not own.rest or [h.position for h in unknown if h.rest == own.rest] != posts:
+        return heading
     is_only_series = len({h.rest for h in unknown if h.position in posts}) == 1
-    has_scores = any(h.kind == "score" and h.position for h in all_)
-    alike = [h.position for h in unknown if h.rest == own.rest]
-    return bool(own.rest) and alike == posts and is_only_series and not has_scores
+    return replace(own, rest="") if is_only_series else replace(own, kind=None)
 
 
 def find_table(grid: Grid) -> Table | None:
     """None for a grid with no row of two cells or more."""
     cells = grid.cells
+    if cells.shape[1] > max(len(cells), _WIDE):
+        # As one block of objects: with thousands of columns, each step would pay for every one.
+        cells = pd.DataFrame(cells.to_numpy(), cells.index, cells.columns, dtype=object)
     filled = cells != ""
     cells = cells[filled.any(axis="columns")]
     top: list[list[str]] = cells.head(TOP_ROWS).to_numpy().tolist()
@@ -159,15 +165,34 @@ def find_table(grid: Grid) -> Table | None:
     used = [n for n, text in enumerate(texts) if text or (body[n] != "").any()]
     unnamed = {n: f"Column {xl_col_to_name(n)}" for n in used if not texts[n]}
     headings = _distinct([unnamed.get(n) or " ".join(texts[n].split()) for n in used])
+    titles, headed = (
+        _block_titles(cells, first, last),
+        body[used].set_axis(headings, axis="columns"),
+    )
+    if len(titles):
+        above = titles.reindex(cells.index).ffill().fillna("")
+        headed = headed.assign(**{_BLOCK: above}).drop(index=titles.index, errors="ignore")
     return Table(
         grid=grid,
         header_row=int(cells.index[last]),
-        title_rows=tuple(cells.index[:first]),
-        title_rater=_rater_in(top[:first]),
-        body=body[used].set_axis(headings, axis="columns"),
+        title_rows=tuple(cells.index[:first].union(titles.index)),
+        title_rater="" if len(titles) else _rater_in(top[:first]),
+        body=headed,
         unnamed=frozenset(unnamed.values()),
         problems=_overflow(grid, body, int(cells.index[last])),
     )
+
+
+def _block_titles(cells: pd.DataFrame, first: int, last: int) -> pd.Series:
+    """By row, where tables stand one under another, each with a title and the header again."""
+    header = cells.iloc[last]
+    lead = header.index[header != ""][:2]
+    starts = np.flatnonzero((cells[lead] == header[lead]).all(axis="columns")) - (last - first)
+    before = cells.iloc[starts[starts > 0] - 1]
+    titles = before[(before != "").sum(axis="columns") == 1]
+    if not (titles.index > cells.index[last]).any():
+        return pd.Series([], dtype="str")
+    return titles.sum(axis="columns").astype("str")
 
 
 def _rater_in(titles: list[list[str]]) -> str:

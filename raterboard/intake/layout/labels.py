@@ -108,19 +108,31 @@ def _plainly(draft: Draft, heading: Heading) -> bool:
 def _examinee(draft: Draft) -> None:
     if draft.holding("examinee"):
         return
-    filled = [h for h in draft.open if (draft.table.body[h.text] != "").any()] or draft.open
+    table = draft.table
+    filled = [h for h in draft.open if table.examples(h.text) or (table.body[h.text] != "").any()]
+    filled = filled or draft.open
     found = [h for h in filled if h.kind == "examinee" and h.bare]
     found = found or [h for h in draft.open if h.text.casefold() == "examinee"]
     unknown = [h for h in filled if h.kind is None]
     found += [h for h in unknown if h.bare and h.is_id and _goes_with(draft, h, found)]
     found = found or [h for h in unknown if h.words - {"id", "no", "number"} == {"script"}]
     names = [h for h in unknown if h.bare and h.is_name]
+    _refuse_a_second_list(draft, found or names)
     if not found and names:
         _check_names_are_enough(draft, [heading.text for heading in names])
     if not found and len(names) > 1:
         draft.rules |= {heading.text: ColumnRule("examinee") for heading in names}
     elif found or names:
         draft.rules[one_of(draft, "examinee", found or names).text] = ColumnRule("examinee")
+
+
+def _refuse_a_second_list(draft: Draft, examinees: list[Heading]) -> None:
+    body = draft.table.body
+    for text in (heading.text for heading in examinees):
+        again = f"{text} #2"
+        if again in body and not ((body[again] == "") | (body[again] == body[text])).all():
+            cause = f"There are two columns headed {quoted(text)}, with different examinees."
+            raise draft.question(cause, "Put the list on the right under the one on the left.")
 
 
 def _check_names_are_enough(draft: Draft, names: list[str]) -> None:

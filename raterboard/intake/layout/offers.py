@@ -1,12 +1,15 @@
 """Questions about single columns. The likely answer comes first, and every possible one follows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from raterboard.core.exam import ColumnRule
 from raterboard.core.findings import Answer
-from raterboard.core.wording import listed, named, quoted
+from raterboard.core.wording import listed, named, number, quoted
 from raterboard.intake.layout import words
 from raterboard.intake.layout.content import Content, correlation, row_means
+from raterboard.intake.layout.derived import is_nearly_a_total, weights_in
 from raterboard.intake.layout.draft import columns_answer
 from raterboard.intake.layout.verifying import is_like_the_marks
 from raterboard.intake.layout.words import DERIVED, Heading, parse
@@ -51,13 +54,15 @@ def ask_about_parts(content: Content, heading: Heading) -> None:
     posts = [columns_answer("First and second marker, or the like", {text: "position"})]
     nothing = [columns_answer("Nothing that matters", {text: "ignore"})]
 
-    essay = [*draft.holding("examinee"), *draft.holding("item")]
+    examinee = draft.holding("examinee")
+    essay = [*examinee, *draft.holding("item")]
     parts = content.values_for_each(essay, text, blanks_count=True)
-    cell_words = {word for value in values for word in value.casefold().split()}
-    if (heading.words | cell_words) & words.ATTEMPTS:
+    if content.speaks_of_attempts(text):
         likely = attempts + only + items + posts + nothing
     elif heading.words & {*words.SITTINGS, "year", "session", "course"}:
         likely = only + items + attempts + posts + nothing
+    elif all(map(words.names_an_item, values)):
+        likely = items + attempts + only + posts + nothing
     elif len(values) > parts.max(initial=0) + 2:
         likely = nothing + items + attempts + only + posts
     elif np.mean(parts > 1) < 0.5:
@@ -66,6 +71,10 @@ def ask_about_parts(content: Content, heading: Heading) -> None:
         likely = items + attempts + only + posts + nothing
     else:
         likely = posts + items + nothing + attempts + only
+    if examinee and not draft.table.mostly(examinee[0], r".*\d.*"):
+        apart = dict.fromkeys([*examinee, text], "examinee")
+        is_likely = heading.words & {"class", "form", "group", "set", "house"}
+        likely.insert(0 if is_likely else 3, columns_answer("People who share a name", apart))
     draft.ask(
         f"The rows differ under {quoted(text)}: {listed(values[:3], show=quoted)}.",
         "What does that column tell apart?",
@@ -86,6 +95,17 @@ def ask_about_numbers(content: Content, heading: Heading) -> None:
     else:
         cause = f"The numbers under {quoted(text)}, such as {examples}, could bear on a grade."
     draft.ask(cause, "What are they?", [answers[key] for key in dict.fromkeys(order)])
+
+
+def weights_answer(content: Content, weights: Sequence[float]) -> Answer | None:
+    """None unless each column of marks is an item of its own."""
+    items = [rule.item for rule in content.draft.score_rules()]
+    if not all(items) or len(set(items)) != len(weights):
+        return None
+    pairs = dict(zip(items, map(float, weights), strict=True))
+    sums = listed(f"{number(weight)} × {item}" for item, weight in pairs.items())
+    settings = {item: {"weight": weight} for item, weight in pairs.items()}
+    return Answer(f"The total is {sums}, added up", {"items": settings})
 
 
 def _meanings(content: Content, heading: Heading) -> dict[str, Answer]:
@@ -134,6 +154,15 @@ def _meanings(content: Content, heading: Heading) -> dict[str, Answer]:
         alone = dict.fromkeys(draft.holding("score"), "ignore") | {text: "score"}
         if len(draft.holding("rater")) <= 1 and not any(rule.rater for rule in scores):
             answers["instead"] = columns_answer("The rater's only mark that counts", alone)
+    weights = weights_in(content, text, draft.holding("score"))
+    is_uneven = weights is not None and np.ptp(weights) > 0.1 * weights.mean()
+    if (
+        weights is not None
+        and is_uneven
+        and (weighted := weights_answer(content, weights.tolist()))
+    ):
+        settings = {**weighted.settings, "columns": {text: "ignore"}}
+        answers["weights"] = Answer(weighted.label, settings)
     if beside := _rater_beside(content, text):
         position = str(len(draft.holding("rater")) + 1)
         answers["paired"] = columns_answer(
@@ -164,51 +193,64 @@ def _is_already_off(content: Content, deduction: str) -> bool:
     taken = np.abs(np.nan_to_num(content.numbers(deduction)))
     before = (content.numbers(marks[0]) + taken)[taken > 0]
     others = content.table.numeric - {deduction, *marks}
-    return any(np.allclose(content.numbers(text)[taken > 0], before) for text in others)
+    return bool(len(before)) and any(
+        np.allclose(content.numbers(text)[taken > 0], before) for text in others
+    )
 
 
 def _likely(content: Content, heading: Heading) -> list[str]:
     """Keys of `_meanings`, the likeliest first, going by the heading's words and by the cells."""
     draft, text = content.draft, heading.text
-    marks, own = draft.holding("score"), content.numbers(text)
+    names_a_mark = bool(heading.words & {"mark", "score", "total"})
+    if names_a_mark and "after" in heading.words:
+        return ["final"] if content.filled(text).mean() < 0.5 else ["instead", "agreed"]
     if heading.words & words.DEDUCTIONS:
-        return ["ignore"] if _is_already_off(content, text) else ["deduction", "ignore"]
+        is_idle = _is_already_off(content, text) or draft.table.mostly(text, ".*%")
+        return ["ignore"] if is_idle else ["deduction", "ignore"]
     if heading.words & words.ATTEMPTS:
-        return ["attempt", "ignore"]
+        return ["final", "ignore"] if names_a_mark else ["attempt", "ignore"]
     if heading.words & words.CHANGES_MARKS or text in draft.table.unnamed:
         return ["ignore"]
-    if not marks:
+    if not draft.holding("score"):
         return ["objective" if heading.kind == "score" else "detail", "ignore"]
-    given = content.matrix(marks[:60])
-    mean, has_mark = row_means(given), np.nan_to_num(own) != 0
-    if has_mark.any() and np.isnan(mean[has_mark]).mean() > 0.9:
-        return ["fallback", "part"] if heading.kind == "score" else ["detail", "ignore"]
-    if not heading.role and len(marks) == 1 and np.mean(own == given[:, 0]) > 0.7:
-        return ["ignore", "instead"]  # the same mark, before or after a few changes
-    is_like = is_like_the_marks(content, text, marks)
-    with_marks = correlation(own, mean)
+    return ["item"] if heading.item else _likely_beside_marks(content, heading)
+
+
+def _likely_beside_marks(content: Content, heading: Heading) -> list[str]:
+    draft, text, rules = content.draft, heading.text, content.draft.score_rules()
+    marks, examinee = draft.holding("score"), draft.holding("examinee")
+    own, mean = content.numbers(text), row_means(content.matrix(marks[:60]))
+    has_mark, with_marks = np.nan_to_num(own) != 0, correlation(own, mean)
+    is_like, are_items = is_like_the_marks(content, text, marks), all(rule.item for rule in rules)
+    is_own = bool(examinee) and content.follows_from(examinee, text)
+    has_several = len({(rule.rater, rule.position) for rule in rules}) > 1
+    has_several |= bool(examinee) and content.repeats(examinee) > 0
     beside = _rater_beside(content, text)
     raters = {name for column in draft.holding("rater") for name in content.sample[column]}
+
+    if has_mark.any() and np.isnan(mean[has_mark]).mean() > 0.9:
+        return ["fallback", "part"] if heading.kind == "score" else ["detail", "ignore"]
     if beside and is_like and len(raters & set(content.sample[beside])) > 1:
         return ["paired"]
-    is_own = bool(draft.holding("examinee")) and content.follows_from(
-        draft.holding("examinee"), text
-    )
-    has_several = len({(rule.rater, rule.position) for rule in draft.score_rules()}) > 1
-    has_several |= (
-        bool(draft.holding("examinee")) and content.repeats(draft.holding("examinee")) > 0
-    )
+    if len(marks) == 1 and is_like and not (are_items or has_several):
+        if np.mean(np.isnan(own[~np.isnan(mean)])) > 0.5:
+            return ["final", "agreed", "ignore"]
+        if (with_marks or 0) > 0.9 or np.mean(own == mean) > 0.7:  # one mark, with some changes
+            is_before = heading.words & {"raw", "original", "entered", "initial", "provisional"}
+            return ["ignore", "instead"] if is_before else ["instead", "final", "ignore"]
+    if is_nearly_a_total(content, text, marks):
+        return ["agreed", "ignore"] if has_several and is_like else ["weights", "ignore"]
+    is_measure = bool(heading.words & words.MEASURES) and (with_marks or 0) < 0.4
+    if are_items and is_like and heading.rest and (heading.kind or heading.role) and not is_measure:
+        return ["item", "ignore"]  # a criterion, such as "Final reflection"
     is_close = is_like and (with_marks is None or with_marks > 0.75)
-    if heading.role or (
-        is_own and has_several and is_close and heading.kind in ("score", "grade", DERIVED)
-    ):
-        return ["agreed", "final", "ignore"]
-    if heading.kind in (DERIVED, "grade"):
-        return (
-            ["item", "ignore"] if is_like and heading.words & {"range", "overall"} else ["ignore"]
-        )
+    is_a_mark = heading.kind in ("score", "grade", DERIVED)
+    if heading.role or (is_own and has_several and is_close and is_a_mark):
+        return ["agreed", "final", "instead" if heading.role else "ignore"]
+    if heading.kind in (DERIVED, "grade") or heading.words & words.MEASURES:
+        return ["ignore"]
     if is_like and (with_marks is None or with_marks > 0.25):
-        return ["rater", "examinee", "item", "agreed"]
-    if is_own and with_marks is not None and with_marks > 0.4:
+        return ["rater", "examinee", "item" if are_items else "detail"]
+    if is_own and with_marks is not None and with_marks > 0.4 and np.nanmax(own) > 5:
         return ["objective", "detail"]
     return ["detail", "ignore"]

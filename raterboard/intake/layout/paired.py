@@ -110,6 +110,9 @@ def _by_order(
 ) -> tuple[list[Heading], list[Heading]]:
     """Where marker and mark alternate, each mark is its neighbour's, whatever the headings say."""
     marks = [s for s in scores if s.kind == "score" and (not s.role or _rater_of(s, raters))]
+    has_items = any(s.item for s in scores) or sum(s.kind is None for s in scores) > 1
+    if len(raters) == 1 and has_items and all(s.rest for s in marks):
+        return raters, scores  # the rater gave them all, and not only the one headed as a mark
     marks = marks or [s for s in scores if s.kind == "score" and len(raters) == 1][:1]
     if len(marks) != len(raters):
         return raters, scores
@@ -145,18 +148,19 @@ def _ask_about_shared_words(draft: Draft, pairs: list[tuple[Heading, Heading | N
     unclear = [(s, r) for s, r in pairs if r and r.rest and not draft.exam_item(r.rest)]
     if len(unclear) < 2:
         return
+    names = [f"{rater.rest} {rater.position}".strip() for _, rater in unclear]
     answers = [
         columns_answer(
             label,
             {
-                heading.text: {"holds": holds, key: rater.rest}
-                for score, rater in unclear
+                heading.text: {"holds": holds, key: name}
+                for (score, rater), name in zip(unclear, names, strict=True)
                 for heading, holds in ((rater, "rater"), (score, "score"))
             },
         )
         for label, key in (("Different items", "item"), ("Markings of one essay", "position"))
     ]
-    cause = f"There is a rater and a score for each of {listed(r.rest for _, r in unclear)}."
+    cause = f"There is a rater and a score for each of {listed(names, show=quoted)}."
     raise draft.question(
         cause, "Are those different items, or several markings of one essay?", answers
     )
@@ -164,7 +168,8 @@ def _ask_about_shared_words(draft: Draft, pairs: list[tuple[Heading, Heading | N
 
 def _ask_about_third_marks(draft: Draft, score: Heading, rater: Heading) -> None:
     cells = draft.table.body[score.text]
-    if score.position not in ("3", "moderator") or not 0 < (cells != "").mean() < 0.8:
+    is_moderated = score.position == "moderator" and bool((cells != "").any())
+    if not (is_moderated or (score.position == "3" and 0 < (cells != "").mean() < 0.8)):
         return
     if draft.exam.combine or draft.exam.second_marks:
         return
@@ -173,6 +178,8 @@ def _ask_about_third_marks(draft: Draft, score: Heading, rater: Heading) -> None
         "It replaces the others": "final",
         "It is only a check": "check",
     }
+    if is_moderated:
+        roles = dict(sorted(roles.items(), key=lambda entry: entry[1] != "final"))
     answers = [
         columns_answer(
             label,
@@ -184,9 +191,8 @@ def _ask_about_third_marks(draft: Draft, score: Heading, rater: Heading) -> None
         )
         for label, role in roles.items()
     ]
-    raise draft.question(
-        f"Only some essays have a mark under {quoted(score.text)}.", "What is it for?", answers
-    )
+    cause = f"There is a further mark under {quoted(score.text)}."
+    raise draft.question(cause, "What is it for?", answers)
 
 
 def unpaired(draft: Draft, score: Heading) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import LEVELS
-from raterboard.intake.values import ABSENT, BLANK, LIKE_A_NUMBER, read_numbers
+from raterboard.intake.values import ABSENT, BLANK, LIKE_A_NUMBER, read_numbers, stacked
 
 _STATISTIC = (
     r"(sub-?)?totals?|sum|means?|averages?|avg|median|mode|range|variance|count|number|highest"
@@ -16,6 +16,9 @@ _STATISTIC = (
     r"|(total )?(points|marks) possible|possible (points|marks|score)|full marks"
 )
 _AROUND = r"grand|overall|class|group|marker|marks?|marked|scores?|scripts|of|all"
+_AVERAGES = [
+    case(word) for word in ("average", "mean", "total") for case in (str, str.title, str.upper)
+]
 _HEAD, _FOOT = 3, 20  # rows
 _MOSTLY = 0.7
 
@@ -30,7 +33,7 @@ def rows_to_set_aside(layout: Layout) -> Rows:
     key = body[keys[0]].str.lower()
     scores = layout.holding("score")
     again = body.loc[key == keys[0].rpartition(LEVELS)[2].lower(), scores]
-    totals = _totals(layout, key)
+    totals = sorted({*_totals(layout, key), *_totals_among_the_ratings(layout)})
     reasons = {
         "a total or an average": totals,
         "the header again": again.index[~_has_number(again)].tolist(),
@@ -41,8 +44,8 @@ def rows_to_set_aside(layout: Layout) -> Rows:
 
 
 def _has_number(cells: pd.DataFrame) -> np.typing.NDArray[np.bool_]:
-    flat = pd.Series(cells.to_numpy().ravel(), dtype="str").str.fullmatch(LIKE_A_NUMBER)
-    return np.asarray(flat.to_numpy(dtype=bool).reshape(cells.shape).any(axis=1))
+    is_number = stacked(cells).str.fullmatch(LIKE_A_NUMBER).to_numpy(dtype=bool)
+    return np.asarray(is_number.reshape(cells.shape[::-1]).any(axis=0))
 
 
 def _totals(layout: Layout, key: pd.Series) -> list[int]:
@@ -57,11 +60,11 @@ def _totals(layout: Layout, key: pd.Series) -> list[int]:
     own = suspects[key.name].str.lower()
     named_rater = pd.Series(False, suspects.index)
     for text in raters:
-        named_rater |= suspects[text].str.contains(r"\pL") & (own != "")
+        named_rater |= suspects[text].astype("str").str.contains(r"\pL") & (own != "")
     total = own.str.fullmatch(label)
     for text in dict.fromkeys([*raters, body.columns[0]]):
         total |= (own == "") & suspects[text].str.lower().str.fullmatch(label)
-    total &= ~named_rater
+    total &= ~named_rater | (numbered & own.str.fullmatch(_STATISTIC))
 
     # At the foot, what follows a total or a gap is more of the same.
     foot = body.index[-_FOOT:]
@@ -76,6 +79,26 @@ def _totals(layout: Layout, key: pd.Series) -> list[int]:
     if key.iloc[-1] == "" and _is_mean_or_sum(layout):
         more.iloc[-1] = True
     return sorted({*total.index[total], *foot[more]})
+
+
+def _totals_among_the_ratings(layout: Layout) -> list[int]:
+    """An examinee's rows whose rater is "Average", or whose item is the sum of their others."""
+    body, examinee, items = layout.table.body, layout.holding("examinee"), layout.holding("item")
+    found: list[int] = []
+    for text in layout.holding("rater") if examinee else ():
+        found += body.index[body[text].isin(_AVERAGES)].tolist()
+    if not (examinee and len(items) == 1 and 1 <= len(layout.holding("score")) <= 50):
+        return found
+    sample, score = layout.table.sample.body, layout.holding("score")[0]
+    keys = [sample[text] for text in [*examinee, *layout.source("rater", score)]]
+    marks = pd.Series(read_numbers(sample[score])[0], sample.index)
+    readings = marks.groupby(keys)
+    # A total is half of the sum that includes it.
+    tested = marks.notna() & (readings.transform("count") > 2)
+    is_sum = (2 * marks - readings.transform("sum")).abs() < 0.051
+    by_item = is_sum[tested].groupby(sample[items[0]]).agg(["mean", "size"])
+    names = by_item.index[(by_item["mean"] >= 0.8) & (by_item["size"] >= 5)]
+    return found + (body.index[body[items[0]].isin(names)].tolist() if len(names) == 1 else [])
 
 
 def _under_the_header(layout: Layout, key: str, totals: list[int]) -> list[int]:
@@ -126,6 +149,6 @@ def _notes(foot: pd.DataFrame, key: str, scores: list[str]) -> list[int]:
     wordy |= lone & foot[key].str.contains(r"\S+ \S+ \S+ \S+")
     apart = foot.index.to_series().diff().gt(1).cummax() & foot[key].str.contains(r"^$|\s") & lone
     closing = pd.Series(~_has_number(foot[scores[:50]]), foot.index)[::-1].cummin()[::-1]
-    wordy |= ~foot.iloc[:, :50].sum(axis="columns").str.contains(r"[\pL\d]")
+    wordy |= ~foot.iloc[:, :50].sum(axis="columns").astype("str").str.contains(r"[\pL\d]")
     is_id = foot[key].str.fullmatch(r"[\w./-]*\w[\w./-]*")
     return foot.index[closing & (wordy | apart) & ~is_id].tolist()

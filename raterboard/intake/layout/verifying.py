@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from raterboard.core.exam import ColumnRule
 from raterboard.intake.layout.content import Content, correlation, row_means
-from raterboard.intake.layout.derived import is_derived
+from raterboard.intake.layout.derived import is_derived, is_nearly_a_total, parts_of
 from raterboard.intake.layout.draft import Draft
 from raterboard.intake.layout.rules import Layout
-from raterboard.intake.layout.words import Heading, names_an_item
+from raterboard.intake.layout.words import Heading, names_an_item, parse
 from raterboard.intake.values import BLANK
 
 LEAST_REPEATS = 6  # second ratings, after which a column that never differs is no rating
@@ -29,11 +30,17 @@ def drop_what_is_no_mark(content: Content) -> None:
     ]
     if len(proposed) > _MOST_CHECKED:
         proposed = [*proposed[:4], *proposed[-8:]]
+    for total in draft.stated.intersection(draft.holding("score")[:_MOST_CHECKED]):
+        if draft.rules[total] == ColumnRule("score"):  # it is to count, and so its parts are not
+            texts = [heading.text for heading in proposed if heading.text in draft.rules]
+            for part in parts_of(content, total, texts):
+                del draft.rules[part]
     for check in (
         _is_the_same_for_all,
         _is_a_total,
         _is_a_copy,
         _has_no_item,
+        _is_beside_numbered_items,
         _is_nobodys,
         _is_unlike_the_marks,
     ):
@@ -83,7 +90,8 @@ def _is_vouched_for(draft: Draft, heading: Heading) -> bool:
     is_rater = heading.kind == "rater"
     named = heading.item or draft.exam_item(heading.label)
     has_scale = heading.label != heading.text and "%" not in heading.text
-    return bool(heading.kind == "score" or is_rater or named or has_scale)
+    is_score = heading.kind == "score" and len(heading.rest.split()) < 4  # and no whole question
+    return bool(is_score or is_rater or named or has_scale)
 
 
 def _has_own_rater(draft: Draft, heading: Heading) -> bool:
@@ -112,14 +120,16 @@ def _is_the_same_for_all(content: Content, heading: Heading, others: list[str]) 
 
 def _is_a_total(content: Content, heading: Heading, others: list[str]) -> bool:
     draft, rule = content.draft, content.draft.rules[heading.text]
-    is_named = heading.item or heading.kind == "rater" or draft.exam_item(heading.label)
+    is_named = heading.kind == "rater" or draft.exam_item(heading.label)
     if rule.role or rule.examinee or is_named or len(others) < 2 or _has_own_rater(draft, heading):
         return False
     given = content.matrix(others[:_MOST_CHECKED])
     # Where the other marks agree, anybody's would pass for their mean.
     differ = np.nansum(np.abs(given - row_means(given)[:, None]), axis=1) > 0
-    is_tested = np.sum(differ & ~np.isnan(content.numbers(heading.text))) >= 3
-    return bool(is_tested and is_derived(content, heading, others))
+    tested = np.sum(differ & ~np.isnan(content.numbers(heading.text)))
+    if tested < (10 if heading.item else 3):  # "Section A" may be a subtotal, but seldom is
+        return False
+    return is_derived(content, heading, others) or is_nearly_a_total(content, heading.text, others)
 
 
 def _is_a_copy(content: Content, heading: Heading, others: list[str]) -> bool:
@@ -140,6 +150,19 @@ def _has_no_item(content: Content, heading: Heading, others: list[str]) -> bool:
     own = rules[heading.text]
     first_marks = {rules[text].item for text in others if not rules[text].role}
     return own.role in ("agreed", "final") and bool(first_marks) and own.item not in first_marks
+
+
+def _is_beside_numbered_items(content: Content, heading: Heading, others: list[str]) -> bool:
+    """After Q1, Q2 and Q3, a "Global rating" or a count of booklets need not be one more item."""
+    draft = content.draft
+    rule = draft.rules[heading.text]
+    if rule.role or rule.rater or not rule.item or draft.exam_item(heading.label):
+        return False
+    if "?" in heading.text and not all("?" in text for text in others):  # a form's other question
+        return True
+    numbered = [text for text in others[:_MOST_CHECKED] if parse(text).item]
+    is_named = names_an_item(heading.text) or _has_own_rater(draft, heading)
+    return len(numbered) >= max(len(others) / 2, 2) and not is_named
 
 
 def _is_nobodys(content: Content, heading: Heading, others: list[str]) -> bool:
@@ -189,4 +212,6 @@ def _is_unlike_the_marks(content: Content, heading: Heading, others: list[str]) 
         for n in range(min(given.shape[1], 8))
     ]
     known = [each for each in among if each is not None]
-    return bool(known and np.median(known) > with_others + max(0.45, 3 / np.sqrt(both.sum())))
+    return bool(
+        known and np.percentile(known, 75) > with_others + max(0.45, 3 / np.sqrt(both.sum()))
+    )

@@ -23,7 +23,7 @@ FACTS = (
     | MEASURES
 )
 DEDUCTIONS = _words("penalty penalties deduction deductions deducted")
-ATTEMPTS = _words("attempt resit retake")
+ATTEMPTS = _words("attempt resit resits retake retakes")
 CHANGES_MARKS = DEDUCTIONS | ATTEMPTS | _words("late lateness bonus adjustment extension")
 SITTINGS = _words("subject exam module unit series sitting")
 
@@ -87,7 +87,7 @@ _ITEM = re.compile(
 )
 _SCALE = re.compile(
     r"[(\[][^)\]]*(?:out of|max|%|/|\d ?(?:marks|points|[-–] ?\d)|\d\d)[^)\]]*[)\]]"
-    r"|out of \d+|from \d+ to \d+|/ ?\d\d+\s*$|<[^<>]*\d[^<>]*>|\|\d+\s*$",
+    r"|out of \d+|from \d+ to \d+|/ ?\d\d+(?:[.,]\d+)?\s*$|<[^<>]*\d[^<>]*>|\|\d+\s*$",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"\d+(?:st|nd|rd|th)\b|\d+|[^\W\d_]+(?:['’-](?!s\b)[^\W\d_]+)*")
@@ -150,6 +150,7 @@ def parse(text: str) -> Heading:
     item = plain[found.start() : found.end()] if found else ""
     if found:
         plain = f"{plain[: found.start()]} {plain[found.end() :]}"
+    plain = re.sub(r"(?i)\b(re)-(?=sit|take)", r"\1", plain)
     plain = _CAMEL.sub(" ", plain.replace("_", " "))
     plain = re.sub(r"(?i)\b(re)-(?=mark)|\b(first|last)[- ](?=name)", r"\1\2", plain)
     plain = re.sub(r"(?i)^m([1-4])\b", r"marker \1", plain)
