@@ -4,17 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from raterboard.core.exam import ColumnRule
 from raterboard.core.findings import Answer
 from raterboard.core.wording import listed, named, number, quoted
 from raterboard.intake.layout import words
-from raterboard.intake.layout.content import Content, correlation, row_means
-from raterboard.intake.layout.derived import is_nearly_a_total, weights_in
+from raterboard.intake.layout.content import Content
+from raterboard.intake.layout.derived import weights_in
 from raterboard.intake.layout.draft import columns_answer
-from raterboard.intake.layout.verifying import is_like_the_marks
+from raterboard.intake.layout.likely import likely_meanings, rater_beside
 from raterboard.intake.layout.words import DERIVED, Heading, parse
 
-_FREE = ColumnRule("ignore"), ColumnRule("detail")
 _MOST_VALUES = 12  # that are offered as the sitting to read
 
 
@@ -85,7 +83,10 @@ def ask_about_parts(content: Content, heading: Heading) -> None:
 def ask_about_numbers(content: Content, heading: Heading) -> None:
     draft, text = content.draft, heading.text
     answers = _meanings(content, heading)
-    order = [key for key in [*_likely(content, heading), *answers] if key in answers]
+    likely = likely_meanings(content, heading)
+    if draft.stated.intersection(draft.holding("score")):  # those have been said to count
+        likely = [key for key in likely if key != "instead"]
+    order = [key for key in [*likely, *answers] if key in answers]
     examples = listed(draft.table.examples(text), show=quoted)
     if text in draft.table.unnamed:
         cause = f"{text} holds numbers, such as {examples}, but has no heading."
@@ -163,7 +164,7 @@ def _meanings(content: Content, heading: Heading) -> dict[str, Answer]:
     ):
         settings = {**weighted.settings, "columns": {text: "ignore"}}
         answers["weights"] = Answer(weighted.label, settings)
-    if beside := _rater_beside(content, text):
+    if beside := rater_beside(content, text):
         position = str(len(draft.holding("rater")) + 1)
         answers["paired"] = columns_answer(
             f"Further marks, by the rater under {quoted(beside)}",
@@ -173,84 +174,3 @@ def _meanings(content: Content, heading: Heading) -> dict[str, Answer]:
             },
         )
     return answers
-
-
-def _rater_beside(content: Content, text: str) -> str | None:
-    """The unused column of words just before this one, if it is filled on the same rows."""
-    draft, columns = content.draft, list(content.sample.columns)
-    before = columns[max(columns.index(text) - 1, 0)]
-    is_free = before not in draft.stated and draft.rules.get(before, None) in (None, *_FREE)
-    if not is_free or before in draft.table.numeric or not content.repeats([before]):
-        return None
-    return before if (content.filled(before) == content.filled(text)).mean() > 0.9 else None
-
-
-def _is_already_off(content: Content, deduction: str) -> bool:
-    """Whether the marks are another column's, less this deduction."""
-    marks = content.draft.holding("score")
-    if len(marks) != 1:
-        return False
-    taken = np.abs(np.nan_to_num(content.numbers(deduction)))
-    before = (content.numbers(marks[0]) + taken)[taken > 0]
-    others = content.table.numeric - {deduction, *marks}
-    return bool(len(before)) and any(
-        np.allclose(content.numbers(text)[taken > 0], before) for text in others
-    )
-
-
-def _likely(content: Content, heading: Heading) -> list[str]:
-    """Keys of `_meanings`, the likeliest first, going by the heading's words and by the cells."""
-    draft, text = content.draft, heading.text
-    names_a_mark = bool(heading.words & {"mark", "score", "total"})
-    if names_a_mark and "after" in heading.words:
-        return ["final"] if content.filled(text).mean() < 0.5 else ["instead", "agreed"]
-    if heading.words & words.DEDUCTIONS:
-        is_idle = _is_already_off(content, text) or draft.table.mostly(text, ".*%")
-        return ["ignore"] if is_idle else ["deduction", "ignore"]
-    if heading.words & words.ATTEMPTS:
-        return ["final", "ignore"] if names_a_mark else ["attempt", "ignore"]
-    if heading.words & words.CHANGES_MARKS or text in draft.table.unnamed:
-        return ["ignore"]
-    if not draft.holding("score"):
-        return ["objective" if heading.kind == "score" else "detail", "ignore"]
-    return ["item"] if heading.item else _likely_beside_marks(content, heading)
-
-
-def _likely_beside_marks(content: Content, heading: Heading) -> list[str]:
-    draft, text, rules = content.draft, heading.text, content.draft.score_rules()
-    marks, examinee = draft.holding("score"), draft.holding("examinee")
-    own, mean = content.numbers(text), row_means(content.matrix(marks[:60]))
-    has_mark, with_marks = np.nan_to_num(own) != 0, correlation(own, mean)
-    is_like, are_items = is_like_the_marks(content, text, marks), all(rule.item for rule in rules)
-    is_own = bool(examinee) and content.follows_from(examinee, text)
-    has_several = len({(rule.rater, rule.position) for rule in rules}) > 1
-    has_several |= bool(examinee) and content.repeats(examinee) > 0
-    beside = _rater_beside(content, text)
-    raters = {name for column in draft.holding("rater") for name in content.sample[column]}
-
-    if has_mark.any() and np.isnan(mean[has_mark]).mean() > 0.9:
-        return ["fallback", "part"] if heading.kind == "score" else ["detail", "ignore"]
-    if beside and is_like and len(raters & set(content.sample[beside])) > 1:
-        return ["paired"]
-    if len(marks) == 1 and is_like and not (are_items or has_several):
-        if np.mean(np.isnan(own[~np.isnan(mean)])) > 0.5:
-            return ["final", "agreed", "ignore"]
-        if (with_marks or 0) > 0.9 or np.mean(own == mean) > 0.7:  # one mark, with some changes
-            is_before = heading.words & {"raw", "original", "entered", "initial", "provisional"}
-            return ["ignore", "instead"] if is_before else ["instead", "final", "ignore"]
-    if is_nearly_a_total(content, text, marks):
-        return ["agreed", "ignore"] if has_several and is_like else ["weights", "ignore"]
-    is_measure = bool(heading.words & words.MEASURES) and (with_marks or 0) < 0.4
-    if are_items and is_like and heading.rest and (heading.kind or heading.role) and not is_measure:
-        return ["item", "ignore"]  # a criterion, such as "Final reflection"
-    is_close = is_like and (with_marks is None or with_marks > 0.75)
-    is_a_mark = heading.kind in ("score", "grade", DERIVED)
-    if heading.role or (is_own and has_several and is_close and is_a_mark):
-        return ["agreed", "final", "instead" if heading.role else "ignore"]
-    if heading.kind in (DERIVED, "grade") or heading.words & words.MEASURES:
-        return ["ignore"]
-    if is_like and (with_marks is None or with_marks > 0.25):
-        return ["rater", "examinee", "item" if are_items else "detail"]
-    if is_own and with_marks is not None and with_marks > 0.4 and np.nanmax(own) > 5:
-        return ["objective", "detail"]
-    return ["detail", "ignore"]
