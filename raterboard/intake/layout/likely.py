@@ -36,7 +36,7 @@ def _is_already_off(content: Content, deduction: str) -> bool:
 
 
 def likely_meanings(content: Content, heading: Heading) -> list[str]:
-    """Keys of the answers in `offers`, the likeliest first, going by the heading's words and by the cells."""
+    """Keys of the answers in `offers`, the likeliest first, going by the heading and the cells."""
     draft, text = content.draft, heading.text
     names_a_mark = bool(heading.words & {"mark", "score", "total"})
     if names_a_mark and "after" in heading.words:
