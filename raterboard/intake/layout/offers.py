@@ -90,6 +90,9 @@ def ask_about_numbers(content: Content, heading: Heading) -> None:
     examples = listed(draft.table.examples(text), show=quoted)
     if text in draft.table.unnamed:
         cause = f"{text} holds numbers, such as {examples}, but has no heading."
+    elif order[0] == "weights":
+        marks = named("column", draft.holding("score"), 4)
+        cause = f"The numbers under {quoted(text)} give different weights to {marks}."
     elif heading.kind == DERIVED and draft.holding("score"):
         marks = named("column", draft.holding("score"), 4)
         cause = f"The numbers under {quoted(text)} do not follow from {marks} on every row."

@@ -118,7 +118,7 @@ def _under_the_header(layout: Layout, key: str, totals: list[int]) -> list[int]:
     highest, found = np.nan_to_num(marks[_HEAD:]).max(axis=0), []
     for row, own, name in zip(body.index[:_HEAD], marks, ids, strict=False):
         cells = body.loc[row, scores].str.lower()
-        has_words = (np.isnan(own) & ~cells.isin([*ABSENT, *BLANK])).any() or not name
+        has_words = (np.isnan(own) & ~cells.isin([*ABSENT, *BLANK])).any() or name in BLANK
         is_words = np.isnan(own).all() and has_words
         has_rater = any(body.loc[row, text] for text in layout.holding("rater"))
         is_maxima = len(scores) > 1 and not has_rater and np.all(own >= highest)

@@ -28,7 +28,8 @@ def _ask_about_shares(content: Content, marks: list[str]) -> None:
     found = [re.search(r"(\d+(?:\.\d+)?) ?%", text) for text in marks]
     shares = [float(each[1]) / 100 for each in found if each]
     weighted = weights_answer(content, shares)
-    if weighted and abs(sum(shares) - 1) < 0.02 and not draft.exam.items:
+    is_asked = any("items" in question.answers[0].settings for question in draft.questions)
+    if weighted and abs(sum(shares) - 1) < 0.02 and not (draft.exam.items or is_asked):
         as_they_are = _as_proposed(content, marks, "No: the marks are simply added up")
         cause = f"There are percentages in the headings {listed(marks, show=quoted)}."
         draft.ask(cause, "Are they weights?", [weighted, as_they_are])
