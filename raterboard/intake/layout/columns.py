@@ -74,17 +74,17 @@ def ask_where_twins_differ(drafts: Sequence[Draft]) -> None:
 
 
 def _check_raters_are_used(content: Content) -> None:
-    """An unused column of the raters' own names, with numbers beside it, is a second marking."""
+    """Unused columns that draw on one pool of names, each beside numbers, may name the raters."""
     draft = content.draft
     unused_words = [h for h in draft.open if h.text not in draft.table.numeric]
-    if not (draft.holding("rater") and unused_words) or len(draft.table.numeric) < 2:
+    if not unused_words or len(draft.table.numeric) < 2:
         return
     for answer in raters_beside_marks(content):
         names = [text for text, rule in column_rules(answer).items() if rule.holds == "rater"]
         unused = [text for text in names if text not in draft.rules]
         is_resit = any(map(content.speaks_of_attempts, unused))
-        if unused and len(unused) < len(names) and not is_resit:
-            cause = f"There are more raters' names under {named('column', unused)}."
+        if unused and not is_resit:
+            cause = f"The names under {named('column', unused)} seem to be raters'."
             nothing = columns_answer("No: leave the names out", dict.fromkeys(unused, "ignore"))
             raise draft.question(cause, "Did they give the marks beside them?", [answer, nothing])
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from raterboard.core.exam import ColumnRule, Exam, Holds, Names
+from raterboard.core.exam import ColumnRule, Exam, Holds, ItemRules, Names
 from raterboard.core.findings import Answer, Finding, InputError, Problem
 from raterboard.core.wording import listed, named, quoted
 from raterboard.intake.layout.columns import ask_where_twins_differ, propose, settle
@@ -62,11 +62,13 @@ def _subject(problem: Problem) -> tuple[object, ...]:
 
 
 def _as_if_answered(exam: Exam, problems: Sequence[Problem]) -> Exam:
-    files = exam.files
+    files, items = exam.files, dict(exam.items)
     for answer in (problem.answers[0] for problem in reversed(problems) if problem.answers):
         names = {key: answer.settings[key] for key in _NAME_KEYS if key in answer.settings}
         files = replace(files, columns={**files.columns, **column_rules(answer)}, **names)
-    return replace(exam, files=files)
+        for item, rules in answer.settings.get("items", {}).items():
+            items[item] = replace(items.get(item, ItemRules()), **rules)
+    return replace(exam, files=files, items=items)
 
 
 def _lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:

@@ -106,7 +106,8 @@ def _is_the_same_for_all(content: Content, heading: Heading, others: list[str]) 
     draft = content.draft
     if _is_vouched_for(draft, heading) or _has_own_rater(draft, heading):
         return False
-    own = content.numbers(heading.text)
+    is_marked = ~np.isnan(row_means(content.matrix(others[:_MOST_CHECKED])))
+    own = content.numbers(heading.text)[is_marked]
     is_everywhere = len(own) >= _LEAST_ROWS and not np.isnan(own).any()
     if is_everywhere and np.all(np.diff(own) == 1):  # it numbers the rows
         return True
