@@ -16,7 +16,11 @@ LABELS = ("examinee", "item", "rater", "role", "position", "date", "attempt")
 DEFAULT_ITEM = "essay"
 
 _SETTLED = [case(word) for word in ("agreed", "final") for case in (str, str.title, str.upper)]
-_NOBODY = ("n/a", "N/A", "-", "–", "none", "None", "tbc", "TBC", "unassigned", "Unassigned")
+_NOBODY = [
+    case(word)
+    for word in ("n/a", "-", "–", "none", "tbc", "unassigned", "unallocated", "not marked")
+    for case in (str, str.capitalize, str.upper)
+]
 _DITTO = ('"', "''", "”", "〃", "ditto", "Ditto")
 
 

@@ -37,7 +37,9 @@ def failed(report):
         replace(DIFFER, second="everyone", examinees=600),
         replace(DIFFER, second="none", seeds=15),
         replace(DIFFER, drift_sd=0.01),
-        replace(DIFFER, top=9, mean=4.5, ability_sd=1.5, error_sd=0.5, leniency_sd=0.3),
+        replace(
+            DIFFER, top=9, mean=4.5, ability_sd=1.5, error_sd=0.5, leniency_sd=0.3, cuts=(3.5, 5.5)
+        ),
     ],
 )
 def test_a_sound_sitting_fails_no_check(situation):
@@ -168,7 +170,9 @@ def test_full_marks_stay_full_under_every_scheme():
 
 
 def test_the_top_of_a_short_scale_is_an_ordinary_mark():
-    short = replace(ONE_RATER, top=4, mean=2, ability_sd=0.8, error_sd=0.4, far_out=0.8)
+    short = replace(
+        ONE_RATER, top=4, mean=2, ability_sd=0.8, error_sd=0.4, far_out=0.8, cuts=(1.5,)
+    )
     scores = analysed(replace(short, second="random", role="check", raters=10)).scores
     assert scores.loc[scores["operational"] == 4, "joint"].min() < 3.5
 

@@ -100,7 +100,7 @@ def test_a_department_goes_from_its_workbook_to_classes_with_no_exam_file(visit)
 
 def test_the_reading_of_columns_is_asked_corrected_and_saved(visit):
     user = visit()
-    user.upload(marks_csv="Matrikel,Marker,Q1,Q2,Stream\na,P,1,2,7\nb,Q,3,4,8\n")
+    user.upload(marks_csv="Matrikel,Marker,Q1,Q2,Q3\na,P,1,2,7\nb,Q,3,4,8\n")
     user.sees("No column names the examinee")
     user.click("Accept th")
     user.sees("6 ratings of 2 examinees by 2 raters, on 3 items")
@@ -109,7 +109,7 @@ def test_the_reading_of_columns_is_asked_corrected_and_saved(visit):
     user.click("Read them this way")
     user.sees("4 ratings of 2 examinees by 2 raters, on 2 items")
     columns = tomllib.loads(user.download("Download the settings").decode())["columns"]
-    assert (columns["Matrikel"], columns["Stream"]) == ("examinee", "ignore")
+    assert (columns["Matrikel"], columns["Q3"]) == ("examinee", "ignore")
 
     user.upload(more_csv=b"%PDF-1.7")
     user.sees("This is a PDF")

@@ -181,3 +181,13 @@ def test_zeros_that_fill_other_raters_columns_are_asked_about():
     )
     files = [text(f"Student,Rater 1,Rater 2,Rater 3 | {body}")]
     assert len(answered(files, "no mark").ratings) == 24
+
+
+def test_items_on_which_everybody_has_nought_are_no_totals():
+    body = " | ".join(f"{n},P,{item},0" for n in range(12) for item in "ABB")
+    assert marks_of([text(f"Student,Marker,Question,Mark | {body}")]).items == ["A", "B"]
+
+
+def test_a_second_raters_mark_under_another_name_is_not_added_to_the_first():
+    files = single("Mark,External examiner,Confirmed mark", lambda a, b, c: f"{a},E{c % 2},{b}")
+    assert question(files).answers

@@ -232,10 +232,7 @@ def test_numbers_with_no_heading_are_not_passed_over():
 
 
 def test_first_and_second_marker_are_posts_and_not_people():
-    assert (
-        "one person's marks"
-        in question([text("Student,First marker,Second marker | a,1,2")]).remedy
-    )
+    assert "Who gave them?" in question([text("Student,First marker,Second marker | a,1,2")]).remedy
 
 
 def test_a_final_column_that_is_only_the_average_is_no_rating():

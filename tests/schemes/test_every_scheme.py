@@ -59,7 +59,7 @@ def test_any_tiny_sitting_gives_scores_on_the_scale_and_a_whole_report(seed, tmp
             "role": rng.choice(["operational", "check", "final"], size, p=[0.7, 0.2, 0.1]),
         }
     )
-    exam = GRADED | {"repeats": "both", "pooled_raters": ["3"]}
+    exam = GRADED | {"repeats": "both", "pooled_raters": ["3"], "self_marks": "count"}
     exam["items"] = {item: {"max": 10} for item in set(marks["item"])}
     report = raterboard.analyse(marks, exam)
     scores = report.scores.drop(columns=["examinee", "item"])

@@ -75,7 +75,9 @@ class Draft:
         grid, offered = self.table.grid, list(answers)[:_MOST_ANSWERS]
         if grid.workbook:
             skipped = [*self.exam.files.skip_sheets, sheet_address(grid)]
-            offered.append(Answer("Leave this sheet out", {"skip_sheets": skipped}))
+            offered.append(
+                Answer("Leave this sheet out", {"skip_sheets": skipped}, is_last_resort=True)
+            )
         place = f"{grid.place}, header row {self.table.header_row}"
         return InputError(Problem(place, cause, question, tuple(offered)))
 

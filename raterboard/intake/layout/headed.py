@@ -122,7 +122,7 @@ def _headings_are(draft: Draft, marks: list[Heading], setting: Setting) -> str:
     elif not (posts or any(is_item) or named_elsewhere) and (people or sparse or one_item):
         return "raters"
     cause = f"There are numbers under {named('column', [h.text for h in marks])}, but no raters."
-    question = "Is each column one person's marks? If it is not, add a column that names the rater."
+    question = "Who gave them? If the file does not say, add a column that names the rater."
     answers = guessing.rater_answers(draft, [h.text for h in marks])
     others = [
         Answer("Each column is an item", {"headings_are": "items"}),

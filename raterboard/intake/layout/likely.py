@@ -50,7 +50,8 @@ def likely_meanings(content: Content, heading: Heading) -> list[str]:
         return ["ignore"]
     if not draft.holding("score"):
         return ["objective" if heading.kind == "score" else "detail", "ignore"]
-    return ["item"] if heading.item else _likely_beside_marks(content, heading)
+    is_item = heading.item and not is_nearly_a_total(content, text, draft.holding("score"))
+    return ["item"] if is_item else _likely_beside_marks(content, heading)
 
 
 def _likely_beside_marks(content: Content, heading: Heading) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.intake.layout.rules import Layout
-from raterboard.intake.layout.words import LEVELS
+from raterboard.intake.layout.words import DERIVED, LEVELS, parse
 from raterboard.intake.values import ABSENT, BLANK, LIKE_A_NUMBER, read_numbers, stacked
 
 _STATISTIC = (
@@ -91,14 +91,24 @@ def _totals_among_the_ratings(layout: Layout) -> list[int]:
         return found
     sample, score = layout.table.sample.body, layout.holding("score")[0]
     keys = [sample[text] for text in [*examinee, *layout.source("rater", score)]]
-    marks = pd.Series(read_numbers(sample[score])[0], sample.index)
-    readings = marks.groupby(keys)
-    # A total is half of the sum that includes it.
-    tested = marks.notna() & (readings.transform("count") > 2)
-    is_sum = (2 * marks - readings.transform("sum")).abs() < 0.051
-    by_item = is_sum[tested].groupby(sample[items[0]]).agg(["mean", "size"])
-    names = by_item.index[(by_item["mean"] >= 0.8) & (by_item["size"] >= 5)]
+    item, own = sample[items[0]], pd.Series(read_numbers(sample[score])[0], sample.index)
+    others = own.groupby(keys).transform("sum") - own
+    tested = (own > 0) & (others > 0) & (item.groupby(keys).transform("nunique") > 2)
+    marks = pd.DataFrame({"own": own, "others": others})[tested]
+    names = [name for name, rows in marks.groupby(item[tested]) if _is_made_of(str(name), rows)]
     return found + (body.index[body[items[0]].isin(names)].tolist() if len(names) == 1 else [])
+
+
+def _is_made_of(item: str, marks: pd.DataFrame) -> bool:
+    """Whether an item's marks are the sum of the others, or that as a percentage or a mean."""
+    if marks["own"].nunique() < 5:
+        return False
+    ratio, heading = (marks["own"] / marks["others"]).median(), parse(item)
+    # Where a rater's marks are all alike, any of them would pass for the mean.
+    if ratio < 0.99 and (heading.kind != DERIVED or heading.rest):
+        return False
+    slack = 0.051 if ratio == 1 or marks["own"].std() < 5 else 0.8
+    return bool(((marks["own"] - ratio * marks["others"]).abs() < slack).mean() >= 0.8)
 
 
 def _under_the_header(layout: Layout, key: str, totals: list[int]) -> list[int]:

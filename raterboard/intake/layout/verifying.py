@@ -146,11 +146,14 @@ def _is_a_copy(content: Content, heading: Heading, others: list[str]) -> bool:
 
 
 def _has_no_item(content: Content, heading: Heading, others: list[str]) -> bool:
-    """An agreed or final mark settles other marks. On an item of its own it would add to them."""
+    """A mark that settles or repeats the others would, on an item of its own, add to them."""
     rules = content.draft.rules
     own = rules[heading.text]
     first_marks = {rules[text].item for text in others if not rules[text].role}
-    return own.role in ("agreed", "final") and bool(first_marks) and own.item not in first_marks
+    if own.role in ("agreed", "final"):
+        return bool(first_marks) and own.item not in first_marks
+    is_named = heading.item or content.draft.exam_item(own.item)
+    return first_marks == {""} and bool(own.item) and not is_named
 
 
 def _is_beside_numbered_items(content: Content, heading: Heading, others: list[str]) -> bool:

@@ -227,7 +227,8 @@ def test_small_awkward_sittings_give_finite_figures_or_a_reason(seed):
             "score": rng.choice(rng.choice([0, 0.25, 3, 4.5, 99, 100], 4), size),
         }
     )
-    report = run(marks, {"repeats": "both"})
+    real = {item: sorted(set(own)) for item, own in marks.groupby("item")["score"]}
+    report = run(marks, {"repeats": "both", "self_marks": "count", "real_marks": real})
     if "rasch" in report.summary["unavailable"]:
         reason = report.summary["unavailable"]["rasch"]
         assert "Rasch model" in reason or "do not vary" in reason
