@@ -48,7 +48,8 @@ def examinee_answers(draft: Draft) -> list[Answer]:
                 for text, name in zip(series, own_parts(series), strict=True)
             }
             label = f"Each of {named('column', series, 3)} is an examinee"
-            answers.insert(0 if size > len(content.sample) else 5, columns_answer(label, rules))
+            is_likely = size > len(content.sample) and not parse(series[0]).item
+            answers.insert(0 if is_likely else 5, columns_answer(label, rules))
     return answers
 
 
