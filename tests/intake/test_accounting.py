@@ -22,7 +22,7 @@ def rows(line):
     )
 
 
-@pytest.mark.parametrize("seed", [*range(40), 5576, 5744])
+@pytest.mark.parametrize("seed", [*range(40), 5576, 5744, 7367, 7586])
 def test_a_cluttered_file_gives_its_ratings_if_its_questions_are_answered_truly(seed):
     assert outcome(seed) not in (Outcome.MISREAD, Outcome.NO_WAY)
 

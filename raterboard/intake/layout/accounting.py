@@ -7,7 +7,7 @@ import numpy as np
 from raterboard.core.exam import ColumnRule
 from raterboard.intake.layout import offers, words
 from raterboard.intake.layout.content import Content, correlation, row_means
-from raterboard.intake.layout.derived import is_derived, is_nearly_a_total, parts_of
+from raterboard.intake.layout.derived import is_derived, parts_of
 from raterboard.intake.layout.verifying import is_like_the_marks, never_differs
 from raterboard.intake.layout.words import DERIVED, Heading, parse
 
@@ -219,17 +219,6 @@ def _rule_for_numbers(content: Content, heading: Heading) -> ColumnRule | None:
         return _IGNORE  # a summary of marks that are elsewhere
     if not changes_marks and _is_a_code(content, heading, marks):
         return _DETAIL
-
-    criteria = [
-        other for other in marks if draft.rules[other].item and not draft.rules[other].rater
-    ]
-    is_criterion = heading.rest and not (changes_marks or heading.role or heading.kind == "grade")
-    is_rubric = criteria == marks != [] and len(draft.holding("rater")) <= 1
-    is_rubric = is_rubric and not all(parse(other).item for other in marks[:60])
-    is_rubric = is_rubric and not is_nearly_a_total(content, text, marks)
-    is_rubric = is_rubric and not np.isnan(content.matrix(marks[:60])[~np.isnan(own)]).all()
-    if is_criterion and is_rubric and _goes_with_the_marks(content, text, marks):
-        return ColumnRule("score", item=draft.item_name(heading.label))
     offers.ask_about_numbers(content, heading)
     return None
 

@@ -46,16 +46,24 @@ def drop_what_is_no_mark(content: Content) -> None:
     ):
         for heading in reversed(proposed):
             others = [text for text in draft.holding("score") if text != heading.text]
-            if others and heading.text in draft.rules and check(content, heading, others):
+            if others and _is_still_a_mark(draft, heading) and check(content, heading, others):
                 del draft.rules[heading.text]
+                # It is settled now, as a later check may put one of its parts in doubt.
+                if check is _is_a_total and is_derived(content, heading, others):
+                    draft.rules[heading.text] = ColumnRule("ignore")
+                    draft.derived.append(heading.text)
     # A lone column of marks names no item if another column does. Nor does "Manual" in "Manual
     # score", once the score beside it has gone.
-    left = [heading for heading in proposed if heading.text in draft.rules]
+    left = [heading for heading in proposed if _is_still_a_mark(draft, heading)]
     if len(draft.holding("score")) == len(left) == 1:
         (heading,) = left
         if draft.holding("item") or (heading.kind == "score" and len(proposed) > 1):
             item = draft.item_name(heading.item)
             draft.rules[heading.text] = replace(draft.rules[heading.text], item=item)
+
+
+def _is_still_a_mark(draft: Draft, heading: Heading) -> bool:
+    return draft.rules.get(heading.text, ColumnRule("ignore")).holds == "score"
 
 
 def is_like_the_marks(content: Content, text: str, marks: list[str]) -> bool:
