@@ -13,6 +13,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from xlsxwriter import Workbook
 
 from raterboard import InputError
@@ -49,6 +51,9 @@ def _with_stray_cell(row: int, column: int) -> bytes:
 def files() -> Iterator[tuple[str, str, bytes]]:
     ratings = national.marking(1, times=20).ratings
     yield "A million rows of CSV", "csv", national.saved(ratings)["national-marks.csv"]
+    wide = pd.DataFrame(np.random.default_rng(1).integers(0, 20, (4, 5_000)), list("PQRS"))
+    text = wide.add_prefix("S").to_csv(index_label="rater")
+    yield "Four rows, with 5,000 examinees in columns", "csv", text.encode()
     ratings.head(200_000).drop(columns="centre").to_excel(
         out := io.BytesIO(), index=False, engine="xlsxwriter"
     )
