@@ -9,11 +9,10 @@ from raterboard.core.caches import Latest
 from raterboard.core.exam import ColumnRule, Exam
 from raterboard.core.keys import Affects, only_affecting
 from raterboard.intake.collecting import read_marks
+from raterboard.intake.layout.rules import IDLE
 from raterboard.intake.layout.sheets import Layouts, lay_out
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
-
-_IDLE = ("ignore", "detail")
 
 
 class Intake:
@@ -51,7 +50,7 @@ def with_layout(exam: Exam, found: Layouts) -> Exam:
     for layout in found.layouts:
         for heading, rule in layout.rules.items():
             # Next year's examinees will differ, and a column that is idle now may then hold marks.
-            if not rule.examinee and rule.holds not in _IDLE:
+            if not rule.examinee and rule.holds not in IDLE:
                 seen.setdefault(heading, set()).add(rule)
     agreed = {heading: rules.pop() for heading, rules in seen.items() if len(rules) == 1}
     columns = {heading: rule for heading, rule in agreed.items() if rule.holds != heading}
@@ -73,5 +72,5 @@ def _with_idle_columns(exam: Exam, found: Layouts) -> Exam:
 def _idle(found: Layouts) -> dict[str, ColumnRule]:
     """The headings that change no grade in any table."""
     rules = [entry for layout in found.layouts for entry in layout.rules.items()]
-    used = {heading for heading, rule in rules if rule.holds not in _IDLE}
+    used = {heading for heading, rule in rules if rule.holds not in IDLE}
     return {heading: rule for heading, rule in rules if heading not in used}

@@ -9,18 +9,14 @@ from raterboard.core.arrays import Ints
 from raterboard.intake.layout.rows import Rows, rows_to_set_aside
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import LEVELS
-from raterboard.intake.values import BLANK, squeezed, stacked
+from raterboard.intake.values import BLANK, in_any_case, squeezed, stacked
 
 DETAILS = ("objective", "centre", "grade", "deduction")
 LABELS = ("examinee", "item", "rater", "role", "position", "date", "attempt")
 DEFAULT_ITEM = "essay"
 
-_SETTLED = [case(word) for word in ("agreed", "final") for case in (str, str.title, str.upper)]
-_NOBODY = [
-    case(word)
-    for word in ("n/a", "-", "–", "none", "tbc", "unassigned", "unallocated", "not marked")
-    for case in (str, str.capitalize, str.upper)
-]
+_SETTLED = in_any_case("agreed", "final")
+_NOBODY = in_any_case("n/a", "-", "–", "none", "tbc", "unassigned", "unallocated", "not marked")
 _DITTO = ('"', "''", "”", "〃", "ditto", "Ditto")
 
 

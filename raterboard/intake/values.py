@@ -83,6 +83,11 @@ def looks_numeric(table: pd.DataFrame) -> Mask:
     return np.asarray(numbers > _NUMERIC_SHARE * (len(table) - none))
 
 
+def in_any_case(*words: str) -> list[str]:
+    """Spellings to look for, which is far quicker than lowering every cell of a long column."""
+    return [case(word) for word in words for case in (str, str.capitalize, str.upper)]
+
+
 def squeezed(name: str) -> str:
     """What is left of a name once case and spaces are set aside."""
     plain = unicodedata.normalize("NFKC", name).casefold().replace("’", "'")

@@ -6,7 +6,7 @@ import numpy as np
 
 from raterboard.core.exam import ColumnRule
 from raterboard.intake.layout import offers, words
-from raterboard.intake.layout.content import Content, correlation, row_means
+from raterboard.intake.layout.content import Content, correlation
 from raterboard.intake.layout.derived import is_derived, parts_of
 from raterboard.intake.layout.verifying import is_like_the_marks, never_differs
 from raterboard.intake.layout.words import DERIVED, Heading, parse
@@ -101,7 +101,7 @@ def _tells_namesakes_apart(content: Content, heading: Heading) -> bool:
     examinee, text = content.draft.holding("examinee"), heading.text
     if not examinee or heading.words & words.REMARKS or content.table.holds_dates(text):
         return False
-    is_email = "@" in content.table.examples(text)[0] if content.table.examples(text) else False
+    is_email = any("@" in cell for cell in content.table.examples(text)[:1])
     could_name = heading.kind == "examinee" or heading.is_id or heading.is_name or is_email
     could_name |= bool(heading.words & {"user", "username", "login"})
     could_name |= content.table.holds_ids(text)
@@ -185,7 +185,7 @@ def _is_a_label(content: Content, heading: Heading) -> bool:
 
 
 def _goes_with_the_marks(content: Content, text: str, marks: list[str]) -> bool:
-    with_marks = correlation(content.numbers(text), row_means(content.matrix(marks[:60])))
+    with_marks = correlation(content.numbers(text), content.mean_mark(marks))
     return is_like_the_marks(content, text, marks) and (with_marks is None or with_marks > 0.25)
 
 
@@ -202,7 +202,7 @@ def _rule_for_numbers(content: Content, heading: Heading) -> ColumnRule | None:
     may_be_an_item = (
         are_items
         and heading.kind in (None, "item")
-        and 0 < known.max(initial=0) <= np.nanmax(content.matrix(marks[:60]), initial=0)
+        and 0 < known.max(initial=0) <= np.nanmax(content.marks(marks), initial=0)
     )
     if is_constant and not (
         may_be_an_item or heading.words & words.DEDUCTIONS or heading.kind == "score"
@@ -228,7 +228,7 @@ def _is_a_maximum(content: Content, heading: Heading, marks: list[str]) -> bool:
     says_so = heading.words & {"max", "maximum", "possible", "available", "out"}
     if not says_so or not marks:
         return False
-    above = content.matrix(marks[:60]) > content.numbers(heading.text)[:, None]
+    above = content.marks(marks) > content.numbers(heading.text)[:, None]
     is_fixed = content.follows_from(content.draft.holding("item"), heading.text)
     return is_fixed and bool(above.mean() < 0.05)
 
@@ -244,5 +244,5 @@ def _is_a_code(content: Content, heading: Heading, marks: list[str]) -> bool:
     ):
         return False
     is_numbered = len(values) <= _MOST_KINDS and np.array_equal(values, 1 + np.arange(len(values)))
-    with_marks = correlation(own, row_means(content.matrix(marks[:60])))
+    with_marks = correlation(own, content.mean_mark(marks))
     return is_numbered and abs(with_marks or 0) < 0.3

@@ -7,7 +7,7 @@ from raterboard.core.exam import ColumnRule
 from raterboard.core.wording import named
 from raterboard.intake.layout import headed, paired
 from raterboard.intake.layout.accounting import account_for_the_rest
-from raterboard.intake.layout.content import Content, correlation, lettered_columns, row_means
+from raterboard.intake.layout.content import Content, correlation, lettered_columns
 from raterboard.intake.layout.derived import parts_of
 from raterboard.intake.layout.draft import Draft, column_rules, columns_answer
 from raterboard.intake.layout.guessing import raters_beside_marks
@@ -155,8 +155,7 @@ def _stands_alone(draft: Draft, grade: Heading, numbers: list[Heading]) -> bool:
     content = Content(draft)
     if any(draft.exam_item(h.label) or names_an_item(h.text) for h in numbers if not h.rest):
         return False
-    own, others = content.numbers(grade.text), content.matrix([h.text for h in numbers[:60]])
-    alike = correlation(own, row_means(others))
+    alike = correlation(content.numbers(grade.text), content.mean_mark([h.text for h in numbers]))
     return len(set(content.sample[grade.text])) > 7 and alike is not None and alike < 0.6
 
 

@@ -23,6 +23,7 @@ _LETTER = re.compile(
     r"|excellent|(very )?(good|poor)|(un)?satisfactory|fair|weak|proficient|developing|emerging"
 )
 _MOST_LETTERS = 40
+MOST_COLUMNS = 60  # that a check looks at, in a table that may have thousands
 
 
 class _Rows:
@@ -95,6 +96,13 @@ class Content:
         return (
             np.array([self.numbers(text) for text in texts]).reshape(len(texts), len(self.sample)).T
         )
+
+    def marks(self, texts: Sequence[str]) -> Floats:
+        """As `matrix`, for as many of the columns as a check looks at."""
+        return self.matrix(texts[:MOST_COLUMNS])
+
+    def mean_mark(self, texts: Sequence[str]) -> Floats:
+        return row_means(self.marks(texts))
 
     def codes(self, texts: Sequence[str]) -> Ints:
         """For every row, a code for its values in these columns."""

@@ -9,6 +9,7 @@ from raterboard.core.findings import Answer, InputError, Problem
 from raterboard.core.wording import quoted
 from raterboard.intake.files import Grid
 from raterboard.intake.layout.header import Table
+from raterboard.intake.layout.rules import IDLE
 from raterboard.intake.layout.words import Heading
 from raterboard.intake.values import squeezed
 
@@ -43,6 +44,10 @@ class Draft:
 
     def holding(self, what: str) -> list[str]:
         return [text for text, rule in self.rules.items() if rule.holds == what]
+
+    def is_free(self, text: str) -> bool:
+        """Whether an answer may give the column a use: it has none, and the exam file is silent."""
+        return text not in self.stated and self.rules.get(text, ColumnRule()).holds in IDLE
 
     def score_rules(self) -> list[ColumnRule]:
         return [self.rules[text] for text in self.holding("score")]

@@ -5,11 +5,9 @@ from collections import Counter
 
 from raterboard.core.findings import Answer
 from raterboard.core.wording import listed, named, quoted
-from raterboard.intake.layout.content import Content
+from raterboard.intake.layout.content import MOST_COLUMNS, Content
 from raterboard.intake.layout.draft import Draft, columns_answer, which_column
 from raterboard.intake.layout.words import DERIVED, REMARKS, own_parts, parse
-
-_MOST_COLUMNS = 60
 
 
 def examinee_answers(draft: Draft) -> list[Answer]:
@@ -33,7 +31,7 @@ def examinee_answers(draft: Draft) -> list[Answer]:
         )
 
     free = [text for text in draft.table.body.columns if text not in draft.rules]
-    texts = free[:_MOST_COLUMNS]
+    texts = free[:MOST_COLUMNS]
     counts = [content.sample[text].nunique() for text in texts if text not in draft.table.numeric]
     most = min(max(counts, default=0), len(content.sample) // 4)
     answers = which_column("examinee", sorted(texts, key=unlikeliness))
@@ -72,13 +70,9 @@ def score_answers(draft: Draft) -> list[Answer]:
 def rater_answers(draft: Draft, marks: list[str]) -> list[Answer]:
     """Wherever these marks' rater could be named: in a column, a heading or the file's name."""
     content = Content(draft)
-    free = [
-        text
-        for text in draft.table.body.columns
-        if text not in draft.stated
-        and text not in marks
-        and (text not in draft.rules or draft.rules[text].holds in ("ignore", "detail"))
-    ][:_MOST_COLUMNS]
+    free = [text for text in draft.table.body.columns if draft.is_free(text) and text not in marks][
+        :MOST_COLUMNS
+    ]
     varying = [text for text in free if content.distinct([text]) > 1]
     headed = [t for t in varying if parse(t).kind == "rater" and not draft.table.holds_dates(t)]
     headed.sort(key=lambda text: "assigned" in parse(text).words)  # who may not have done the work
@@ -111,7 +105,7 @@ def raters_beside_marks(content: Content) -> list[Answer]:
     draft, columns = content.draft, list(content.sample.columns)
     pools = {
         text: set(content.sample[text]) - {""}
-        for text in columns[:_MOST_COLUMNS]
+        for text in columns[:MOST_COLUMNS]
         if text not in draft.table.numeric and not draft.table.holds_dates(text)
     }
     pools = {text: pool for text, pool in pools.items() if not content.is_prose(text)}

@@ -107,15 +107,15 @@ def _headings_are(draft: Draft, marks: list[Heading], setting: Setting) -> str:
     )
     posts |= [h.position for h in marks] == ["1", "2"] and not marks[0].words & {"rater", "judge"}
     posts |= any(h.kind == "score" and h.position for h in marks)
-    sparse = Content(draft).are_sparse([h.text for h in marks])
+    content, essay = Content(draft), [*draft.holding("examinee"), *draft.holding("item")]
+    sparse = content.are_sparse([h.text for h in marks])
     one_item = len(draft.exam.items) == 1 or bool(draft.holding("item"))
     people = all(h.kind == "rater" for h in marks) or setting.sheet_could_be == "items"
     # A column such as "Graded by" may name the rater, as something must if essays have several
     # rows. So may the names of several like files.
     named_elsewhere = any(h.kind == "rater" and h not in marks for h in draft.open)
-    content, essay = Content(draft), [*draft.holding("examinee"), *draft.holding("item")]
-    named_elsewhere |= not (people or sparse) and content.repeats(essay) > len(content.whole) / 10
-    named_elsewhere |= bool(draft.twins) and not (people or sparse)
+    if not (people or sparse):
+        named_elsewhere |= bool(draft.twins) or content.repeats(essay) > len(content.whole) / 10
     if setting.sheet_could_be == "raters" and not (people or sparse):
         if draft.exam.files.sheets_are == "raters":
             return "items"

@@ -7,13 +7,12 @@ import pandas as pd
 
 from raterboard.core.exam import ColumnRule
 from raterboard.core.wording import named, quoted
-from raterboard.intake.layout.content import Content
+from raterboard.intake.layout.content import MOST_COLUMNS, Content
 from raterboard.intake.layout.draft import Draft, columns_answer, which_column
 from raterboard.intake.layout.verifying import is_like_the_marks
 from raterboard.intake.layout.words import ORDINALS, UNRELATED, Heading, parse
 from raterboard.intake.values import ROLE_WORDS
 
-_MOST_COLUMNS = 60
 _MOST_GRADES = 12
 _PEOPLE = {"student", "learner", "candidate", "marker", "grader", "examiner", "teacher"}
 _OWN_NAMES = {
@@ -73,7 +72,7 @@ def find_awarded_grade(content: Content) -> None:
 
 def _by_their_cells(draft: Draft) -> None:
     """Whatever its heading, a column of role words holds roles, and one of posts positions."""
-    for heading in draft.table.headings[:_MOST_COLUMNS]:
+    for heading in draft.table.headings[:MOST_COLUMNS]:
         is_question = heading.kind == "rater" and bool(heading.rest)  # "First or second marker?"
         if heading.text in draft.stated:
             continue
@@ -139,7 +138,7 @@ def _check_names_are_enough(draft: Draft, names: list[str]) -> None:
     """Beside a column of codes that has more values, names would make several people one."""
     tables = [draft.table.body, *(twin.body for twin in draft.twins if draft.is_first)]
     finer = []
-    for heading in draft.open[:_MOST_COLUMNS]:
+    for heading in draft.open[:MOST_COLUMNS]:
         text = heading.text
         is_code = draft.table.mostly(text, r"\S*\d{4}\S*") and not draft.table.holds_dates(text)
         if not is_code or heading.kind not in (None, "examinee"):

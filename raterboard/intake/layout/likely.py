@@ -2,22 +2,18 @@
 
 import numpy as np
 
-from raterboard.core.exam import ColumnRule
 from raterboard.intake.layout import words
-from raterboard.intake.layout.content import Content, correlation, row_means
+from raterboard.intake.layout.content import Content, correlation
 from raterboard.intake.layout.derived import is_nearly_a_total
 from raterboard.intake.layout.verifying import is_like_the_marks
 from raterboard.intake.layout.words import DERIVED, Heading
-
-_FREE = ColumnRule("ignore"), ColumnRule("detail")
 
 
 def rater_beside(content: Content, text: str) -> str | None:
     """The unused column of words just before this one, if it is filled on the same rows."""
     draft, columns = content.draft, list(content.sample.columns)
     before = columns[max(columns.index(text) - 1, 0)]
-    is_free = before not in draft.stated and draft.rules.get(before, None) in (None, *_FREE)
-    if not is_free or before in draft.table.numeric or not content.repeats([before]):
+    if not draft.is_free(before) or before in draft.table.numeric or not content.repeats([before]):
         return None
     return before if (content.filled(before) == content.filled(text)).mean() > 0.9 else None
 
@@ -57,7 +53,7 @@ def likely_meanings(content: Content, heading: Heading) -> list[str]:
 def _likely_beside_marks(content: Content, heading: Heading) -> list[str]:
     draft, text, rules = content.draft, heading.text, content.draft.score_rules()
     marks, examinee = draft.holding("score"), draft.holding("examinee")
-    own, mean = content.numbers(text), row_means(content.matrix(marks[:60]))
+    own, mean = content.numbers(text), content.mean_mark(marks)
     has_mark, with_marks = np.nan_to_num(own) != 0, correlation(own, mean)
     is_like, are_items = is_like_the_marks(content, text, marks), all(rule.item for rule in rules)
     is_own = bool(examinee) and content.follows_from(examinee, text)

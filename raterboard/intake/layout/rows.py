@@ -7,7 +7,14 @@ import pandas as pd
 
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import DERIVED, LEVELS, parse
-from raterboard.intake.values import ABSENT, BLANK, LIKE_A_NUMBER, read_numbers, stacked
+from raterboard.intake.values import (
+    ABSENT,
+    BLANK,
+    LIKE_A_NUMBER,
+    in_any_case,
+    read_numbers,
+    stacked,
+)
 
 _STATISTIC = (
     r"(sub-?)?totals?|sum|means?|averages?|avg|median|mode|range|variance|count|number|highest"
@@ -16,9 +23,7 @@ _STATISTIC = (
     r"|(total )?(points|marks) possible|possible (points|marks|score)|full marks"
 )
 _AROUND = r"grand|overall|class|group|marker|marks?|marked|scores?|scripts|of|all"
-_AVERAGES = [
-    case(word) for word in ("average", "mean", "total") for case in (str, str.title, str.upper)
-]
+_AVERAGES = in_any_case("average", "mean", "total")
 _HEAD, _FOOT = 3, 20  # rows
 _MOSTLY = 0.7
 

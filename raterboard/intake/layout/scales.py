@@ -1,21 +1,19 @@
 """Questions about the scale of a table's marks, which its headings or its zeros put in doubt."""
 
 import re
-from dataclasses import asdict
 
 import numpy as np
 
 from raterboard.core.findings import Answer
 from raterboard.core.wording import listed, named, quoted
-from raterboard.intake.layout.content import Content
+from raterboard.intake.exam_file import exam_settings
+from raterboard.intake.layout.content import MOST_COLUMNS, Content
 from raterboard.intake.layout.draft import columns_answer
 from raterboard.intake.layout.offers import weights_answer
 
-_MOST_COLUMNS = 60
-
 
 def check_scales(content: Content) -> None:
-    marks = content.draft.holding("score")[:_MOST_COLUMNS]
+    marks = content.draft.holding("score")[:MOST_COLUMNS]
     if len(marks) > 1 and not content.draft.stated.issuperset(marks):
         _ask_about_shares(content, marks)
         _ask_about_maxima(content, marks)
@@ -41,7 +39,7 @@ def _ask_about_maxima(content: Content, marks: list[str]) -> None:
     found = [re.search(r"(?i)(?:out of|max\w*|/) ?(\d+)\W*$", text) for text in marks]
     maxima = {each[1] for each in found if each}
     if all(found) and len(maxima) > 1 and len({draft.rules[text].item for text in marks}) == 1:
-        apart = {text: _stated(content, text) | {"item": text} for text in marks}
+        apart = {text: exam_settings(draft.rules[text]) | {"item": text} for text in marks}
         answers = [
             columns_answer("They are different items, and are added up", apart),
             _as_proposed(content, marks, "The headings are wrong: the marks share one scale"),
@@ -68,8 +66,4 @@ def _ask_about_zeros(content: Content, marks: list[str]) -> None:
 
 
 def _as_proposed(content: Content, marks: list[str], label: str) -> Answer:
-    return columns_answer(label, {text: _stated(content, text) for text in marks})
-
-
-def _stated(content: Content, text: str) -> dict[str, str]:
-    return {key: value for key, value in asdict(content.draft.rules[text]).items() if value}
+    return columns_answer(label, {text: exam_settings(content.draft.rules[text]) for text in marks})

@@ -36,17 +36,13 @@ def _are_items(names: Sequence[str], exam: Exam) -> bool:
 
 def with_names(layouts: list[Layout], exam: Exam) -> list[Layout]:
     """Whether several tables are attempts, items, or parts of one list."""
-    open_ = [
-        layout
-        for layout in layouts
-        if layout.holding("score")
-        and layout.holding("examinee")
-        and len(layout.table.body)
-        and layout.name_is == "nothing"
-        and not layout.holding("item")
-    ]
     stated = exam.files.sheets_are
     marked = [each for each in layouts if each.holding("score") and each.holding("examinee")]
+    open_ = [
+        each
+        for each in marked
+        if len(each.table.body) and each.name_is == "nothing" and not each.holding("item")
+    ]
     if stated == "attempts":
         return [replace(each, name_is="attempts") if each in marked else each for each in layouts]
     if not stated and len(marked) > 1:

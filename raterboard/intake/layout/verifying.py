@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from raterboard.core.exam import ColumnRule
-from raterboard.intake.layout.content import Content, correlation, row_means
+from raterboard.intake.layout.content import MOST_COLUMNS, Content, correlation, row_means
 from raterboard.intake.layout.derived import is_derived, is_nearly_a_total, parts_of
 from raterboard.intake.layout.draft import Draft
 from raterboard.intake.layout.rules import Layout
@@ -14,7 +14,6 @@ from raterboard.intake.values import BLANK
 
 LEAST_REPEATS = 6  # second ratings, after which a column that never differs is no rating
 _LEAST_ROWS = 5
-_MOST_CHECKED = 60  # columns; among hundreds of raters or examinees, the strays sit at the ends
 
 
 def drop_what_is_no_mark(content: Content) -> None:
@@ -28,9 +27,9 @@ def drop_what_is_no_mark(content: Content) -> None:
         and draft.rules[heading.text].holds == "score"
         and heading.text in draft.table.numeric
     ]
-    if len(proposed) > _MOST_CHECKED:
+    if len(proposed) > MOST_COLUMNS:  # among hundreds of columns, the strays sit at the ends
         proposed = [*proposed[:4], *proposed[-8:]]
-    for total in draft.stated.intersection(draft.holding("score")[:_MOST_CHECKED]):
+    for total in draft.stated.intersection(draft.holding("score")[:MOST_COLUMNS]):
         if draft.rules[total] == ColumnRule("score"):  # it is to count, and so its parts are not
             texts = [heading.text for heading in proposed if heading.text in draft.rules]
             for part in parts_of(content, total, texts):
@@ -68,7 +67,7 @@ def _is_still_a_mark(draft: Draft, heading: Heading) -> bool:
 
 def is_like_the_marks(content: Content, text: str, marks: list[str]) -> bool:
     """Whether a column's numbers lie among the marks, and differ between raters as marks do."""
-    own, given = content.numbers(text), content.matrix(marks[:_MOST_CHECKED])
+    own, given = content.numbers(text), content.marks(marks)
     own, given = own[~np.isnan(own)], given[~np.isnan(given)]
     if not len(own) or not len(given) or never_differs(content, text):
         return False
@@ -105,7 +104,7 @@ def _is_vouched_for(draft: Draft, heading: Heading) -> bool:
 def _has_own_rater(draft: Draft, heading: Heading) -> bool:
     layout = Layout(draft.table, draft.rules)
     own = layout.source("rater", heading.text)
-    others = (text for text in layout.holding("score")[:_MOST_CHECKED] if text != heading.text)
+    others = (text for text in layout.holding("score")[:MOST_COLUMNS] if text != heading.text)
     return bool(own) and all(layout.source("rater", text) != own for text in others)
 
 
@@ -114,7 +113,7 @@ def _is_the_same_for_all(content: Content, heading: Heading, others: list[str]) 
     draft = content.draft
     if _is_vouched_for(draft, heading) or _has_own_rater(draft, heading):
         return False
-    is_marked = ~np.isnan(row_means(content.matrix(others[:_MOST_CHECKED])))
+    is_marked = ~np.isnan(content.mean_mark(others))
     own = content.numbers(heading.text)[is_marked]
     is_everywhere = len(own) >= _LEAST_ROWS and not np.isnan(own).any()
     if is_everywhere and np.all(np.diff(own) == 1):  # it numbers the rows
@@ -124,7 +123,7 @@ def _is_the_same_for_all(content: Content, heading: Heading, others: list[str]) 
         return content.are_sparse(others) if is_rater else not names_an_item(heading.text)
     if not never_differs(content, heading.text):
         return False
-    return not all(never_differs(content, text) for text in others[:_MOST_CHECKED])
+    return not all(never_differs(content, text) for text in others[:MOST_COLUMNS])
 
 
 def _is_a_total(content: Content, heading: Heading, others: list[str]) -> bool:
@@ -132,7 +131,7 @@ def _is_a_total(content: Content, heading: Heading, others: list[str]) -> bool:
     is_named = heading.kind == "rater" or draft.exam_item(heading.label)
     if rule.role or rule.examinee or is_named or len(others) < 2 or _has_own_rater(draft, heading):
         return False
-    given = content.matrix(others[:_MOST_CHECKED])
+    given = content.marks(others)
     # Where the other marks agree, anybody's would pass for their mean.
     differ = np.nansum(np.abs(given - row_means(given)[:, None]), axis=1) > 0
     tested = np.sum(differ & ~np.isnan(content.numbers(heading.text)))
@@ -172,7 +171,7 @@ def _is_beside_numbered_items(content: Content, heading: Heading, others: list[s
         return False
     if "?" in heading.text and not all("?" in text for text in others):  # a form's other question
         return True
-    numbered = [text for text in others[:_MOST_CHECKED] if parse(text).item]
+    numbered = [text for text in others[:MOST_COLUMNS] if parse(text).item]
     is_named = names_an_item(heading.text) or _has_own_rater(draft, heading)
     return len(numbered) >= max(len(others) / 2, 2) and not is_named
 
@@ -191,7 +190,7 @@ def _is_unlike_the_marks(content: Content, heading: Heading, others: list[str]) 
     draft = content.draft
     if _is_vouched_for(draft, heading) or _has_own_rater(draft, heading):
         return False
-    own, given = content.numbers(heading.text), content.matrix(others[:_MOST_CHECKED])
+    own, given = content.numbers(heading.text), content.marks(others)
     both = ~np.isnan(own) & (~np.isnan(given)).any(axis=1)
     if not both.any():
         return False
