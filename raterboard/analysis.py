@@ -15,6 +15,7 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding
 from raterboard.core.sitting import Sitting
 from raterboard.core.work import Progress, beside, silently
+from raterboard.grading.approval.making import without_stale_signature
 from raterboard.grading.awarded import about_awarded
 from raterboard.grading.policy import Final, final_grades
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
@@ -183,6 +184,6 @@ def decide(
         inputs=inputs,
         stated=stated,
         exam=replace(compared.grader.exam, policy=stated.policy),
-        decisions=decisions,
+        decisions=without_stale_signature(final, decisions),
         final=final,
     )

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -94,6 +94,8 @@ def analyse(
         files.insert(0, review.opened(next(iter(inputs.reviews))))
         saved, decisions = review.exam, review.decisions
         settings = saved if exam is None else settings_beside(saved, decisions, settings)
+        if not decisions.approval and (inputs.marks or settings != saved):
+            decisions = replace(decisions, second_signature=None)  # any change voids it
     if not files:
         raise InputError(Problem("Marks", "No file was given.", "Give at least one."))
     analyser = Analyser(files)

@@ -1,8 +1,9 @@
 """What a board has decided about one sitting. Unlike settings, none of it carries to the next."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from fractions import Fraction
+from typing import Literal
 
 import pandas as pd
 
@@ -40,15 +41,54 @@ class Approval:
     adjusted: pd.DataFrame  # item, examinee, rater, role, score and adjusted, where they differ
     curves: pd.DataFrame  # item, rater, score and shift, for late scripts
     raters: pd.DataFrame  # the chosen scheme's estimates
+    fingerprint: str  # of the grades, when they were approved
+    is_intact: bool = True  # the grades still have that fingerprint
+
+
+@dataclass(frozen=True)
+class SecondSignature:
+    """A second person's review of the grades that have this fingerprint."""
+
+    name: str
+    day: date
+    comment: str
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Title:
+    """What a sitting is called and filed under."""
+
+    name: str = ""
+    subject: str = ""
+    year: str = ""  # as typed, such as 2026/27
+
+
+EventKind = Literal[
+    "sitting", "files", "effect", "corrections", "settings", "policy", "overrides", "review",
+    "approval", "sharing"
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Event:
+    """One line of a sitting's history. Reviews before format 3 kept no time and no person."""
+
+    kind: EventKind
+    text: str
+    who: str = ""
+    time: datetime | None = None  # with its offset from UTC
 
 
 @dataclass(frozen=True)
 class Decisions:
-    """Overrides and approval. The policy is a setting, and so is in `Exam`."""
+    """Overrides, sign-off, and how they came about. The policy is a setting, and is in `Exam`."""
 
     overrides: tuple[Override, ...] = ()  # a later one replaces an earlier for the same examinee
     approval: Approval | None = None
-    history: tuple[str, ...] = ()  # sentences on withdrawals, and on late grades released
+    second_signature: SecondSignature | None = None
+    title: Title = Title()
+    history: tuple[Event, ...] = ()  # the earliest first
 
 
 NO_DECISIONS = Decisions()

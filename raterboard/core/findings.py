@@ -9,6 +9,7 @@ import pandas as pd
 from raterboard.core.answers import on_one_line
 
 _GRAVE = (
+    "approval-altered",
     "settings-doubtful",
     "awarded-differ",
     "probable-slips",

@@ -26,6 +26,7 @@ from raterboard.report import (
     wrong_grades,
 )
 from raterboard.report.linkage import linkage_of
+from raterboard.report.sign_off import history_table, sign_off_sentences
 from raterboard.schemes import SCHEMES
 
 _WIDTHS = [14, 32, 17, *[12] * 8]
@@ -47,6 +48,8 @@ def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
             book.table_sheet("Deductions", deductions)
         if len(overrides := final.overrides(analysis)):
             book.table_sheet("Overrides", overrides)
+        if len(history := history_table(analysis.decisions)):
+            book.table_sheet("History", history)
         if len(slips := assumptions.suspects(analysis.fit)):
             book.table_sheet("Probable slips", slips)
         _flags(book, analysis)
@@ -68,7 +71,7 @@ def _summary(page: Page, analysis: Analysis) -> None:
     page.paragraph(verdict.error_sentence(verdict.error_sources(analysis)))
 
     page.heading("The grades to be awarded")
-    page.paragraph(" ".join([final.policy_sentence(analysis), *final.approval_sentences(analysis)]))
+    page.paragraph(" ".join([final.policy_sentence(analysis), *sign_off_sentences(analysis)]))
     if deducted := details.deduction_sentence(analysis):
         page.paragraph(deducted)
 

@@ -5,7 +5,8 @@ import textwrap
 from raterboard.analysis import Analysis
 from raterboard.report.columns import column
 from raterboard.report.details import deduction_sentence
-from raterboard.report.final import approval_sentences, policy_sentence
+from raterboard.report.final import policy_sentence
+from raterboard.report.sign_off import sign_off_sentences
 from raterboard.report.summary import objections, scheme_effects, size_sentence
 from raterboard.report.wrong_grades import policy_sentences
 
@@ -20,7 +21,7 @@ def account(analysis: Analysis, width: int) -> str:
         final = (
             policy_sentence(analysis),
             *policy_sentences(analysis),
-            *approval_sentences(analysis),
+            *sign_off_sentences(analysis),
         )
         sentences += (" ".join(["Final grades:", *final]),)
     if deducted := deduction_sentence(analysis):

@@ -161,19 +161,6 @@ def overrides(analysis: Analysis) -> pd.DataFrame:
     )
 
 
-def approval_sentences(analysis: Analysis) -> list[str]:
-    approval, history = analysis.decisions.approval, list(analysis.decisions.history)
-    if approval is None:
-        return ["These grades have not been approved.", *history]
-    text = (
-        f"Approved by {approval.name} on {approval.day}, with Raterboard {approval.version}: "
-        f"{counted(len(approval.released), 'grade')} released."
-    )
-    if late := int(analysis.final.late.sum()):
-        text += f" Graded since, and not yet released: {counted(late, 'late examinee')}."
-    return [text, *history]
-
-
 def recorded_raters(analysis: Analysis) -> pd.DataFrame:
     """The estimates behind the policy; with no adjustment, those of the best suitable scheme."""
     if analysis.decisions.approval:

@@ -93,8 +93,8 @@ def approved(analysis: Analysis, name: str, day: date) -> Review:
     return replace(review_of(analysis), exam=making.frozen_exam(final), decisions=decisions)
 
 
-def with_late_grades_released(analysis: Analysis, day: date) -> Review:
-    decisions = making.release_late(analysis.final, analysis.decisions, day)
+def with_late_grades_released(analysis: Analysis) -> Review:
+    decisions = making.release_late(analysis.final, analysis.decisions)
     return replace(review_of(analysis), decisions=decisions)
 
 

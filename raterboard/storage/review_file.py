@@ -10,8 +10,6 @@ import json
 import zipfile
 import zlib
 from dataclasses import asdict
-from datetime import date
-from fractions import Fraction
 from importlib.metadata import version
 from typing import Any
 
@@ -19,12 +17,13 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from raterboard.core.decisions import Approval, Checksum, Decisions, Override
+from raterboard.core.decisions import Checksum
 from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.exam_file import exam_toml, read_exam
 from raterboard.intake.files import File
 from raterboard.intake.record import no_notes
+from raterboard.storage.decisions_json import APPROVAL_TABLES, decisions_json, read_decisions
 from raterboard.storage.review import Review
 
 FORMAT = 2
@@ -40,7 +39,6 @@ _TABLES = {
     "raters": "item scheme rater reading leniency low high n",
 }
 _OPTIONAL = ("deduction", "attempt", "letter")  # there only if the marks had such a column
-_APPROVED = ("released", "adjusted", "curves", "raters")
 _NUMBERS = {"composite", "adjusted", "shift", "leniency", "low", "high", "n"}
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, pa.ArrowException, ArithmeticError, AttributeError, EOFError,
@@ -61,13 +59,7 @@ def review_bytes(review: Review) -> bytes:
         "inputs": list(map(asdict, review.inputs)),
         "findings": list(map(asdict, review.findings)),
         "details": list(review.details.columns),
-        "overrides": list(map(asdict, decisions.overrides)),
-        "history": decisions.history,
-        "approval": approval
-        and {
-            key: getattr(approval, key)
-            for key in ("name", "day", "version", "verdict", "overrides", "cuts")
-        },
+        **decisions_json(decisions),
     }
     tables = {
         "ratings": review.ratings,
@@ -77,7 +69,7 @@ def review_bytes(review: Review) -> bytes:
     if len(review.notes):
         tables["notes"] = review.notes
     if approval:
-        tables |= {name: getattr(approval, name) for name in _APPROVED}
+        tables |= {name: getattr(approval, name) for name in APPROVAL_TABLES}
     tables = {name: table[_columns(name, table)] for name, table in tables.items()}
     if len(review.details.columns):
         # Columns go by number, so that no heading can mean anything to Parquet or to pandas.
@@ -125,32 +117,10 @@ def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Revi
 
     def table(name: str) -> pd.DataFrame:
         frame = read(name)
-        numbers = _NUMBERS | {"score"} if name in _APPROVED else set()
+        numbers = _NUMBERS | {"score"} if name in APPROVAL_TABLES else set()
         kinds = {key: "float64" if key in numbers else "str" for key in _columns(name, frame)}
         return frame[list(kinds)].astype(kinds)
 
-    approval = None
-    if given := about["approval"]:
-        headline, reason = map(str, given["verdict"])
-        approval = Approval(
-            name=str(given["name"]),
-            day=date.fromisoformat(given["day"]),
-            version=str(given["version"]),
-            verdict=(headline, reason),
-            overrides=int(given["overrides"]),
-            cuts=tuple(map(Fraction, given["cuts"])),
-            **{name: table(name) for name in _APPROVED},
-        )
-    overrides = tuple(
-        Override(
-            str(o["examinee"]),
-            str(o["was"]),
-            str(o["grade"]),
-            str(o["reason"]),
-            date.fromisoformat(o["day"]),
-        )
-        for o in about["overrides"]
-    )
     if about["format"] == 1:
         about = about | {"details": [], "findings": []}
     examinees = table("examinees")
@@ -161,7 +131,7 @@ def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Revi
         details=details.set_axis(list(map(str, about["details"])), axis="columns"),
         set_aside=table("set_aside"),
         exam=read_exam(File(place, archive.read("exam.toml"))),
-        decisions=Decisions(overrides, approval, tuple(map(str, about["history"]))),
+        decisions=read_decisions(about, table),
         inputs=tuple(Checksum(str(each["name"]), str(each["sha256"])) for each in about["inputs"]),
         findings=tuple(Finding(str(each["code"]), str(each["text"])) for each in about["findings"]),
         notes=table("notes") if "notes.parquet" in archive.namelist() else no_notes(),

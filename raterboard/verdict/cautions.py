@@ -170,6 +170,12 @@ def about_decisions(final: Final, verdict: Verdict, decisions: Decisions) -> Ite
             f"The policy adjusts with {policy.scheme}, which is unsuitable for these marks. {why}"
         )
         yield Finding("policy-unsuitable", text)
+    if decisions.approval and not decisions.approval.is_intact:
+        text = (
+            "The approved grades in this review no longer match the fingerprint of their approval, "
+            "so the file has been altered since. Do not rely on them: use another copy."
+        )
+        yield Finding("approval-altered", text)
     if idle := final.idle_overrides(decisions):
         text = f"The override for {named('examinee', idle)} names an id or a grade that is gone."
         yield Finding("override-idle", f"{text} It is not applied.")

@@ -165,7 +165,7 @@ def test_marks_held_back_by_an_approval_are_saved_and_count_once_it_is_withdrawn
     again = raterboard.analyse(saved(review_of(held.analysis)))
     assert "after-approval" in finding_codes(again)
     review = review_of(again.analysis)
-    free = raterboard.analyse(saved(replace(review, decisions=withdrawn(review.decisions, DAY))))
+    free = raterboard.analyse(saved(replace(review, decisions=withdrawn(review.decisions))))
     assert free.final_grades["composite"][0] == pytest.approx(
         again.final_grades["composite"][0] * 2 / 3
     )
@@ -208,7 +208,7 @@ def test_unstated_optional_items_are_the_first_finding():
 def test_late_grades_can_be_released_too(saved):
     path = saved(approved(under(scheme="additive").analysis, "The chair", DAY))
     late = raterboard.analyse([path, frame("L1 1 7; L1 5 7")])
-    path = saved(with_late_grades_released(late.analysis, DAY))
+    path = saved(with_late_grades_released(late.analysis))
     pd.testing.assert_frame_equal(
         raterboard.analyse([path, frame("L1 3 0")]).final_grades, late.final_grades
     )

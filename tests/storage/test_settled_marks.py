@@ -68,7 +68,7 @@ def test_late_scripts_come_under_the_rules_and_released_grades_stay(saved):
 
     # Once the approval is withdrawn, the resit that was held back is an attempt like any other.
     review = review_of(report.analysis)
-    review = type(review)(**vars(review) | {"decisions": withdrawn(review.decisions, DAY)})
+    review = type(review)(**vars(review) | {"decisions": withdrawn(review.decisions)})
     assert as_marked(analysed(saved(review))) == EXPECTED | {"Di": 6, "Bo": 6}
 
 

@@ -16,6 +16,7 @@ from raterboard.report import (
     details,
     final,
     raters,
+    sign_off,
     summary,
     verdict,
     wrong_grades,
@@ -47,7 +48,7 @@ _METHOD = (
 
 
 def record(analysis: Analysis) -> bytes:
-    title = analysis.exam.name or "Rater report"
+    title = analysis.decisions.title.name or analysis.exam.name or "Rater report"
     document = Document(title, f"{title} · Raterboard {version('raterboard')}")
     document.title(title)
     document.paragraph(summary.size_sentence(analysis))
@@ -59,6 +60,7 @@ def record(analysis: Analysis) -> bytes:
         _schemes,
         _raters,
         _method,
+        _history,
         _provenance,
     ):
         section(document, analysis)
@@ -90,7 +92,7 @@ def _policy(document: Document, analysis: Analysis) -> None:
         )
     document.facts(final.policy_facts(analysis))
     document.heading("Approval")
-    for sentence in final.approval_sentences(analysis):
+    for sentence in sign_off.sign_off_sentences(analysis):
         document.paragraph(sentence)
     if len(overrides := final.overrides(analysis)):
         document.heading("Overrides")
@@ -180,6 +182,12 @@ def _method(document: Document, analysis: Analysis) -> None:
     document.caption("The parts of the composite, and the marking rules:")
     document.table(applied.part_table(analysis))
     document.table(applied.rule_table(analysis))
+
+
+def _history(document: Document, analysis: Analysis) -> None:
+    if len(history := sign_off.history_table(analysis.decisions)):
+        document.heading("The history of this sitting")
+        document.table(history)
 
 
 def _provenance(document: Document, analysis: Analysis) -> None:

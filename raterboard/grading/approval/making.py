@@ -1,4 +1,4 @@
-"""Overriding grades, approving them, releasing late ones, and withdrawing an approval."""
+"""Overriding grades, reviewing and approving them, and releasing late ones."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.blocks import as_text
-from raterboard.core.decisions import Approval, Decisions, Override
+from raterboard.core.decisions import Approval, Decisions, Override, SecondSignature
 from raterboard.core.exam import Exam, Policy
-from raterboard.core.findings import Problem, refuse
+from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.sitting import Item
 from raterboard.core.ticks import TICKS
-from raterboard.core.wording import counted, quoted
+from raterboard.core.wording import quoted
+from raterboard.grading.approval.fingerprint import fingerprint
 from raterboard.grading.approval.frozen import ratings_table
 from raterboard.grading.parts import Part
 from raterboard.grading.policy import Final, adjustments_of, limited
@@ -44,6 +45,35 @@ def with_override(
     was = (*labels, "")[final.grade[sitting.positions_of([examinee])[0]]]
     override = Override(examinee, was, grade, reason, day)
     return replace(decisions, overrides=(*decisions.overrides, override))
+
+
+def fingerprint_of(final: Final, decisions: Decisions) -> str:
+    """Of the grades as they would be approved now."""
+    return fingerprint(_released(final), decisions.overrides)
+
+
+def second_signature(
+    final: Final, decisions: Decisions, name: str, comment: str, day: date
+) -> SecondSignature:
+    """A second person's review of today's grades."""
+    name, comment = " ".join(name.split()), " ".join(comment.split())
+    checks = (
+        (bool(name), "A review needs a name.", "Say who reviewed the grades."),
+        (bool(comment), "A review needs a comment.", "Say what you checked, for the record."),
+        (bool(final.grader.labels), "There are no grades to review.", "Set the cuts."),
+        (not decisions.approval, "These grades are approved.", "A review comes before that."),
+    )
+    refuse(Problem("Review", cause, remedy) for holds, cause, remedy in checks if not holds)
+    return SecondSignature(name, day, comment, fingerprint_of(final, decisions))
+
+
+def without_stale_signature(final: Final, decisions: Decisions) -> Decisions:
+    """A review is of certain grades, and a later release of Raterboard may work out others."""
+    signature = decisions.second_signature
+    if signature is None or decisions.approval:
+        return decisions
+    stands = signature.fingerprint == fingerprint_of(final, decisions)
+    return decisions if stands else replace(decisions, second_signature=None)
 
 
 def approve(
@@ -76,6 +106,7 @@ def approve(
         for part in final.grader.parts
         if part.item and part.name in adjustments
     ]
+    released = _released(final)
     approval = Approval(
         name=" ".join(name.split()),
         day=day,
@@ -83,10 +114,11 @@ def approve(
         verdict=verdict,
         overrides=len(decisions.overrides),
         cuts=final.results.cuts,
-        released=_released(final),
+        released=released,
         adjusted=_adjusted(final),
         curves=pd.concat([_empty("item rater", "score shift"), *curves], ignore_index=True),
         raters=raters,
+        fingerprint=fingerprint(released, decisions.overrides),
     )
     return replace(decisions, approval=approval)
 
@@ -99,25 +131,26 @@ def frozen_exam(final: Final) -> Exam:
     return replace(exam, items=items, policy=final.policy)
 
 
-def release_late(final: Final, decisions: Decisions, day: date) -> Decisions:
+def release_late(final: Final, decisions: Decisions) -> Decisions:
     """The late examinees join the record, under the same frozen adjustments."""
     assert decisions.approval is not None
+    if not decisions.approval.is_intact:  # a new fingerprint would hide that
+        cause = "The approved grades no longer match their fingerprint."
+        raise InputError(Problem("Approval", cause, "Use another copy, or approve them afresh."))
+    released = _released(final)
     approval = replace(
         decisions.approval,
         overrides=len(decisions.overrides),
-        released=_released(final),
+        released=released,
         adjusted=_adjusted(final),
+        fingerprint=fingerprint(released, decisions.overrides),
     )
-    entry = f"Released on {day}: {counted(int(final.late.sum()), 'late grade')}."
-    return replace(decisions, approval=approval, history=(*decisions.history, entry))
+    return replace(decisions, approval=approval)
 
 
-def withdrawn(decisions: Decisions, day: date) -> Decisions:
-    """The decisions without their approval, whose withdrawal joins the history."""
-    assert decisions.approval is not None
-    was = decisions.approval
-    entry = f"The approval by {was.name} of {was.day} was withdrawn on {day}."
-    return replace(decisions, approval=None, history=(*decisions.history, entry))
+def withdrawn(decisions: Decisions) -> Decisions:
+    """The decisions without their approval, and without the review that led to it."""
+    return replace(decisions, approval=None, second_signature=None)
 
 
 def _released(final: Final) -> pd.DataFrame:

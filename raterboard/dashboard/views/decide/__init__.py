@@ -6,7 +6,7 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.views.decide import approval, exports, linking, policy, remarking
 from raterboard.dashboard.workspace import current
-from raterboard.report import final
+from raterboard.report import final, sign_off
 
 _TABS = {
     "Policy": policy.show,
@@ -18,7 +18,7 @@ _TABS = {
 
 
 def show(analysis: Analysis) -> None:
-    widgets.lead(f"{final.policy_sentence(analysis)} {final.approval_sentences(analysis)[0]}")
+    widgets.lead(f"{final.policy_sentence(analysis)} {sign_off.approval_sentence(analysis)}")
     # The tab is remembered here, as a wait for new results would otherwise close it.
     tabs = st.tabs(
         list(_TABS),

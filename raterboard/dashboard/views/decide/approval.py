@@ -25,7 +25,6 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
     st.subheader("Overrides", anchor=False)
     _overrides(workspace, analysis, analysis.exam.grades.labels)
     st.subheader("Approval", anchor=False)
-    widgets.note(*analysis.decisions.history)
     if analysis.decisions.approval:
         _approved(workspace, analysis)
         return
@@ -79,9 +78,9 @@ def _approved(workspace: Workspace, analysis: Analysis) -> None:
     review_button(analysis, primary=True)
     widgets.uploader(workspace, "Add late scripts", joining=True)
     if analysis.final.late.any() and st.button("Release the late grades"):
-        workspace.open_review(_NAME, with_late_grades_released(analysis, date.today()))
+        workspace.open_review(_NAME, with_late_grades_released(analysis))
         st.rerun()
     with st.expander("Withdraw the approval"):
         st.caption("The raters are then fitted again, and released grades may move.")
-        again = withdrawn(analysis.decisions, date.today())
+        again = withdrawn(analysis.decisions)
         st.button("Withdraw it", on_click=workspace.decide, args=(again,))

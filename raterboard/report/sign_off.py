@@ -1,0 +1,71 @@
+"""Who prepared, reviewed and approved the grades, and the sitting's history."""
+
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.core.decisions import Decisions, Event, EventKind
+from raterboard.core.wording import counted, listed
+
+_PREPARING: tuple[EventKind, ...] = ("files", "corrections", "settings", "policy", "overrides")
+
+
+def preparers(decisions: Decisions) -> list[str]:
+    """Everyone who has changed something that a grade could depend on."""
+    names = (event.who for event in decisions.history if event.kind in _PREPARING)
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def approval_sentence(analysis: Analysis) -> str:
+    approval = analysis.decisions.approval
+    if approval is None:
+        return "These grades have not been approved."
+    text = (
+        f"Approved by {approval.name} on {approval.day}, with Raterboard {approval.version}: "
+        f"{counted(len(approval.released), 'grade')} released."
+    )
+    if late := int(analysis.final.late.sum()):
+        text += f" Graded since, and not yet released: {counted(late, 'late examinee')}."
+    return text
+
+
+def fingerprint_sentence(decisions: Decisions) -> str:
+    """Empty before the approval."""
+    approval = decisions.approval
+    if approval is None:
+        return ""
+    text = f"The fingerprint of the approved grades is {approval.fingerprint}."
+    if not approval.is_intact:
+        text += " The grades in this copy no longer match it."
+    if later := len(decisions.overrides) - approval.overrides:
+        text += f" It does not cover the {counted(later, 'override')} made since."
+    return text
+
+
+def review_sentence(decisions: Decisions) -> str:
+    """Empty if no second person's review stands."""
+    signature = decisions.second_signature
+    if signature is None:
+        return ""
+    return f"Reviewed by {signature.name} on {signature.day}, who wrote: “{signature.comment}”"
+
+
+def sign_off_sentences(analysis: Analysis) -> list[str]:
+    """In the order in which it happened."""
+    decisions, names = analysis.decisions, preparers(analysis.decisions)
+    sentences = (
+        f"Prepared by {listed(names)}." if names else "",
+        review_sentence(decisions),
+        approval_sentence(analysis),
+        fingerprint_sentence(decisions),
+    )
+    return list(filter(None, sentences))
+
+
+def history_table(decisions: Decisions) -> pd.DataFrame:
+    """The earliest first."""
+    rows = [(_when(event), event.who, event.text) for event in decisions.history]
+    return pd.DataFrame(rows, columns=["when", "who", "change"], dtype="str")
+
+
+def _when(event: Event) -> str:
+    return f"{event.time:%Y-%m-%d %H:%M %Z}" if event.time else ""
