@@ -58,7 +58,10 @@ class Analyser:
             lambda: self._fitted(marks, settled, names, unasked, progress),
         )
         refuse(settled.problems)
-        compared = self._compared.get((fitted, settled.exam), lambda: compare(fitted, settled))
+        approval = decisions.approval
+        compared = self._compared.get(
+            (fitted, settled.exam, approval), lambda: compare(fitted, settled, approval)
+        )
         if warnings := question_settings(compared.grader, exam, self._saved):
             compared = replace(compared, findings=(*warnings, *compared.findings))
         return decide(compared, marks, self._inputs, exam, decisions)

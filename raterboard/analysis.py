@@ -10,14 +10,16 @@ from dataclasses import dataclass, field, replace
 from raterboard.assumptions import checks
 from raterboard.assumptions.screening import Screening, screen
 from raterboard.core.caches import Latest, once
-from raterboard.core.decisions import Checksum, Decisions
+from raterboard.core.decisions import Approval, Checksum, Decisions
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding
 from raterboard.core.sitting import Sitting
 from raterboard.core.work import Progress, beside, silently
 from raterboard.grading.approval.making import without_stale_signature
+from raterboard.grading.approval.released import Released, as_released
 from raterboard.grading.awarded import about_awarded
-from raterboard.grading.policy import Final, final_grades
+from raterboard.grading.final import Final
+from raterboard.grading.policy import final_grades
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
 from raterboard.intake.marks import Marks
 from raterboard.intake.settling import Settled
@@ -106,6 +108,7 @@ class Compared:
     case: Case
     verdict: Verdict
     findings: tuple[Finding, ...]
+    released: Released | None  # the sums as approved
 
     @property
     def true_composites(self) -> TrueComposites | None:
@@ -114,9 +117,10 @@ class Compared:
         return truth if truth and truth.is_measured else None
 
 
-def compare(fitted: Fit, settled: Settled) -> Compared:
+def compare(fitted: Fit, settled: Settled, approval: Approval | None = None) -> Compared:
     """The quick step: applies the weights and cuts under every scheme, and gives the verdict."""
-    grader = Grader(fitted.sitting, settled.exam)
+    released = as_released(fitted.sitting, settled.exam, approval) if approval else None
+    grader = released.grader if released else Grader(fitted.sitting, settled.exam)
     truth = true_composites(fitted.yardstick, grader, fitted.errors)
     results = {OPERATIONAL: grader.operational}
     comparisons = {}
@@ -141,7 +145,7 @@ def compare(fitted: Fit, settled: Settled) -> Compared:
         *settled.findings,
         *cautions.about_examinees(grader),
     )
-    return Compared(fitted, grader, results, comparisons, case, judge(case), findings)
+    return Compared(fitted, grader, results, comparisons, case, judge(case), findings, released)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +176,9 @@ def decide(
     decisions: Decisions,
 ) -> Analysis:
     """The last step: the board's policy, overrides and approval give the grades to be awarded."""
-    final = final_grades(compared.grader, compared.fit.outcomes, stated.policy, decisions)
+    final = final_grades(
+        compared.grader, compared.fit.outcomes, stated.policy, decisions, compared.released
+    )
     about = cautions.about_decisions(final, compared.verdict, decisions)
     # A review and a later export of the same marks can give the same finding.
     distinct = dict.fromkeys((*compared.findings, *about))

@@ -110,7 +110,12 @@ def test_the_worked_row_follows_the_answers_that_are_chosen():
         ["Late penalty", "10", "Points to take off the total"],
     ]
     assert row.sums.ratings[["rater", "score"]].to_numpy().tolist() == [["Ng", 52], ["Roy", 54]]
-    assert row.sums.lines["as_marked"].tolist() == ["53 × 1 = 53", "53", "53 − 10 = 43"]
+    assert row.sums.lines["as_marked"].tolist() == [
+        "(52 + 54) ÷ 2 = 53",
+        "53 × 1 = 53",
+        "53",
+        "53 − 10 = 43",
+    ]
 
     choose(workspace, 0, {"columns": {"Late penalty": "ignore"}})
     row = worked_row(workspace.proposal.reading)

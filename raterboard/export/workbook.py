@@ -44,6 +44,8 @@ def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
         own = details.headings(analysis.sitting)
         if analysis.exam.grades or own:
             book.table_sheet("Final grades", lambda: final.final_blocks(analysis), as_typed=own)
+        if len(movers := final.movers(analysis)):
+            book.table_sheet("Who moves", movers)
         if len(deductions := details.deductions(analysis)):
             book.table_sheet("Deductions", deductions)
         if len(overrides := final.overrides(analysis)):
@@ -74,6 +76,8 @@ def _summary(page: Page, analysis: Analysis) -> None:
     page.paragraph(" ".join([final.policy_sentence(analysis), *sign_off_sentences(analysis)]))
     if deducted := details.deduction_sentence(analysis):
         page.paragraph(deducted)
+    if analysis.exam.grades:
+        page.table(final.by_grade(analysis))
 
     if wrong := wrong_grades.policy_sentences(analysis):
         page.paragraph(" ".join(wrong))

@@ -45,10 +45,15 @@ class Composites:
     def step_points(self) -> Floats:
         return self._points(self.step)
 
+    def exactly(self, who: int) -> Fraction:
+        return Fraction(int(self.numerator[who]), self.denominator)
+
+    def exact_step(self, who: int) -> Fraction:
+        return Fraction(int(self.step[who]), self.denominator)
+
     def changed_by(self, change: Floats, room: "Room") -> Self:
         """Add each change, rounded to the examinee's own step and kept within the scales."""
-        gained = np.floor(self.sign * change / room.step + 0.5 + _SLACK)  # halves go to the better
-        steps = np.clip(self.sign * gained, room.least, room.most)
+        steps = np.clip(nearest_steps(change, room.step, self.sign), room.least, room.most)
         wide = self.step.dtype == object
         whole = np.frompyfunc(int, 1, 1)(steps) if wide else steps.astype(np.int64)
         return replace(self, numerator=self.numerator + whole * self.step)
@@ -80,6 +85,11 @@ class Composites:
 
     def _points(self, whole: Whole) -> Floats:
         return np.asarray(whole / self.denominator, dtype=np.float64)
+
+
+def nearest_steps(change: Floats, step: Floats, sign: int) -> Floats:
+    """Each change as a whole number of steps. Halves go to the better side."""
+    return np.asarray(sign * np.floor(sign * change / step + 0.5 + _SLACK))
 
 
 def compose(parts: Sequence[Part], exam: Exam, complete: Mask) -> Composites:
@@ -123,16 +133,29 @@ class Room:
     most: Floats
 
     @classmethod
-    def of(cls, parts: Sequence[Part], composites: Composites) -> "Room":
+    def of(
+        cls,
+        parts: Sequence[Part],
+        before: Sequence[Mask],
+        after: Sequence[Mask],
+        composites: Composites,
+    ) -> "Room":
+        """`before` and `after` say for whom each part counts, as marked and as adjusted."""
         below, above = np.zeros((2, len(parts[0].count)))
-        for part in parts:
+        for part, counted, counts in zip(parts, before, after, strict=True):
             if part.item:
-                weight, scored = float(part.weight), part.count > 0
-                below += weight * np.where(scored, part.scores - part.multiple * part.item.low, 0)
-                above += weight * np.where(scored, part.multiple * part.item.high - part.scores, 0)
+                weight, marked = float(part.weight), np.where(counted, part.scores, 0)
+                below += weight * (marked - counts * part.multiple * part.item.low)
+                above += weight * (counts * part.multiple * part.item.high - marked)
         step = composites.step_points
         step[step == 0] = np.inf
         return cls(step, -np.floor(below / step + _SLACK), np.floor(above / step + _SLACK))
+
+    def or_else(self, other: "Room") -> "Room":
+        """The wider of the two, where adjusting may bring an item with another scale in."""
+        return Room(
+            self.step, np.minimum(self.least, other.least), np.maximum(self.most, other.most)
+        )
 
 
 def _largest(part: Part) -> Fraction:

@@ -1,6 +1,7 @@
 """The parts of a composite: each item's essay scores, and the objective score."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -12,6 +13,14 @@ from raterboard.core.exam import Combine, Exam
 from raterboard.core.sitting import Item, Role, Sitting
 from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.grading.combining import averaged
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What a sum takes from all the marks together. Any that is not given is read from them."""
+
+    summed: Mapping[str, int] = field(default_factory=dict)  # each item's usual number of ratings
+    objective_step: int | None = None  # in ticks
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,20 +66,20 @@ class Part:
         return replace(self, total=self.total * examinees, count=self.count * examinees)
 
 
-def parts_of(sitting: Sitting, exam: Exam) -> list[Part]:
+def parts_of(sitting: Sitting, exam: Exam, conventions: Conventions) -> list[Part]:
     """The items in order, and then the objective score if there is one."""
-    parts = [_item_part(item, exam, len(sitting.examinees)) for item in sitting.items]
+    parts = [_item_part(item, exam, len(sitting.examinees), conventions) for item in sitting.items]
     if sitting.objective is not None:
         given = ~np.isnan(sitting.objective)
         total = ticks(np.nan_to_num(sitting.objective))
         weight = Fraction(exam.objective.weight or 0)
         most = None if exam.objective.max is None else Fraction(exam.objective.max)
-        step, count = mark_step(total[given]), given.astype(np.int64)
+        step, count = conventions.objective_step or mark_step(total[given]), given.astype(np.int64)
         parts.append(Part(None, weight, 1, step, total, count, Fraction(0), most, exam.sign))
     return parts
 
 
-def _item_part(item: Item, exam: Exam, examinees: int) -> Part:
+def _item_part(item: Item, exam: Exam, examinees: int, conventions: Conventions) -> Part:
     rules, marks = exam.rules(item.name), ticks(item.score)
     total = np.zeros(examinees, dtype=np.int64)
     step = (
@@ -80,7 +89,9 @@ def _item_part(item: Item, exam: Exam, examinees: int) -> Part:
     )
     rows = averaged(item, item.score, exam.combine, step / TICKS)
     np.add.at(total, item.examinee[rows], marks[rows])
-    multiple = _usual_ratings(item) if exam.combine == "sum" else 1
+    multiple = 1
+    if exam.combine == "sum":
+        multiple = conventions.summed.get(item.name) or usual_ratings(item, item.operational)
     least, most = (multiple * Fraction(round(end * TICKS), TICKS) for end in (item.low, item.high))
     return Part(
         item=item,
@@ -96,6 +107,7 @@ def _item_part(item: Item, exam: Exam, examinees: int) -> Part:
     )
 
 
-def _usual_ratings(item: Item) -> int:
-    k = count_by(item.examinee[item.operational])
+def usual_ratings(item: Item, among: Mask) -> int:
+    """The commonest number of these ratings on one essay."""
+    k = count_by(item.examinee[among])
     return max(int(np.argmax(count_by(k[k > 0], 1))), 1)

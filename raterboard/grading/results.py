@@ -1,7 +1,7 @@
 """Every examinee's scores, composite and grade, operational and under each scheme."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np
@@ -14,7 +14,7 @@ from raterboard.grading import choices
 from raterboard.grading.composites import Composites, Room, compose
 from raterboard.grading.cuts import NO_GRADE, Grades, award, keeping_shares
 from raterboard.grading.deductions import Deductions
-from raterboard.grading.parts import Part, parts_of
+from raterboard.grading.parts import Conventions, Part, parts_of
 
 OPERATIONAL = "operational"
 
@@ -43,10 +43,11 @@ class Grader:
 
     sitting: Sitting
     exam: Exam
+    conventions: Conventions = field(default_factory=Conventions)
 
     @cached_property
     def parts(self) -> list[Part]:
-        return parts_of(self.sitting, self.exam)
+        return parts_of(self.sitting, self.exam, self.conventions)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -120,10 +121,10 @@ class Grader:
 
     @cached_property
     def _room(self) -> Room:
-        return Room.of(self._counted_parts, self._as_marked)
+        return Room.of(self.parts, self._counting, self._counting, self._as_marked)
 
     def under(self, grades: GradeRules) -> "Grader":
-        return Grader(self.sitting, replace(self.exam, grades=grades))
+        return replace(self, exam=replace(self.exam, grades=grades))
 
     def results(
         self, adjusted: Mapping[str, Floats], frozen_cuts: tuple[Fraction, ...] | None = None
@@ -136,10 +137,11 @@ class Grader:
             for part in self.parts
             if part.item
         }
-        counting = self._counting
+        counting, room = self._counting, self._room
         if self.exam.choices:
             counting = choices.counting(self.parts, self._every(scores), self.exam)
-        unrounded = self._as_marked.changed_by(self._change(scores, counting), self._room)
+            room = room.or_else(Room.of(self.parts, self._counting, counting, self._as_marked))
+        unrounded = self._as_marked.changed_by(self._change(scores, counting), room)
         cuts = frozen_cuts or self._cuts_before_remarks(adjusted)
         return self._graded(scores, counting, unrounded, cuts, may_reset=True)
 

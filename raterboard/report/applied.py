@@ -64,8 +64,10 @@ def part_table(analysis: Analysis) -> pd.DataFrame:
 
 
 def cut_table(analysis: Analysis) -> pd.DataFrame:
-    """The least composite for each grade; for each scheme too where the cuts are re-set."""
+    """The least composite for each grade; where they are re-set, as awarded and by scheme too."""
     grades = analysis.exam.grades
     schemes = list(analysis.results)[: None if grades and grades.keep_shares else 1]
     table = pd.DataFrame({f"{name}_cut": cuts_of(analysis, name) for name in schemes})
+    if grades and grades.keep_shares:
+        table.insert(1, "cut_as_awarded", list(map(float, analysis.final.results.cuts)))
     return table.rename_axis("grade").reset_index()

@@ -1,22 +1,27 @@
 """The grades to be awarded, whom the policy moves, and the record of what was decided."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.core.arrays import Ints, count_by
+from raterboard.core.arrays import Ints, Mask, count_by
 from raterboard.core.blocks import Blocks, as_text, coded, slices
 from raterboard.core.decisions import NO_DECISIONS
-from raterboard.core.wording import counted, in_points, number
+from raterboard.core.wording import counted, in_points, listed
 from raterboard.grading import policy as policies
 from raterboard.grading.cuts import NO_GRADE, Grades
-from raterboard.grading.results import OPERATIONAL, Comparison
+from raterboard.grading.final import Final
+from raterboard.grading.results import OPERATIONAL
 from raterboard.report import details, raters
+from raterboard.report.exact import exactly
+from raterboard.report.standing import lowered
 from raterboard.report.summary import about_up, scheme_label, suitable_schemes
 
-NO_CENTRE = "(none given)"
+NO_CENTRE, NO_GRADE_AS_MARKED = "(none given)", "(no grade)"
 RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "n"]
 
 
@@ -27,10 +32,10 @@ def labelled(analysis: Analysis, grade: Grades) -> pd.Categorical:
 
 def final_blocks(analysis: Analysis) -> Blocks:
     """`final_grades.csv`: the plain table for a results system."""
-    sitting, marked = analysis.sitting, analysis.grader.operational.grade
+    sitting, final = analysis.sitting, analysis.final
     own = sitting.details.set_axis(details.headings(sitting), axis="columns")
     for rows in slices(len(sitting.examinees)):
-        table = analysis.final.table(rows).assign(as_marked=labelled(analysis, marked[rows]))
+        table = final.table(rows).assign(as_marked=labelled(analysis, final.marked[rows]))
         for heading, cells in own.items():
             table[heading] = cells.array[rows]
         if sitting.deduction is not None:
@@ -43,20 +48,25 @@ def policy_sentence(analysis: Analysis) -> str:
     opening = "With no adjustment" if scheme == OPERATIONAL else f"Under {scheme_label(scheme)}"
     if not analysis.exam.grades:
         return f"{opening} there are composites, but no grades: no cuts are set."
-    moves = Comparison.of(analysis.grader.operational, analysis.final.grade)
-    if not moves.changed:
-        return f"{opening}, all {counted(moves.graded, 'grade')} stand as marked."
-    return (
-        f"{opening}, {moves.changed:,} of {counted(moves.graded, 'grade')} differ from those as "
-        f"marked: {moves.up:,} up and {moves.down:,} down.{about_up(analysis)}"
+    counts = analysis.final.counts
+    if not counts.changed:
+        return f"{opening}, all {counted(counts.awarded, 'grade')} stand as marked."
+    kinds = [f"{counts.up:,} up", f"{counts.down:,} down"]
+    if counts.newly_graded:
+        kinds.append(f"{counts.newly_graded:,} given where there was no grade")
+    text = (
+        f"{opening}, {counts.changed:,} of {counted(counts.awarded, 'grade')} differ from those "
+        f"as marked: {listed(kinds)}."
     )
+    if counts.overridden:
+        text += f" The counts allow for {counted(counts.overridden, 'overridden grade')}."
+    return text + about_up(analysis)
 
 
 def policy_facts(analysis: Analysis) -> dict[str, str]:
     policy, grades = analysis.exam.policy, analysis.exam.grades
     facts = {"Scheme": scheme_label(policy.scheme)}
     if policy.scheme != OPERATIONAL:
-        worsened = "made worse" if analysis.exam.low_is_good else "lowered"
         facts |= {
             "Largest adjustment to a mark": "No cap"
             if policy.cap is None
@@ -64,19 +74,26 @@ def policy_facts(analysis: Analysis) -> dict[str, str]:
             "Raters adjusted": "Only those whose interval excludes zero"
             if policy.only_clear
             else "All",
-            f"A grade may be {worsened}": "No" if policy.never_lower else "Yes",
+            f"A grade may be {lowered(analysis.exam)}": "No" if policy.never_lower else "Yes",
             "Cuts re-set to keep grade shares": "Yes" if grades and grades.keep_shares else "No",
         }
     if analysis.exam.low_is_good:
         facts["Direction of the scale"] = "Low is good: a lower composite earns a better grade"
     if grades:
-        cuts = zip(grades.labels[1:], analysis.final.results.cuts, strict=True)
-        facts["Cuts"] = ", ".join(f"{label} from {number(float(cut))}" for label, cut in cuts)
+        cuts, stated = analysis.final.results.cuts, analysis.grader.operational.cuts
+        facts["Cuts"] = _cuts(grades.labels, cuts)
+        if cuts != stated:
+            facts["Cuts before they were re-set"] = _cuts(grades.labels, stated)
     return facts
 
 
+def _cuts(labels: Sequence[str], cuts: Sequence[Fraction]) -> str:
+    pairs = zip(labels[1:], cuts, strict=True)
+    return ", ".join(f"{label} from {exactly(cut)}" for label, cut in pairs)
+
+
 def each_limit(analysis: Analysis) -> pd.DataFrame:
-    """The grades that move as the policy's limits are added, one after another."""
+    """The grades that move as the policy's limits are added one by one, before any override."""
     chosen, grades = analysis.exam.policy, analysis.exam.grades
     assert grades is not None
     policy = replace(chosen, cap=None, only_clear=False, never_lower=False)
@@ -94,29 +111,32 @@ def each_limit(analysis: Analysis) -> pd.DataFrame:
         steps["With no grade lowered"] = analysis.grader, chosen
     rows = []
     for step, (own, limits) in steps.items() if len(steps) > 1 else ():
-        grade = policies.final_grades(own, analysis.fit.outcomes, limits, NO_DECISIONS).grade
-        moves = Comparison.of(analysis.grader.operational, grade)
-        row = {"step": step, "up": moves.up, "down": moves.down}
+        final = policies.final_grades(own, analysis.fit.outcomes, limits, NO_DECISIONS)
+        row = {"step": step, "up": final.counts.up, "down": final.counts.down}
         truth = analysis.true_composites
-        rows.append(row | {"wrong_grades": truth.tally(grade).wrong} if truth else row)
+        rows.append(row | {"wrong_grades": truth.tally(final.grade).wrong} if truth else row)
     return pd.DataFrame(rows)
 
 
-def _moves_by(analysis: Analysis, group: Ints, size: int) -> pd.DataFrame:
-    before = analysis.results[OPERATIONAL]
-    rise = before.rise(analysis.final.grade)
-    kinds = {"examinees": before.grade != NO_GRADE, "up": rise > 0, "down": rise < 0}
+def _moves_by(final: Final, group: Ints, size: int, examinees: Mask) -> pd.DataFrame:
+    kinds = {"examinees": examinees, "up": final.rise > 0, "down": final.rise < 0}
+    if final.counts.newly_graded:
+        kinds["newly_graded"] = final.newly_graded
     return pd.DataFrame({kind: count_by(group[rows], size) for kind, rows in kinds.items()})
 
 
 def by_grade(analysis: Analysis) -> pd.DataFrame:
-    """For each grade as marked, the best first: who goes up and down under the policy."""
-    assert analysis.exam.grades is not None
-    labels, after = analysis.exam.grades.labels, analysis.final.grade
-    table = _moves_by(analysis, analysis.results[OPERATIONAL].grade.astype(np.int64), len(labels))
-    table.insert(0, "operational_grade", list(labels))
-    holding = np.bincount(after[after != NO_GRADE], minlength=len(labels))
-    return table.assign(finally_holding=holding)[:: -analysis.exam.sign]
+    """For each grade as marked, the best first: who goes up and down, and who holds it in the end.
+
+    A last row has those who had no grade until an override gave them one.
+    """
+    final, labels = analysis.final, analysis.grader.labels
+    group = np.where(final.marked == NO_GRADE, len(labels), final.marked).astype(np.int64)
+    table = _moves_by(final, group, len(labels) + 1, final.grade != NO_GRADE)
+    table.insert(0, "operational_grade", [*labels, NO_GRADE_AS_MARKED])
+    table["finally_holding"] = [*final.holding.values(), 0]
+    rows = list(range(len(labels)))[:: -analysis.exam.sign]
+    return table.take([*rows, len(labels)] if final.counts.newly_graded else rows)
 
 
 def by_centre(analysis: Analysis) -> pd.DataFrame:
@@ -124,7 +144,8 @@ def by_centre(analysis: Analysis) -> pd.DataFrame:
     sitting = analysis.sitting
     if sitting.centre is None:
         return pd.DataFrame()
-    table = _moves_by(analysis, sitting.centre, len(sitting.centres))
+    final = analysis.final
+    table = _moves_by(final, sitting.centre, len(sitting.centres), final.grade != NO_GRADE)
     table.insert(0, "centre", [name or NO_CENTRE for name in sitting.centres])
     table = table[table["examinees"] > 0]
     table = table.assign(net_percent=100 * (table["up"] - table["down"]) / table["examinees"])
@@ -134,14 +155,14 @@ def by_centre(analysis: Analysis) -> pd.DataFrame:
 
 def movers(analysis: Analysis) -> pd.DataFrame:
     """The examinees whose final grade is not the one as marked."""
-    before = analysis.results[OPERATIONAL]
-    who = np.flatnonzero(analysis.final.grade != before.grade)
-    table = analysis.final.table(who)
+    final = analysis.final
+    who = np.flatnonzero(final.grade != final.marked)
+    table = final.table(who)
     moved = {
         "examinee": table["examinee"],
-        "operational_grade": labelled(analysis, before.grade[who]),
+        "operational_grade": labelled(analysis, final.marked[who]),
         "final_grade": table["grade"],
-        "operational_composite": before.composites[who].values,
+        "operational_composite": final.marked_composite(who),
         "final_composite": table["composite"],
         "basis": table["basis"],
     }

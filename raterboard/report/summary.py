@@ -10,6 +10,7 @@ import pandas as pd
 
 from raterboard.analysis import Analysis, Fit
 from raterboard.core.wording import counted, listed
+from raterboard.grading.final import Final
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import assumptions, wrong_grades
 from raterboard.report.linkage import linkage_of
@@ -57,6 +58,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "policy": asdict(policy) | {"cap": None if policy.cap is None else float(policy.cap)},
         "approval": approval and {"name": approval.name, "date": str(approval.day)},
         "overrides": [asdict(o) | {"day": str(o.day)} for o in analysis.decisions.overrides],
+        "final_grades": _awarded(analysis.final) if analysis.exam.grades else None,
         "inputs": list(map(asdict, analysis.inputs)),
         "changed_percent": {name: c.percent for name, c in analysis.comparisons.items()},
         "cuts": {
@@ -68,6 +70,11 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "items": {item.name: _item(analysis.fit, item.name) for item in sitting.items},
         "findings": [asdict(finding) for finding in analysis.findings],
     }
+
+
+def _awarded(final: Final) -> dict[str, Any]:
+    cuts = [float(cut) for cut in final.results.cuts]
+    return asdict(final.counts) | {"holding": final.holding, "cuts": cuts}
 
 
 def _moves(tally: Tally) -> dict[str, float]:

@@ -7,7 +7,7 @@ import numpy as np
 from raterboard.core.decisions import Decisions
 from raterboard.core.findings import Finding
 from raterboard.core.wording import counted, listed, named, quoted
-from raterboard.grading.policy import Final
+from raterboard.grading.final import Final
 from raterboard.grading.results import Grader
 from raterboard.models.evidence import Evidence
 from raterboard.models.joint.covariates import OBJECTIVE, OTHER_ITEMS

@@ -11,6 +11,7 @@ import raterboard
 from raterboard.export.pdf import document
 from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
 from raterboard.export.pdf.record import record
+from raterboard.report.working import working
 from raterboard.simulate.samples import SAMPLES, SEED
 from tests.helpers import ROOT
 
@@ -62,7 +63,8 @@ def test_an_appeal_sheet_is_one_page_that_adds_up_and_hides_the_raters():
     )
     (sheet,) = pages(appeal_sheet(report.analysis, "E00001"))
     scores = report.scores.query("examinee == 'E00001'")["joint"]
-    assert all(f"{score:.4f}" in sheet for score in scores)
+    places = working(report.analysis, None, "E00001").places
+    assert all(f"{score:.{places}f}".rstrip("0") in sheet for score in scores)
     assert f"{report.final_grades['composite'][0]:.4f}".rstrip("0") in sheet
     assert "Dr " not in sheet
     assert "Dr " in pages(appeal_sheet(report.analysis, "E00001", name_raters=True))[0]

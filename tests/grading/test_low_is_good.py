@@ -151,7 +151,7 @@ def test_a_missing_part_gets_the_worst_mark_and_the_sum_says_so():
     )
     assert report.final_grades["composite"].tolist() == [8, 12]
     lines = working(report.analysis, None, "b").lines["as_marked"].tolist()
-    assert lines == ["2 × 1 = 2", "no score, so 5 × 2 = 10", "12"]
+    assert lines == ["2 × 1 = 2", "no score, so 5 × 2 = 10", "2 + 10 = 12"]
 
 
 def test_a_composite_on_a_cut_takes_the_label_after_it():

@@ -2,17 +2,20 @@
 
 from importlib.metadata import version
 
+import pandas as pd
+
 from raterboard.analysis import Analysis
 from raterboard.core.findings import InputError, Problem
-from raterboard.core.wording import number, quoted
+from raterboard.core.wording import named, quoted
 from raterboard.export.names import file_name
 from raterboard.export.pdf.document import Document
-from raterboard.grading.results import OPERATIONAL
 from raterboard.report import final
-from raterboard.report.applied import COMBINE_RULES
-from raterboard.report.working import working
+from raterboard.report.exact import as_fraction, exactly
+from raterboard.report.standing import outcome_of
+from raterboard.report.working import Working, working
 
-_SHORT = 14  # ratings, up to which the sheet has room for ordinary type
+_ROLES = {"operational": "ordinary", "remark": "re-mark"}
+_SHORT = 20  # rows of marks and of the sum, up to which the sheet has room for ordinary type
 
 
 def appeal_name(examinee: str) -> str:
@@ -20,66 +23,94 @@ def appeal_name(examinee: str) -> str:
 
 
 def appeal_sheet(analysis: Analysis, examinee: str, name_raters: bool = False) -> bytes:
+    return appeal_document(analysis, examinee, name_raters).pdf()
+
+
+def appeal_document(analysis: Analysis, examinee: str, name_raters: bool = False) -> Document:
+    """Raises `InputError` if there is no such examinee."""
     if (sums := working(analysis, None, examinee)) is None:
         cause = f"No examinee has the id {quoted(examinee)}."
         raise InputError(Problem("Appeal sheet", cause, "Type it as it is in the file."))
-    exam, ratings, lines = analysis.exam, sums.ratings, sums.lines
-    if not name_raters:
-        names = ratings["rater"][ratings["rater"] != ""].unique()
-        hidden = {name: f"Rater {n}" for n, name in enumerate(names, start=1)}
-        ratings = ratings.assign(rater=ratings["rater"].map(hidden))
-    if exam.policy.scheme == OPERATIONAL:
-        ratings = ratings.drop(columns=["adjustment", "adjusted_score"])
-        lines = lines.drop(columns="as_adjusted")
-
-    title = exam.name or "Examination"
+    title = analysis.exam.name or "Examination"
     document = Document(title, f"{title} · Raterboard {version('raterboard')}", numbered=False)
-    document.compact = len(ratings) > _SHORT
+    document.compact = len(sums.ratings) + len(sums.lines) > _SHORT
     document.title(f"How the result of {examinee} was reached")
-    document.callout(*_outcome(analysis, sums.who, examinee))
+    document.callout(*outcome_of(analysis, sums.who))
     document.heading("The marks")
-    document.table(ratings)
-    if sums.notes:
-        document.small(" ".join(sums.notes))
-    rule = COMBINE_RULES[exam.combine or "mean"].lower()
-    document.small(f"Where several marks count for one item: {rule}.")
-    if exam.policy.scheme != OPERATIONAL and (ratings["role"] == "agreed").any():
-        document.small("An agreed mark moves by the mean of its raters' adjustments.")
-    document.heading("The sum: each score times its weight")
-    document.table(lines)
-    if exam.policy.scheme != OPERATIONAL:
-        document.small(
-            "A change is rounded to the smallest step in which this composite can move, so that "
-            "an adjustment too small to see moves no grade. "
-            "A rater with no estimate is not adjusted."
-        )
+    document.table(_marks(sums, name_raters))
+    if notes := [*sums.notes, *_about_marks(analysis, sums)]:
+        document.small(" ".join(notes))
+    document.heading("From the marks to the grade")
+    document.table(sums.lines)
+    if notes := _about_sum(sums):
+        document.small(" ".join(notes))
     document.heading("The rules, which were the same for everyone")
     document.facts(final.policy_facts(analysis))
     approval = analysis.decisions.approval
-    document.small(
-        f"Approved by {approval.name} on {approval.day}." if approval else "Not yet approved."
+    if approval is None:
+        document.small("Not yet approved.")
+    elif analysis.final.late[sums.who]:
+        document.small(
+            f"The rules were approved by {approval.name} on {approval.day}. "
+            "This grade has not yet been released."
+        )
+    else:
+        document.small(f"Approved by {approval.name} on {approval.day}.")
+    return document
+
+
+def _marks(sums: Working, name_raters: bool) -> pd.DataFrame:
+    """The ratings, with every decimal that the sum uses."""
+    ratings = sums.ratings.replace({"role": _ROLES})
+    if not name_raters:
+        names = ratings["rater"][ratings["rater"] != ""].unique()
+        hidden = {name: f"Rater {n}" for n, name in enumerate(names, start=1)}
+        ratings["rater"] = ratings["rater"].map(hidden)
+
+    def written(values: pd.Series, places: int) -> pd.Series:
+        return values.map(lambda x: exactly(as_fraction(x, places)), na_action="ignore")
+
+    if "adjustment" in ratings:
+        ratings["adjusted_score"] = ratings["adjusted_score"].mask(
+            ratings["adjustment"].abs() > 0, ratings["adjusted_score"].round(sums.places)
+        )
+        ratings["adjustment"] = ratings["adjusted_score"] - ratings["score"]
+    for name in ratings.filter(["score", "adjustment", "adjusted_score"]):
+        ratings[name] = written(ratings[name], max(sums.places, 9)).astype("str")
+    return ratings
+
+
+def _about_marks(analysis: Analysis, sums: Working) -> list[str]:
+    exam, ratings = analysis.exam, sums.ratings
+    notes = [
+        f"Of {named('item', choice.items, len(choice.items))}, the best {choice.best} "
+        f"{'counts' if choice.best == 1 else 'count'}."
+        for choice in exam.choices
+    ]
+    if "adjustment" not in ratings:
+        return notes
+    notes.append(
+        "An adjustment allows for how lenient or severe the rater was found to be, and never "
+        "takes a mark off the scale. A rater with no estimate is not adjusted."
     )
-    return document.pdf()
+    if (ratings["role"] == "agreed").any():
+        notes.append(
+            "An agreed mark moves by the mean of its raters' adjustments, as they were before "
+            "the ends of the scale limited them."
+        )
+    if exam.combine == "closest-two" and ratings["item"].value_counts().max() > 2:
+        notes.append(
+            "After adjusting, the gaps between marks are rounded to whole mark steps. Where they "
+            "tie, the two that were closer as marked count, and after that the better two."
+        )
+    return notes
 
 
-def _outcome(analysis: Analysis, who: int, examinee: str) -> tuple[str, str]:
-    result, grades = analysis.final, analysis.exam.grades
-    composite = float(result.composite[who])
-    text = f"The composite is {number(round(composite, 4))} points."
-    if (deduction := analysis.sitting.deduction) is not None and deduction[who]:
-        text = f"{text.removesuffix('.')}, after a deduction of {number(deduction[who])}."
-    if not result.results.composites.complete[who]:
-        text = "A part is missing, so there is no composite."
-    if who in analysis.sitting.withheld:
-        text = "A row of marks is in doubt, so there is no composite."
-    if result.protected[who]:
-        marked = number(round(float(analysis.results[OPERATIONAL].composites.values[who]), 4))
-        harm = "make the grade worse" if analysis.exam.low_is_good else "lower the grade"
-        text += f" That would {harm}, so the one for {marked} points as marked stands."
-    if result.late[who]:
-        text += " The script came after the approval, and got the adjustments frozen then."
-    if result.overridden[who]:
-        last = [each for each in analysis.decisions.overrides if each.examinee == examinee][-1]
-        text += f" The board set this grade on {last.day}, for this reason: {last.reason}"
-    grade = int(result.grade[who])
-    return (f"Grade {grades.labels[grade]}" if grades and grade >= 0 else "No grade"), text
+def _about_sum(sums: Working) -> list[str]:
+    if "adjustment" not in sums.ratings or not (sums.ratings["adjustment"].abs() > 0).any():
+        return []
+    return [
+        "A change is rounded to the smallest step in which this examinee's marks could move the "
+        "sum, so that an adjustment too small to see moves no grade. Halves go in the examinee's "
+        f"favour. Adjusted marks, and figures after ≈, are rounded to {sums.places} decimals."
+    ]

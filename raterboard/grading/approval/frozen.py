@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from raterboard.core.arrays import Floats
+from raterboard.core.arrays import Floats, Mask
 from raterboard.core.decisions import Approval, Decisions
 from raterboard.core.exam import Exam, Policy
 from raterboard.core.findings import Finding, InputError, Problem
@@ -87,10 +87,8 @@ def ratings_table(sitting: Sitting, item: Item) -> pd.DataFrame:
     )
 
 
-def adjusted_ratings(sitting: Sitting, approval: Approval) -> dict[str, Floats]:
+def adjusted_ratings(sitting: Sitting, approval: Approval, released: Mask) -> dict[str, Floats]:
     """By item: released ratings as they were recorded, and late ones under the frozen shifts."""
-    released = np.zeros(len(sitting.examinees), dtype=bool)
-    released[sitting.positions_of(approval.released["examinee"])] = True
     adjusted = {}
     for item in sitting.items:
         curves = approval.curves[approval.curves["item"] == item.name]

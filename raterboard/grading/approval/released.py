@@ -1,0 +1,109 @@
+"""The sums as they were approved, whatever marks have come since.
+
+A sum takes two things from all the marks together: the step of the objective score, and how many
+ratings are usually summed. An approval stores neither, but its composites show both. So they are
+read from the released examinees' marks, and checked against the record.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by
+from raterboard.core.caches import cached_property
+from raterboard.core.decisions import Approval
+from raterboard.core.exam import Exam
+from raterboard.core.sitting import Sitting
+from raterboard.core.ticks import TICKS, mark_step, ticks
+from raterboard.grading.approval.frozen import adjusted_ratings
+from raterboard.grading.parts import Conventions, usual_ratings
+from raterboard.grading.results import Grader, Results
+
+_COMMONEST = 300  # objective scores among which a step is looked for
+_LEAST_ON_STEP = 0.1  # the share of those scores that must lie on a step for it to be tried
+
+
+@dataclass(frozen=True, eq=False)
+class Released:
+    """Everyone's sum under an approval. Late examinees are treated as the released ones were."""
+
+    approval: Approval
+    who: Ints  # the examinee on each row of the record
+    adjusted: dict[str, Floats]  # each item's ratings
+    grader: Grader
+
+    @cached_property
+    def results(self) -> Results:
+        return self.grader.results(self.adjusted, self.approval.cuts)
+
+    def for_examinee(self, who: int) -> "Released":
+        """Earlier versions released late grades under conventions of their own."""
+        return _nearest_to_record(self, np.flatnonzero(self.who == who))
+
+    def miss(self, rows: Rows) -> float:
+        """The points by which the sums differ from these rows of the record, in all."""
+        recorded = self.approval.released["composite"].to_numpy()[rows]
+        gaps = self.results.composites[self.who[rows]].values - recorded
+        return float(np.nansum(np.abs(gaps).round(9)))
+
+
+def as_released(sitting: Sitting, exam: Exam, approval: Approval) -> Released:
+    who = sitting.positions_of(approval.released["examinee"])
+    is_released = np.zeros(len(sitting.examinees), dtype=bool)
+    is_released[who] = True
+    grader = Grader(sitting, exam, _conventions_of(sitting, exam, is_released))
+    likeliest = Released(approval, who, adjusted_ratings(sitting, approval, is_released), grader)
+    return _nearest_to_record(likeliest, slice(None))
+
+
+def _conventions_of(sitting: Sitting, exam: Exam, examinees: Mask) -> Conventions:
+    summed = {}
+    for item in sitting.items if exam.combine == "sum" else ():
+        theirs = item.operational & examinees[item.examinee]
+        summed[item.name] = usual_ratings(item, theirs if theirs.any() else item.operational)
+    if sitting.objective is None:
+        return Conventions(summed)
+    scores = sitting.objective[examinees]
+    return Conventions(summed, mark_step(ticks(scores[~np.isnan(scores)])))
+
+
+def _nearest_to_record(best: Released, rows: Rows) -> Released:
+    """Those who were ungraded at approval, or released since, can make the first guess wrong."""
+    while best.miss(rows):
+        others = (
+            replace(best, grader=replace(best.grader, conventions=conventions))
+            for conventions in _alternatives(best.grader)
+        )
+        nearest = min(others, key=lambda other: other.miss(rows), default=best)
+        if nearest.miss(rows) >= best.miss(rows):
+            break
+        best = nearest
+    return best
+
+
+def _alternatives(grader: Grader) -> Iterator[Conventions]:
+    """Another number summed on one item or on all of them, or another objective step."""
+    sitting, own, numbers = grader.sitting, grader.conventions, set()
+    for name in own.summed:
+        item = sitting.item(name)
+        seen = {1, *np.unique(count_by(item.examinee[item.operational])).tolist()} - {0}
+        numbers |= seen
+        for k in sorted(seen - {own.summed[name]}):
+            yield replace(own, summed={**own.summed, name: k})
+    for k in sorted(numbers) if len(own.summed) > 1 else ():
+        yield replace(own, summed=dict.fromkeys(own.summed, k))
+    if sitting.objective is not None:
+        for step in _possible_steps(ticks(sitting.objective[~np.isnan(sitting.objective)])):
+            yield replace(own, objective_step=step)
+
+
+def _possible_steps(marks: Ints) -> list[int]:
+    """The steps that some of these marks could have shown, the greatest first."""
+    tally = pd.Series(marks).value_counts().sort_index().nlargest(_COMMONEST)
+    values, counts = tally.index.to_numpy(), tally.to_numpy()
+    divisors = np.append(np.gcd.outer(values, values), np.gcd.accumulate(values))
+    steps = sorted({TICKS, *np.unique(divisors).tolist()} - {0}, reverse=True)
+    least = _LEAST_ON_STEP * counts.sum()
+    return [step for step in steps if counts[values % step == 0].sum() >= least]
