@@ -41,7 +41,7 @@ def levels_of(fit: JointFit, inconsistency: float) -> Levels | None:
     if not fit.has_batches or len(large) < 2:
         return None
 
-    rows = item.carried & item.dealt & ~item.blank
+    rows = item.first_carried & item.dealt & ~item.blank
     of_rating, score = group[item.rater[rows]], item.score[rows]
     weight = 1 / item.on_same_essay(rows)[rows]
     means = ratio(sum_by(of_rating, weight * score, size), essays)

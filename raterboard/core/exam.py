@@ -124,6 +124,7 @@ class Exam:
     name: Annotated[str, Key(Affects.RESULTS)] = ""
     allocation: Annotated[Literal["unknown", "random"], Key(Affects.FIT)] = "unknown"
     combine: Annotated[Combine | None, Key(Affects.LAYOUT)] = None
+    remarks: Annotated[Literal["average", "replace"], Key(Affects.FIT)] = "average"
     second_marks: Annotated[Literal["check"] | None, Key(Affects.LAYOUT | Affects.FIT)] = None
     repeats: Annotated[Literal["first", "last", "both"] | None, Key(Affects.FIT)] = None
     missing_parts: Annotated[Literal["ungraded", "zero"], Key(Affects.RESULTS)] = "ungraded"

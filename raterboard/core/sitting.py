@@ -88,6 +88,7 @@ class Item:
     day: Floats  # since 1970; NaN if not known
     doubt: Ints
     seeds: Seeds
+    remarks_replace: bool = False  # or else a re-mark is combined with the earlier marks
 
     @property
     def best(self) -> float:
@@ -134,22 +135,37 @@ class Item:
     def carried(self) -> Mask:
         """Ratings whose raters' leniency is in the essay's score, directly or through agreement."""
         marking = self.operational | (self.role == Role.REMARK)
+        if self.remarks_replace:
+            marking = self._replaced_by(Role.REMARK, marking)
         return np.asarray(marking & (self.on_same_essay(self.role == Role.FINAL) == 0))
 
     @cached_property
     def counted(self) -> Mask:
-        """Ratings that make up an essay's score: final ones, else agreed, else the carried."""
-        counted = self.carried
-        for role in (Role.AGREED, Role.FINAL):
-            counted = np.where(
-                self.on_same_essay(self.role == role) > 0, self.role == role, counted
-            )
-        return counted
+        """Ratings that make up an essay's score: final ones, else agreed, else the carried.
 
-    @property
+        Where re-marks replace the earlier marks, they replace an agreed mark too.
+        """
+        counted = self._replaced_by(Role.AGREED, self.carried)
+        if self.remarks_replace:
+            counted = self._replaced_by(Role.REMARK, counted)
+        return self._replaced_by(Role.FINAL, counted)
+
+    @cached_property
+    def first_carried(self) -> Mask:
+        """As `carried`, before any re-mark. No rule for one mark may hang on a later re-mark."""
+        return np.asarray(self.operational & (self.on_same_essay(self.role == Role.FINAL) == 0))
+
+    @cached_property
     def first_counted(self) -> Mask:
-        """The counted ratings, re-marks aside. No rule for one mark may hang on a later re-mark."""
-        return np.asarray(self.counted & (self.role != Role.REMARK))
+        """As `counted`, before any re-mark."""
+        return self._replaced_by(Role.FINAL, self._replaced_by(Role.AGREED, self.operational))
+
+    def _replaced_by(self, role: Role, ratings: Mask) -> Mask:
+        """These ratings, except that an essay with any of this role has just those."""
+        has_role = self.role == role
+        if not has_role.any():
+            return ratings
+        return np.where(self.on_same_essay(has_role) > 0, has_role, ratings)
 
     @cached_property
     def blank(self) -> Mask:
@@ -210,7 +226,7 @@ class Item:
     @cached_property
     def load(self) -> Floats:
         """Each rater's essays, a shared one counting in part. Leniency is centred by this."""
-        rows = self.carried & self.dealt
+        rows = self.first_carried & self.dealt
         share = ratio(rows & ~self.blank, self.on_same_essay(rows), otherwise=0.0)
         return sum_by(self.rater, share, len(self.raters))
 

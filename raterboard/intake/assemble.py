@@ -99,6 +99,7 @@ def _item(name: str, rows: pd.DataFrame, code: Ints, exam: Exam, pooled: list[st
         high=float(rules.max or 0),
         sign=exam.sign,
         adjust=rules.adjust,
+        remarks_replace=exam.remarks == "replace",
         inconsistency_variance=None if variance is None else float(variance),
         raters=names,
         pooled=np.array([name in pooled for name in names], dtype=bool),

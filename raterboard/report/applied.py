@@ -17,6 +17,10 @@ COMBINE_RULES = {
     "median": "The median counts",
     "closest-two": "The closest two are averaged",
 }
+REMARK_RULES = {
+    "average": "It is combined with the earlier marks",
+    "replace": "It replaces the earlier marks",
+}
 REPEAT_RULES = {"first": "Keep the first", "last": "Keep the last", "both": "Keep both"}
 MISSING_RULES = {"ungraded": "No composite and no grade", "zero": "The part counts as 0"}
 
@@ -32,6 +36,7 @@ def rule_table(analysis: Analysis) -> pd.DataFrame:
         "Better marks are": "Lower" if exam.low_is_good else "Higher",
         "How scripts were dealt": ALLOCATIONS[exam.allocation],
         "Several marks of one essay": COMBINE_RULES[exam.combine or "mean"],
+        "A re-mark": REMARK_RULES[exam.remarks],
         "Second marks with no role": "Checks" if exam.second_marks else "They count",
         "One rater's two scores for an essay": REPEAT_RULES.get(exam.repeats or "", "None found"),
         "An examinee who lacks a part": missing_rules(exam)[exam.missing_parts],

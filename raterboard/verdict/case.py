@@ -129,12 +129,12 @@ class Case:
 
 def has_same_raters(item: Item) -> bool:
     """Whether every essay had the same raters, whose leniency then favours nobody."""
-    rows = item.carried & item.operational
+    rows = item.first_carried
     essays = np.count_nonzero(count_by(item.examinee[rows]))
     marked = count_by(item.rater[rows])
     return bool(np.all(marked[marked > 0] == essays) and not item.pooled[item.rater[rows]].any())
 
 
 def _adjustable(item: Item) -> bool:
-    raters = np.count_nonzero(count_by(item.rater[item.carried & item.operational]))
+    raters = np.count_nonzero(count_by(item.rater[item.first_carried]))
     return is_adjustable(item) and bool(raters > 1)

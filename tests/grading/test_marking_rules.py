@@ -33,6 +33,24 @@ def test_a_remark_counts_and_is_adjusted_but_is_no_evidence_for_the_papers_schem
     assert report.summary["items"]["essay"]["study_essays"] == 12
 
 
+@pytest.mark.parametrize(("combine", "times"), [("mean", 1), ("sum", 3)])
+def test_a_remark_can_replace_all_earlier_marks_but_a_final_one(combine, times):
+    extra = with_roles(
+        "a P 50 operational; a R 40 operational; a Q 90 remark; "
+        "b P 50 operational; b Q 60 remark; b R 70 remark; "
+        "c P 63 operational; c _ 70 agreed; c Q 30 remark; "
+        "d P 63 operational; d Q 30 remark; d R 20 final"
+    )
+    exam = WIDE | {"remarks": "replace", "combine": combine}
+    report = raterboard.analyse([known(P=2, Q=-1, R=-1), extra], exam, "additive")
+    scores = (
+        report.scores.set_index("examinee").loc[list("abcd"), ["operational", "additive"]] / times
+    )
+    assert scores["operational"].tolist() == [90, 65, 30, 20]
+    q, r = by_rater(report, "additive")[["Q", "R"]]
+    assert scores["additive"].tolist() == pytest.approx([90 - q, 65 - (q + r) / 2, 30 - q, 20])
+
+
 def test_an_agreed_mark_replaces_the_others_and_loses_their_mean_leniency():
     extra = with_roles(
         "a P 63 operational; a Q 60 operational; a _ 70 agreed; b _ 55 agreed; "

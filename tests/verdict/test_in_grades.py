@@ -113,12 +113,15 @@ def test_too_many_raters_for_joint_is_not_put_down_to_too_few_second_marks(monke
 
 
 @pytest.mark.parametrize("allocation", ["unknown", "random"])
-@pytest.mark.parametrize("keep_shares", [False, True])
-def test_remarks_change_nobody_elses_score_or_grade(allocation, keep_shares):
+@pytest.mark.parametrize(
+    ("keep_shares", "rule"), [(False, "average"), (True, "average"), (True, "replace")]
+)
+def test_remarks_change_nobody_elses_score_or_grade(allocation, keep_shares, rule):
     items = tuple(replace(item, workloads=dict.fromkeys("PQRSTUVW", 1)) for item in ENGLISH.items)
     marks = marked_once.simulate(replace(ENGLISH, examinees=600, items=items), 0).ratings
     exam = {
         "allocation": allocation,
+        "remarks": rule,
         "objective": {"weight": 0.2},
         "items": {item: {"max": 9} for item in "ABC"},
         "grades": {"labels": list("DCBA"), "cuts": [16, 20, 24], "keep_shares": keep_shares},

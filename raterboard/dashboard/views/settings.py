@@ -17,7 +17,13 @@ from raterboard.dashboard.views import marking
 from raterboard.dashboard.workspace import Workspace
 from raterboard.intake.marks import Marks
 from raterboard.intake.settling import under_item_names
-from raterboard.report.applied import ALLOCATIONS, COMBINE_RULES, REPEAT_RULES, missing_rules
+from raterboard.report.applied import (
+    ALLOCATIONS,
+    COMBINE_RULES,
+    REMARK_RULES,
+    REPEAT_RULES,
+    missing_rules,
+)
 
 _DIRECTIONS = {None: "Not stated (higher)", False: "Higher", True: "Lower: 1 is better than 5"}
 _WIDTHS = [2, 2, 2, 2, 2, 2.4, 1.2]
@@ -177,12 +183,13 @@ def _rules(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
     choices: dict[str, tuple[str, Mapping[Any, str]]] = {
         "allocation": ("How scripts were dealt to raters", ALLOCATIONS),
         "combine": ("Several marks of one essay", {None: "Not stated (averaged)"} | COMBINE_RULES),
+        "remarks": ("A re-mark", REMARK_RULES),
         "second_marks": ("Second marks with no role", seconds),
         "repeats": ("One rater's two scores for an essay", unstated | REPEAT_RULES),
         "missing_parts": ("An examinee who lacks a part", missing_rules(exam)),
         "rasch_form": ("Form of the Rasch model", {None: "By the items' scales"} | forms),
     }
-    *places, last, margin, _ = *st.columns(3), *st.columns(3), *st.columns(3)
+    *places, last, margin = *st.columns(3), *st.columns(3), *st.columns(3)
     typed = {}
     for place, (key, (label, options)) in zip(places, choices.items(), strict=True):
         with place:

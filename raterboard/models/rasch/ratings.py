@@ -125,7 +125,7 @@ def _usable(item: Item, names: pd.Index) -> pd.DataFrame:
             "examinee": item.examinee[rows],
             "rater": names.get_indexer(pd.Index(item.raters))[item.rater[rows]],
             "score": item.score[rows],
-            "carried": item.carried[rows],
+            "carried": item.first_carried[rows],
             "row": rows,
         }
     )
