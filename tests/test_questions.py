@@ -120,7 +120,7 @@ def test_the_worked_row_follows_the_answers_that_are_chosen():
     choose(workspace, 0, {"columns": {"Late penalty": "ignore"}})
     row = worked_row(workspace.proposal.reading)
     assert row.columns["taken_as"].iloc[-1] == "Not used"
-    assert row.sums.lines["as_marked"].tolist() == ["61 × 1 = 61", "61"]
+    assert row.sums.lines["as_marked"].tolist() == ["(60 + 62) ÷ 2 = 61", "61 × 1 = 61", "61"]
     assert workspace.analysis is None
 
 
