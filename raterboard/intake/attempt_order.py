@@ -113,6 +113,12 @@ def _turn(label: str) -> float:
     return int(count[1]) if count else 1 if re.fullmatch(_FIRST, text) else np.nan
 
 
+def later_attempt(label: str) -> int:
+    """2 for a resit, 3 for the next and so on; 0 for a first attempt, a date or an unknown word."""
+    turn = _turn(label)
+    return int(turn) if 2 <= turn <= _COUNT_UP_TO else 0
+
+
 def _day(year: int, month: int) -> float:
     return float((pd.Timestamp(year, month, 1) - pd.Timestamp(0)).days)
 

@@ -17,7 +17,7 @@ from raterboard.intake.layout.words import parse
 from raterboard.intake.marks import Places
 from raterboard.intake.scores import OBJECTIVE, Scores, keys_for, read_scores, real_marks
 from raterboard.intake.unread import about_unread
-from raterboard.intake.values import ROLE_WORDS, read_ids, read_numbers, spellings_of
+from raterboard.intake.values import read_ids, read_numbers, read_roles, spellings_of
 
 FILL_DOWN = Answer("An empty cell means the same as the one above", {"fill_down": True})
 _MOST_POSITIONS = 1_000
@@ -34,8 +34,7 @@ def convert(rows: pd.DataFrame, exam: Exam, places: Places) -> list[Problem]:
     _add_letters(rows, read, exam, places)
     rows["score"], rows["absent"], rows["coded"] = values, read.absent, read.coded
 
-    codes, words = spellings_of(rows["role"])
-    role = np.array([ROLE_WORDS.get(word.lower(), -1) for word in words], dtype=np.int8)[codes]
+    role = read_roles(rows["role"])
     remedy = f"Use {listed(ROLE_NAMES, len(ROLE_NAMES), last='or')}."
     problems += places.fault(rows[role < 0], "role", "This is not a role.", remedy)
     rows["role"] = role

@@ -1,8 +1,7 @@
 """From laid-out tables to `Marks`."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-import numpy as np
 import pandas as pd
 
 from raterboard.core.exam import Exam
@@ -18,7 +17,7 @@ from raterboard.intake.marks import Marks, Places, Tally
 from raterboard.intake.opening import Opened
 from raterboard.intake.record import Correction
 from raterboard.intake.spreadsheet_damage import without_damage
-from raterboard.intake.unpivot import Unpivoted, unpivot
+from raterboard.intake.unpivot import Unpivoted, stacked_tables, unpivot
 from raterboard.intake.values import read_ids, read_names
 
 _BY_THE_USER = "by hand"  # such a row has a finding of its own
@@ -39,7 +38,10 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     parts = [unpivot(layout, files.fill_down) for layout in found.layouts]
     if not any(len(part.ratings) for part in parts):
         refuse(no_scores)
-    rows, people = _stacked(p.ratings for p in parts), _stacked(p.details for p in parts)
+    rows, people = (
+        stacked_tables(p.ratings for p in parts),
+        stacked_tables(p.details for p in parts),
+    )
     limits.hold_to(limits.ROWS, len(rows), "ratings", everywhere, "Split the sitting.")
     if files.ids_within_centres:
         put_centres_in_ids(rows, people, places)
@@ -104,11 +106,6 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
         saved_with=next(filter(None, (file.saved_with for file in opened)), None),
         people=people if has_attempts else None,
     )
-
-
-def _stacked(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    numbered_tables = [table.assign(table=np.int32(n)) for n, table in enumerate(tables)]
-    return pd.concat(numbered_tables, ignore_index=True)
 
 
 def _examinees(listed: pd.Series, rated: pd.Series) -> tuple[pd.Categorical, pd.Categorical]:

@@ -1,5 +1,6 @@
 """A table, under its layout, as one row for each rating and one for each examinee."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,6 +66,12 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
     if others := layout.table.other_sittings:
         set_aside["of another sitting"] = list(others)
     return Unpivoted(ratings, details, facts, set_aside)
+
+
+def stacked_tables(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """One under another, with each row's `table`."""
+    numbered = [table.assign(table=np.int32(n)) for n, table in enumerate(tables)]
+    return pd.concat(numbered, ignore_index=True)
 
 
 def _ratings(

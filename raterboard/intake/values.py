@@ -64,6 +64,12 @@ def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
     return np.asarray(values, dtype=np.float64)[codes], unreadable.to_numpy()[codes]
 
 
+def read_roles(column: pd.Series) -> np.typing.NDArray[np.int8]:
+    """−1 for a word that is no role."""
+    codes, words = spellings_of(column)
+    return np.array([ROLE_WORDS.get(word.lower(), -1) for word in words], dtype=np.int8)[codes]
+
+
 def stacked(table: pd.DataFrame) -> pd.Series:
     """A table's cells as text, one column after another."""
     if table.shape[1] > len(table):
