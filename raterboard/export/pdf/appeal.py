@@ -93,7 +93,7 @@ def _about_marks(analysis: Analysis, sums: Working) -> list[str]:
         "An adjustment allows for how lenient or severe the rater was found to be, and never "
         "takes a mark off the scale. A rater with no estimate is not adjusted."
     )
-    if (ratings["role"] == "agreed").any():
+    if ((ratings["role"] == "agreed") & ratings["adjustment"].notna()).any():
         notes.append(
             "An agreed mark moves by the mean of its raters' adjustments, as they were before "
             "the ends of the scale limited them."
