@@ -11,10 +11,10 @@ from raterboard.core.exam import Policy
 from raterboard.core.findings import Answer, InputError, Problem
 from raterboard.core.wording import quoted
 from raterboard.grading.approval.released import Released
-from raterboard.grading.cuts import NO_GRADE
+from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.final import NOT_LOWERED
 from raterboard.grading.final import Final as Final
-from raterboard.grading.results import OPERATIONAL, Grader
+from raterboard.grading.results import OPERATIONAL, Grader, Results
 from raterboard.schemes.protocol import Adjustment
 from raterboard.schemes.running import Outcome, shifted
 
@@ -37,6 +37,12 @@ def adjustments_of(policy: Policy, outcomes: Mapping[str, Outcome]) -> Mapping[s
     return outcomes[policy.scheme].adjustments
 
 
+def grades_by_rule(grader: Grader, results: Results, policy: Policy) -> Grades:
+    """The grades of these results, or those as marked where the policy lowers none."""
+    protected = (grader.operational.rise(results.grade) < 0) & policy.never_lower
+    return np.where(protected, grader.operational.grade, results.grade)
+
+
 def final_grades(
     grader: Grader,
     outcomes: Mapping[str, Outcome],
@@ -56,8 +62,8 @@ def final_grades(
             shift = limited(adjustment.shift(item), item.rater, adjustment, policy)
             adjusted[name] = shifted(item, shift)
         results = grader.results(adjusted)
-    protected = (grader.operational.rise(results.grade) < 0) & policy.never_lower
-    by_rule = np.where(protected, grader.operational.grade, results.grade)
+    by_rule = grades_by_rule(grader, results, policy)
+    protected = by_rule != results.grade
     composite, late = results.composites.values, np.zeros(len(by_rule), dtype=bool)
 
     labels = pd.Index(grader.labels)

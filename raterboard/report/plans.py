@@ -1,6 +1,7 @@
 """What further marking would buy, and what the re-marks changed."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from raterboard.core.blocks import as_text
 from raterboard.core.sitting import Role
 from raterboard.core.wording import counted
 from raterboard.grading.cuts import NO_GRADE
-from raterboard.grading.results import OPERATIONAL, Grader
+from raterboard.grading.policy import grades_by_rule
+from raterboard.grading.results import OPERATIONAL
 from raterboard.plans import remarking
 from raterboard.plans.allocation import Allocation
 from raterboard.plans.links import Repair
@@ -48,11 +50,9 @@ def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
     remarked = {item.name: item.role == Role.REMARK for item in sitting.items}
     if not any(rows.any() for rows in remarked.values()):
         return pd.DataFrame()
-    grader = Grader(sitting.without_remarks(), analysis.exam)
+    grader = replace(analysis.grader, sitting=sitting.without_remarks())
     adjusted = {name: scores[~remarked[name]] for name, scores in final.adjusted.items()}
-    was = grader.results(adjusted, final.results.cuts).grade
-    if analysis.exam.policy.never_lower:
-        was = np.where(grader.operational.rise(was) < 0, grader.operational.grade, was)
+    was = grades_by_rule(grader, grader.results(adjusted, final.results.cuts), final.policy)
     rise = np.where(
         was == NO_GRADE, final.by_rule - was, analysis.exam.sign * (final.by_rule - was)
     )

@@ -13,7 +13,7 @@ from raterboard.report import final
 from raterboard.report.exact import exactly
 from raterboard.report.standing import standing_of
 from raterboard.storage.review import approved, review_of
-from raterboard.storage.review_file import FORMAT, review_bytes
+from raterboard.storage.review_file import review_bytes
 from tests.helpers import OUTSIDE, ROOT, by_examinee, frame, needs_outside_data, pdf_text
 from tests.record import by_hand
 from tests.record.sittings import DAY
@@ -104,7 +104,7 @@ def test_a_sum_that_cannot_give_the_record_ends_on_the_record(reopened):
     ]
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", [1, 2])
 def test_the_sheets_of_old_approved_reviews_add_up_to_their_grades(version):
     fixtures = ROOT / "tests/storage/fixtures"
     report = analysed([fixtures / f"format-{version}.raterboard", fixtures / "late.csv"], None)

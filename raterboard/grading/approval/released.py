@@ -100,10 +100,11 @@ def _alternatives(grader: Grader) -> Iterator[Conventions]:
 
 
 def _possible_steps(marks: Ints) -> list[int]:
-    """The steps that some of these marks could have shown, the greatest first."""
+    """The steps that some of these marks could have shown, the likeliest first."""
     tally = pd.Series(marks).value_counts().sort_index().nlargest(_COMMONEST)
     values, counts = tally.index.to_numpy(), tally.to_numpy()
     divisors = np.append(np.gcd.outer(values, values), np.gcd.accumulate(values))
-    steps = sorted({TICKS, *np.unique(divisors).tolist()} - {0}, reverse=True)
-    least = _LEAST_ON_STEP * counts.sum()
-    return [step for step in steps if counts[values % step == 0].sum() >= least]
+    steps = sorted({*np.unique(divisors).tolist()} - {0, TICKS}, reverse=True)
+    on_step = {step: counts[values % step == 0].sum() for step in steps}
+    common = [step for step in steps if on_step[step] >= _LEAST_ON_STEP * counts.sum()]
+    return [TICKS, *sorted(common, key=lambda step: -on_step[step])]
