@@ -52,6 +52,7 @@ class Seeds:
     rater: Ints
     score: Floats
     definitive: Floats
+    set_on: Floats  # the day of the definitive mark; NaN if not known
     day: Floats
     doubt: Ints
     names: pd.Index  # of the scripts
@@ -59,7 +60,7 @@ class Seeds:
     def only(self, rows: Rows) -> "Seeds":
         script, rater, doubt = self.script[rows], self.rater[rows], self.doubt[rows]
         score, definitive, day = self.score[rows], self.definitive[rows], self.day[rows]
-        return Seeds(script, rater, score, definitive, day, doubt, self.names)
+        return Seeds(script, rater, score, definitive, self.set_on[rows], day, doubt, self.names)
 
 
 @dataclass(frozen=True, eq=False)

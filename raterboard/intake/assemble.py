@@ -92,6 +92,7 @@ def _item(name: str, rows: pd.DataFrame, code: Ints, exam: Exam, pooled: list[st
     limits.hold_to(limits.PAIRS_PER_ITEM, pairs, "pairs of ratings of one essay", place, remedy)
 
     definitive = mean_by(script[standard], score[standard], len(code))
+    set_on = pd.Series(day[standard]).groupby(script[standard]).max()
     variance = rules.inconsistency_variance
     return Item(
         name=name,
@@ -116,6 +117,7 @@ def _item(name: str, rows: pd.DataFrame, code: Ints, exam: Exam, pooled: list[st
             rater=rater[seed],
             score=score[seed],
             definitive=definitive[script[seed]],
+            set_on=set_on.reindex(script[seed]).to_numpy(float),
             day=day[seed],
             doubt=np.zeros(len(seed), dtype=np.int8),
             names=rows["examinee"].cat.categories.take(np.unique(script[seed])),

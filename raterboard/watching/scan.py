@@ -1,0 +1,108 @@
+"""The sequential test: for each rater, the evidence that they went wrong on each earlier day.
+
+Every array here is starting days by raters, and speaks of the marks from that day until today.
+docs/methods.md has the formulas.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from raterboard.core.arrays import Floats, Ints, Mask, ratio
+from raterboard.watching.cohort import Basis, Cohort
+from raterboard.watching.direct import Sums
+from raterboard.watching.ordinary import Batches
+
+# What it takes to matter, in standard deviations of one mark's error.
+LEAST_SHIFT, LEAST_ERRATIC = 0.55, 1.5
+SHIFT = 1.1  # against which a return to line is tested
+CONFLICT = 2.5  # a z, at which the seeds and checks overrule the ordinary marks
+CORROBORATED = 1.5  # the z that seeds and checks must reach, unless the deal is random
+FEW = 3.0  # seeds' worth of comparisons, below which they cannot corroborate anything
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """Evidence is a log-likelihood ratio, and is 0 where the departure is too small to matter."""
+
+    level: Floats  # in points above the standard and the cohort
+    variance: Floats  # of the level
+    shift: Floats  # the evidence for a shift, with the sign of the level
+    erratic: Floats  # the evidence for a doubled error
+    doubled: Floats  # the same, whatever its size: below 0, it favours the usual error
+    error_ratio: Floats  # the rater's error over the usual one
+    has_start: Mask  # the rater has evidence from the starting day itself
+    has_ordinary: Mask  # their ordinary marks are part of it
+
+    def back_from(self, direction: Floats, sd: float) -> Floats:
+        """The evidence that each rater is in line, and no longer shifted in this direction."""
+        ahead = SHIFT * sd / 2 - direction * self.level
+        return np.asarray(SHIFT * sd * ahead / self.variance)
+
+
+def scan(
+    days: slice, who: Ints, fresh: Ints, sums: Sums, batches: Batches, cohort: Cohort
+) -> Windows:
+    """Of the raters `who`. Each one's days before `fresh` belong to an alert that has closed."""
+    counts = np.arange(days.start, days.stop)[:, None] >= fresh
+
+    def own(table: Floats) -> Floats:
+        return np.asarray(table[days].take(who, axis=1) * counts)
+
+    daily = own(sums.weight)
+    weight, gap, checks = _onward(daily), _onward(own(sums.gap)), own(sums.checks)
+    direct = np.array([weight, gap]) / cohort.sd**2  # a precision, and that times the level
+    after, before = direct, direct[:, :1] - direct
+    has_start, has_ordinary = daily > 0, np.zeros(daily.shape, dtype=bool)
+    supported = np.ones(daily.shape, dtype=bool)
+    if cohort.basis.uses_ordinary:
+        # A mark that was checked has been counted already.
+        unchecked = 1 - np.minimum(checks / np.maximum(own(batches.marks), 1), 1)
+        precision = own(batches.weight) * unchecked
+        sampled = np.array([_onward(precision), _onward(precision * own(batches.level))])
+        ordinary = _allowing(sampled, cohort.batch)
+        has_ordinary = (ordinary[0] > 0) & ~_conflict(direct, ordinary)
+        after = direct + ordinary * has_ordinary
+        before = before + _allowing(sampled[:, :1] - sampled, cohort.batch) * has_ordinary
+        has_start |= (precision > 0) & has_ordinary
+        if cohort.basis is Basis.OBJECTIVE:
+            agrees = direct[1] * np.sign(after[1]) > CORROBORATED * np.sqrt(direct[0])
+            supported = agrees | ((weight < FEW) & cohort.is_even)
+
+    variance = 1 / np.maximum(after[0], 1e-12)
+    level = after[1] * variance
+    baseline_variance = 1 / (before[0] + 1 / cohort.leniency)
+    change = level - before[1] * baseline_variance
+    direction, least = np.sign(level), LEAST_SHIFT * cohort.sd
+    matters = (direction * level >= least) & (direction * change >= least) & supported & has_start
+    shift = matters * direction * change**2 / (variance + baseline_variance) / 2
+
+    marks = _onward(own(sums.marks))
+    error_ratio = _error_ratio(weight, gap, _onward(own(sums.squares)), marks, cohort.sd)
+    doubled = _onward(own(sums.doubled)) / cohort.tails
+    erratic = doubled * ((error_ratio >= LEAST_ERRATIC) & (daily > 0))
+    return Windows(level, variance, shift, erratic, doubled, error_ratio, has_start, has_ordinary)
+
+
+def _onward(daily: Floats) -> Floats:
+    """Each day's sum with all the days after it."""
+    return np.cumsum(daily[::-1], axis=0)[::-1]
+
+
+def _allowing(sampled: Floats, batch_variance: float) -> Floats:
+    """A rater may have one school for days on end, so its effect is never averaged away."""
+    return np.asarray(sampled / (1 + batch_variance * sampled[0]))
+
+
+def _conflict(one: Floats, other: Floats) -> Mask:
+    """Two estimates of a level, each a precision and that times the level, are far apart."""
+    apart = one[1] * other[0] - other[1] * one[0]
+    return np.asarray(apart**2 > CONFLICT**2 * one[0] * other[0] * (one[0] + other[0]))
+
+
+def _error_ratio(weight: Floats, gap: Floats, squares: Floats, marks: Floats, sd: float) -> Floats:
+    """Taken about the rater's own level, so that a steady shift is not called erratic."""
+    each = ratio(weight, marks, otherwise=0.0)  # 1 for seeds; a check has a partner's error too
+    scatter = (squares - ratio(gap**2, weight, otherwise=0.0)) / sd**2
+    extra = ratio(scatter - (marks - 1), each * (marks - 1), otherwise=0.0)
+    return np.sqrt(np.maximum(1 + extra, 0))
