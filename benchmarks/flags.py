@@ -19,6 +19,7 @@ from raterboard.models.evidence import gather
 from raterboard.models.yardstick import make_yardstick
 from raterboard.raters.profiles import profile_raters
 from raterboard.simulate.faults import EXAM, FAULTS, double_marking
+from raterboard.watching.watch import watch
 
 LEAST_FOUND, MOST_FALSE = 95, 3  # percent
 SOUND = ""
@@ -36,8 +37,9 @@ def flags_of(ratings: pd.DataFrame) -> pd.DataFrame:
     """Raters by flags. No scheme is fitted, as the flags need none."""
     exam = parse_exam(EXAM)
     marks = Intake([open_input(ratings)]).marks(exam)
-    evidence = gather(screen(assemble(marks, settle(exam, marks).exam)).sitting)
-    found = profile_raters(make_yardstick(evidence, {}, {}))["essay"]
+    sitting = assemble(marks, settle(exam, marks).exam)
+    evidence = gather(screen(sitting).sitting)
+    found = profile_raters(make_yardstick(evidence, {}, {}), watch(sitting))["essay"]
     flagged = {flag: judgement.flagged for flag, judgement in found.judgements.items()}
     return pd.DataFrame(flagged, list(found.item.raters))
 

@@ -35,6 +35,8 @@ from raterboard.verdict.errors import ScoreErrors, score_errors
 from raterboard.verdict.held_out import HeldOut, hold_out
 from raterboard.verdict.judging import Verdict, judge, since_approval
 from raterboard.verdict.risk import TrueComposites, true_composites
+from raterboard.watching.watch import Watch, watch
+from raterboard.watching.words import about_alerts, about_flat_adjustment
 
 _UNASKED = "On a sitting of this size it runs only when asked for, by name or by its button."
 
@@ -51,6 +53,7 @@ class Fit:
     unasked: Sequence[str]  # those of the others that would run if asked for
     errors: ScoreErrors
     held_out: HeldOut | None  # None with too few second marks
+    watch: Watch
     findings: tuple[Finding, ...]
     # Each item's, for the step and tolerance that it was last asked for.
     agreement: Mapping[str, Latest[Agreement]] = field(default_factory=lambda: defaultdict(Latest))
@@ -62,7 +65,7 @@ class Fit:
     @once
     def profiles(self) -> Mapping[str, Profiles]:
         """Measures the habits of each item's raters, and flags those that matter."""
-        return profile_raters(self.yardstick)
+        return profile_raters(self.yardstick, self.watch)
 
 
 def fit(
@@ -72,6 +75,8 @@ def fit(
     progress: Progress = silently,
 ) -> Fit:
     """The slow step: screens the marks, runs the schemes, and measures each against joint."""
+    progress(0.02, "Watching the marking day by day")
+    watched = watch(sitting)
     progress(0.05, "Checking what the model assumes")
     screening = screen(sitting)
     sitting = screening.sitting
@@ -89,11 +94,20 @@ def fit(
         progress(0.7, "Testing how scripts were dealt")
         yardstick = make_yardstick(evidence, screening.understated, screening.rough_error)
         errors = score_errors(yardstick, available)
-        findings = cautions.about_fit(evidence, yardstick, outcomes)
+        findings = (*about_alerts(watched), *cautions.about_fit(evidence, yardstick, outcomes))
         progress(0.85, "Predicting held-out second marks")
         held_out = holding_out()
     return Fit(
-        screening, evidence, yardstick, available, unavailable, unasked, errors, held_out, findings
+        screening,
+        evidence,
+        yardstick,
+        available,
+        unavailable,
+        unasked,
+        errors,
+        held_out,
+        watched,
+        findings,
     )
 
 
@@ -179,7 +193,9 @@ def decide(
     final = final_grades(
         compared.grader, compared.fit.outcomes, stated.policy, decisions, compared.released
     )
-    about = cautions.about_decisions(final, compared.verdict, decisions)
+    about = [*cautions.about_decisions(final, compared.verdict, decisions)]
+    if {compared.verdict.recommended, stated.policy.scheme} != {OPERATIONAL}:
+        about += about_flat_adjustment(compared.fit.watch)
     # A review and a later export of the same marks can give the same finding.
     distinct = dict.fromkeys((*compared.findings, *about))
     findings = sorted(distinct, key=lambda finding: not finding.is_grave)

@@ -22,6 +22,8 @@ _GRAVE = (
     "absent-but-marked",
     "withheld",
     "rules-overturned",
+    "open-alerts",
+    "changed-part-way",
 )
 
 

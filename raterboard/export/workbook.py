@@ -11,6 +11,7 @@ from raterboard.core.wording import named
 from raterboard.export.sheets import Book, Page, new_book
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import (
+    alerts,
     applied,
     assumptions,
     details,
@@ -54,6 +55,8 @@ def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
             book.table_sheet("History", history)
         if len(slips := assumptions.suspects(analysis.fit)):
             book.table_sheet("Probable slips", slips)
+        if len(raised := alerts.with_standing(analysis.fit)):
+            book.table_sheet("Alerts", raised)
         _flags(book, analysis)
         if len(standard := seeds.all_against_standard(analysis.fit)):
             book.table_sheet("Seeds", standard, frozen_columns=2)

@@ -1,7 +1,7 @@
 """Every rater's habits and flags on every item, worked out once for a fit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from raterboard.raters.flags import NARROW, Judgement, judge_habits
 from raterboard.raters.habits import Habits, measure_habits
 from raterboard.raters.shared_marks import SharedMarks, comparable
 from raterboard.raters.typical import LEAST_RATERS, Measure
+from raterboard.watching.alerts import Alert
+from raterboard.watching.watch import Watch
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,19 +28,23 @@ class Profiles:
     habits: Habits  # with leniency and drift above 0 if generous, even where low is good
     at_random: bool  # leniency then rests on every mark, not only on shared essays
     judgements: Mapping[str, Judgement]  # by flag
+    alerts: Mapping[str, list[Alert]] = field(default_factory=dict)  # open, on any item, by rater
 
     @property
     def essays(self) -> Ints:
         return self.marks.count[:-1]
 
 
-def profile_raters(yardstick: Yardstick) -> Mapping[str, Profiles]:
+def profile_raters(yardstick: Yardstick, watch: Watch) -> Mapping[str, Profiles]:
     """By item. Flags allow for the number of raters and items that were tested."""
     with threads_for(yardstick.sitting.most_raters):
         measured = [_measured(yardstick, item) for item in yardstick.sitting.items]
     tested = sum(_tested(each.habits) for each in measured)
+    alerts = watch.open_alerts()
     return {
-        each.item.name: replace(each, judgements=judge_habits(each.habits, each.mark_sd, tested))
+        each.item.name: replace(
+            each, judgements=judge_habits(each.habits, each.mark_sd, tested), alerts=alerts
+        )
         for each in measured
     }
 

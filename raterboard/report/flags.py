@@ -8,7 +8,7 @@ import pandas as pd
 from raterboard.analysis import Fit
 from raterboard.core.wording import counted, listed
 from raterboard.raters import flags
-from raterboard.report.habits import HABITS, NO_CONCERN, NOT_ENOUGH, assessment, flagged
+from raterboard.report.habits import HABITS, NO_CONCERN, NOT_ENOUGH, OPEN_ALERT, assessment, flagged
 
 _PLAINLY = {
     flags.LENIENT: "for marking high",
@@ -51,6 +51,8 @@ def flag_sentence(fit: Fit, item: str) -> str:
         verb = "is" if raised == 1 else "are"
         why = f" {listed(kinds)}" if len(kinds) == 1 else f": {listed(kinds.values())}"
         parts = [f"{counted(raised, 'rater')} {verb} flagged{why}."]
+    if alerted := assessments[OPEN_ALERT]:
+        parts.append(f"There is an open alert, though no flag, on {counted(alerted, 'rater')}.")
     if sound := assessments[NO_CONCERN]:
         parts.append(f"There is no concern about {counted(sound, 'rater')}.")
     if unsure := assessments[NOT_ENOUGH]:

@@ -12,8 +12,10 @@ from raterboard.raters.habits import MOST_RATERS, too_many_raters
 from raterboard.raters.profiles import Profiles
 from raterboard.raters.thresholds import LEAST_ESSAYS, NARROW
 from raterboard.raters.typical import LEAST_RATERS, Measure
+from raterboard.watching.alerts import Alert
 
 NO_CONCERN, NOT_ENOUGH = "No concern", "Not enough evidence"
+OPEN_ALERT, NOT_FLAGGED = "Open alert", "Not flagged"
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,12 @@ def assessment(found: Profiles, rater: int) -> str:
     """Over all the habits. Marks with no dates are cleared without a test of drift."""
     undated = np.isnan(found.habits.drift.value[rater])
     tested = [flag for flag in found.judgements if not (flag == flags.DRIFT and undated)]
-    return _assessment(found, rater, tuple(tested))
+    overall = _assessment(found, rater, tuple(tested))
+    return OPEN_ALERT if overall == NOT_FLAGGED else overall
+
+
+def open_alerts(found: Profiles, rater: int) -> list[Alert]:
+    return found.alerts.get(found.item.raters[rater], [])
 
 
 def flagged(found: Profiles) -> Mask:
@@ -75,6 +82,10 @@ def basis(found: Profiles, rater: int) -> str:
 def _assessment(found: Profiles, rater: int, among: tuple[str, ...]) -> str:
     if raised := [flag for flag in among if found.judgements[flag].flagged[rater]]:
         return ", ".join(raised).capitalize()
+    # An average over all their days must not clear a rater who is out of line now.
+    if alerts := open_alerts(found, rater):
+        is_about = any(a.kind in among and a.item == found.item.name for a in alerts)
+        return OPEN_ALERT if is_about else NOT_FLAGGED
     cleared = all(found.judgements[flag].cleared[rater] for flag in among)
     return NO_CONCERN if cleared else NOT_ENOUGH
 

@@ -16,6 +16,8 @@ from raterboard.raters.profiles import Profiles
 from raterboard.raters.shared_marks import SEED
 from raterboard.report import habits
 from raterboard.report.raters import OWN
+from raterboard.watching.alerts import Alert
+from raterboard.watching.words import in_brief
 
 OTHERS = "Others, on the same essays"
 _WIDEST = 5  # disagreements
@@ -45,6 +47,11 @@ class Profile:
     def flags(self) -> list[str]:
         return [flag for flag, each in self.found.judgements.items() if each.flagged[self.rater]]
 
+    @property
+    def alerts(self) -> list[Alert]:
+        """The open ones, on any item."""
+        return habits.open_alerts(self.found, self.rater)
+
     @cached_property
     def comments(self) -> list[habits.Comment]:
         return habits.comments(self.found, self.rater)
@@ -56,8 +63,11 @@ class Profile:
     @property
     def sentence(self) -> str:
         who = f"rater {quoted(self.found.item.raters[self.rater])}"
-        if self.flags:
-            return f"There are grounds to speak to {who}: {listed(self.flags)}. {self.basis}"
+        grounds = list(self.flags)
+        if self.alerts:
+            grounds.insert(0, f"an open alert ({in_brief(self.alerts)})")
+        if grounds:
+            return f"There are grounds to speak to {who}: {listed(grounds)}. {self.basis}"
         if self.assessment == habits.NO_CONCERN:
             return f"There is no concern about {who}. {self.basis}"
         return f"There is not enough evidence to flag or to clear {who}. {self.basis}"
@@ -134,7 +144,8 @@ def rater_names(fit: Fit, item: str) -> list[str]:
 
 
 def _flagged_first(found: Profiles) -> list[int]:
-    order = np.lexsort((np.isnan(found.habits.leniency.value), ~habits.flagged(found)))
+    alerted = pd.Index(found.item.raters).isin(list(found.alerts))
+    order = np.lexsort((np.isnan(found.habits.leniency.value), ~(habits.flagged(found) | alerted)))
     return [rater for rater in order.tolist() if found.item.raters[rater]]
 
 

@@ -12,7 +12,7 @@ from raterboard.analysis import Analysis, Fit
 from raterboard.core.wording import counted, listed
 from raterboard.grading.final import Final
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import assumptions, wrong_grades
+from raterboard.report import alerts, assumptions, wrong_grades
 from raterboard.report.linkage import linkage_of
 from raterboard.report.verdict import error_sources, standing
 from raterboard.schemes import SCHEMES
@@ -46,6 +46,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "grade_moves": {name: _moves(t) for name, t in tallies.items() if name != OPERATIONAL}
         or None,
         "assumptions": assumptions.outcomes(analysis),
+        "open_alerts": alerts.open_alerts(fit),
         "error_percent": sources and asdict(sources),
         "held_out": fit.held_out and asdict(fit.held_out),
         "allocation": {

@@ -4,7 +4,17 @@ from collections.abc import Callable
 
 from raterboard.analysis import Analysis
 from raterboard.core.blocks import Blocks
-from raterboard.report import agreement, assumptions, examinees, final, flags, raters, seeds, teams
+from raterboard.report import (
+    agreement,
+    alerts,
+    assumptions,
+    examinees,
+    final,
+    flags,
+    raters,
+    seeds,
+    teams,
+)
 
 TABLES: dict[str, Callable[[Analysis], Blocks]] = {
     "flags": lambda analysis: [flags.flag_table(analysis.fit)],  # the slowest, so begun first
@@ -17,4 +27,5 @@ TABLES: dict[str, Callable[[Analysis], Blocks]] = {
     "final_grades": final.final_blocks,
     "suspects": lambda analysis: [assumptions.suspects(analysis.fit)],
     "agreement": agreement.agreement_blocks,
+    "alerts": lambda analysis: [alerts.alert_table(analysis.fit)],
 }

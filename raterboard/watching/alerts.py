@@ -13,7 +13,7 @@ from raterboard.watching.scan import Windows
 
 LENIENT, SEVERE, ERRATIC = "lenient", "severe", "erratic"
 # Log-likelihood ratios. The bar rises with the looks taken, so long windows add few false alerts.
-SHIFT_BAR, ERRATIC_BAR, RISE = 2.7, 1.9, 1.45
+SHIFT_BAR, ERRATIC_BAR, RISE = 2.2, 1.7, 1.8
 FIRST_LOOKS = 4  # days, over which the bar is level
 BACK_BAR = 4.0
 _NEVER = np.iinfo(np.int64).max
@@ -124,7 +124,10 @@ class Alerts:
                     error_ratio,
                     *self._seen(span, rater, with_ordinary),
                 )
-                self._open[row, rater], self._raised_on[row, rater] = len(self.raised), span.stop - 1
+                self._open[row, rater], self._raised_on[row, rater] = (
+                    len(self.raised),
+                    span.stop - 1,
+                )
                 self.raised.append(alert)
 
     def _first_day(self, rater: int, cohort: Cohort) -> int:

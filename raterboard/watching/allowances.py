@@ -27,22 +27,25 @@ class Standard:
         if not len(rows):
             return allowance
         script, gap, trusted = gaps.seed[rows], gaps.gap[rows], trusted[rows]
-        level, size = 0.0, len(self._readers)
-        if np.count_nonzero(count_by(gaps.rater[rows][trusted])) >= LEAST_COHORT:
-            level = middle(gap[trusted], sd)
-            self._level_sum += level * trusted.sum()
-            self._seeds += int(trusted.sum())
-        common = np.clip(self._level_sum / max(self._seeds, 1), *np.array([-1, 1]) * COMMON_LEVEL * sd)
+        size = len(self._readers)
+        self._readers += sum_by(script, trusted, size)
+        self._far += sum_by(script, np.sign(gap) * (np.abs(gap) > FURTHEST * sd) * trusted, size)
+        mistyped = ((self._readers >= 3) & (np.abs(self._far) > 0.6 * self._readers))[script]
+
+        level, sound = 0.0, trusted & ~mistyped
+        if np.count_nonzero(count_by(gaps.rater[rows][sound])) >= LEAST_COHORT:
+            level = middle(gap[sound], sd)
+            self._level_sum += level * sound.sum()
+            self._seeds += int(sound.sum())
+        limit = COMMON_LEVEL * sd
+        common = np.clip(self._level_sum / max(self._seeds, 1), -limit, limit)
 
         above = np.clip(gap - level, -FURTHEST * sd, FURTHEST * sd) * trusted
-        self._readers += sum_by(script, trusted, size)
         self._above += sum_by(script, above, size)
-        self._far += sum_by(script, np.sign(gap) * (np.abs(gap) > FURTHEST * sd) * trusted, size)
         others = self._readers[script] - trusted
         own_error = (self._above[script] - above) / (others + DEFINITIVE_WORTH)
-        mistyped = (self._readers >= 3) & (np.abs(self._far) > 0.6 * self._readers)
         allowance[rows] = common + np.where(others >= LEAST_COHORT, own_error, 0.0)
-        allowance[rows[mistyped[script]]] = np.nan
+        allowance[rows[mistyped]] = np.nan
         return allowance
 
 
@@ -59,7 +62,7 @@ class Sides:
         self._sum += float(np.clip(second, -FURTHEST * gap_sd, FURTHEST * gap_sd).sum())
         self._pairs += len(second)
         is_clear = abs(self._sum) > 2.5 * gap_sd * self._pairs**0.5
-        return gaps.side * (self._sum / self._pairs if is_clear else 0.0)
+        return np.asarray(gaps.side * (self._sum / self._pairs if is_clear else 0.0))
 
 
 class Slips:

@@ -1,4 +1,4 @@
-"""How sound raters and their batches vary, and whether ordinary marks may be used, as of one day."""
+"""How sound raters and their batches vary, and whether ordinary marks may be used, on one day."""
 
 from dataclasses import dataclass
 from enum import Enum

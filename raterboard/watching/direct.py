@@ -1,5 +1,6 @@
 """The evidence of seeds and second marks, summed for each rater and day as it comes in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,69 +33,77 @@ class Sums:
 class Direct:
     """One item's comparisons. A check counts for the day of the mark, however late it is made."""
 
-    def __init__(self, gaps: Gaps, telling: Mask, days: int, raters: int) -> None:
+    def __init__(self, gaps: Gaps, days: int, raters: int) -> None:
         self.sums, self.error = Sums(*np.zeros((9, days, raters))), UsualError()
-        self._gaps, self._raters, self._taken = gaps.only(telling), raters, 0
+        self._gaps, self._raters, self._taken = gaps, raters, 0
         self._standard = Standard(int(gaps.seed.max(initial=0)) + 1)
         self._sides, self._slips = Sides(), Slips(raters)
-        teams, self._team = distinct(self._gaps.rater * (raters + 1) + self._gaps.partner + 1)
+        teams, self._team = distinct(gaps.rater * (raters + 1) + gaps.partner + 1)
         self._met = np.zeros(len(teams))
 
     def take(self, today: int, alerted: Mask) -> Mask:
-        """Adds what can be compared by the end of today, and says whom it concerns."""
+        """Adds what can be compared by the end of today, and says whom it concerns.
+
+        Until there are gaps enough to show the usual error, they all wait.
+        """
         rows = slice(self._taken, int(np.searchsorted(self._gaps.known, today, side="right")))
-        gaps = self._gaps.only(rows)
-        if not len(gaps) or not (self.error.is_known or gaps.share.sum() >= LEAST_MARKS):
-            return np.zeros(self._raters, dtype=bool)
+        gaps, nobody = self._gaps.only(rows), np.zeros(self._raters, dtype=bool)
+        if not len(gaps):
+            return nobody
+        telling = self.error.is_telling(gaps)
+        if not self.error.is_known and gaps.share[telling].sum() < LEAST_MARKS:
+            return nobody
         self._taken = rows.stop
         trusted = ~alerted[gaps.rater] & ~np.append(alerted, False)[gaps.partner]
-        sd = self.error.rough_sd(gaps)
+        sd = self.error.rough_sd(gaps, telling)
         gap = gaps.gap - self._standard.allowance(gaps, sd, trusted)
         gap -= self._sides.allowance(gaps, sd, trusted)
         gap_sd = sd * np.sqrt(gaps.variance)
-        kept = ~np.isnan(gap) & ~self._slips.among(gaps, gap / gap_sd)
+        sound = ~np.isnan(gap) & ~self._slips.among(gaps, gap / gap_sd)
+        self._tally(gaps, sound)
+
+        kept = sound & telling
         gap = np.clip(gap, -FURTHEST * gap_sd, FURTHEST * gap_sd)[kept]
-        gaps, team = gaps.only(kept), self._team[rows][kept]
-        self.error.learn(gaps, gap, trusted[kept])
-        if self.error.is_known:
-            self._add(gaps, gap, team, alerted)
+        gaps = gaps.only(kept)
+        out = self._how_far_out(gaps, gap / sd, alerted)
+        self.error.learn(gaps, gap, np.maximum(out[gaps.rater], out[gaps.partner]) < FURTHEST)
+        if not self.error.is_known:
+            return nobody
+        self._weigh(gaps, gap, self._team[rows][kept], out)
         return np.asarray(count_by(gaps.rater, self._raters) > 0)
 
-    def _add(self, gaps: Gaps, gap: Floats, team: Ints, alerted: Mask) -> None:
-        own = 1 / gaps.variance  # the rater's share of the gap's variance
-        z_squared = gap**2 * own / self.error.sd**2
-        doubled = gaps.share * (z_squared * 3 * own / (1 + 3 * own) - np.log1p(3 * own)) / 2
-        weight, trust = gaps.weight, np.ones(len(gap))
+    def _tally(self, gaps: Gaps, sound: Mask) -> None:
+        seed, sums = gaps.seed != NOBODY, self.sums
+        seeds, checks = 1.0 * (sound & seed), gaps.share * (sound & ~seed)
+        tables = sums.seeds, sums.seed_gap, sums.checks, sums.check_gap
+        self._add(gaps, tables, (seeds, seeds * gaps.gap, checks, checks * gaps.gap))
+
+    def _weigh(self, gaps: Gaps, gap: Floats, team: Ints, out: Floats) -> None:
+        sharpness = self.error.sharpness(gaps)
+        doubled = _doubled(gaps, gap * np.sqrt(sharpness) / self.error.sd)
+        trust = np.ones(len(gap))
         if (gaps.partner != NOBODY).any():
-            fair = ~self._has_bad_partner(gaps, gap, doubled, alerted)
-            level, trust = self._partners(gaps, gap, weight * fair, team)
-            levelled, trust = gap + level, trust * fair
-        else:
-            levelled = gap
+            fair = (out[gaps.partner] <= OUTLYING) | (out[gaps.partner] <= out[gaps.rater])
+            level, trust = self._partners(gaps, gap, gaps.weight * sharpness * fair, team)
+            gap, trust = gap + level, trust * fair
+        weight, marks, sums = trust * gaps.weight * sharpness, trust * gaps.share, self.sums
+        squares = marks * sharpness * gap**2 / gaps.variance
+        tables = sums.weight, sums.gap, sums.marks, sums.squares, sums.doubled
+        self._add(gaps, tables, (weight, weight * gap, marks, squares, trust * doubled))
 
-        sums, is_seed = self.sums, gaps.seed != NOBODY
+    def _add(self, gaps: Gaps, tables: Sequence[Floats], values: Sequence[Floats]) -> None:
         cell = gaps.day * self._raters + gaps.rater
-        for total, values in (
-            (sums.weight, trust * weight),
-            (sums.gap, trust * weight * levelled),
-            (sums.marks, trust * gaps.share),
-            (sums.squares, trust * gaps.share * own * levelled**2),
-            (sums.doubled, trust * doubled),
-            (sums.seeds, is_seed * 1.0),
-            (sums.seed_gap, is_seed * gaps.gap),
-            (sums.checks, ~is_seed * gaps.share),
-            (sums.check_gap, ~is_seed * gaps.share * gaps.gap),
-        ):
-            np.add.at(total.reshape(-1), cell, values)
+        for table, each in zip(tables, values, strict=True):
+            np.add.at(table.reshape(-1), cell, each)
 
-    def _has_bad_partner(self, gaps: Gaps, gap: Floats, doubled: Floats, alerted: Mask) -> Mask:
-        """The partner is under an alert or far out today, and is further out than the rater."""
+    def _how_far_out(self, gaps: Gaps, errors: Floats, alerted: Mask) -> Floats:
+        """Each rater's day as a z, infinite under an alert; and last a 0, for NOBODY."""
         weight = sum_by(gaps.rater, gaps.weight, self._raters)
-        total = sum_by(gaps.rater, gaps.weight * gap, self._raters)
-        shifted = ratio(np.abs(total), self.error.sd * np.sqrt(weight), otherwise=0.0)
-        erratic = np.sqrt(2 * sum_by(gaps.rater, doubled, self._raters).clip(0))
-        out = np.append(np.where(alerted, np.inf, np.maximum(shifted, erratic)), 0.0).round(9)
-        return np.asarray((out[gaps.partner] > OUTLYING) & (out[gaps.partner] > out[gaps.rater]))
+        total = sum_by(gaps.rater, gaps.weight * errors, self._raters)
+        shifted = ratio(np.abs(total), np.sqrt(weight), otherwise=0.0)
+        erratic = np.sqrt(2 * sum_by(gaps.rater, _doubled(gaps, errors), self._raters).clip(0))
+        out = np.where(alerted, np.inf, np.maximum(shifted, erratic))
+        return np.asarray(np.append(out, 0.0).round(9))
 
     def _partners(
         self, gaps: Gaps, gap: Floats, weight: Floats, team: Ints
@@ -114,7 +123,7 @@ class Direct:
 
         def of_partner(earlier: Floats, values: Floats) -> Floats:
             every = earlier.reshape(-1)[theirs] + sum_by(cell, values, size)[theirs]
-            return every - sum_by(own_group, values, len(keys))[their_group]
+            return np.asarray(every - sum_by(own_group, values, len(keys))[their_group])
 
         np.add.at(self._met, team, 1.0)
         known = of_partner(self.sums.weight, weight).round(9)
@@ -124,3 +133,10 @@ class Direct:
         level[paired] = ratio(of_partner(self.sums.gap, weight * gap), known, otherwise=0.0)
         trust[paired] = known / (known + together)
         return level, trust
+
+
+def _doubled(gaps: Gaps, errors: Floats) -> Floats:
+    """Each gap's log-likelihood ratio for a doubled error. `errors` is the gaps in usual errors."""
+    extra = 3 / gaps.variance  # the share by which that would add to the gap's variance
+    z_squared = errors**2 / gaps.variance
+    return np.asarray(gaps.share * (z_squared * extra / (1 + extra) - np.log1p(extra)) / 2)

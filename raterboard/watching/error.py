@@ -1,18 +1,20 @@
 """The usual error of one mark, from the comparisons made so far."""
 
 import numpy as np
+import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, mean_by
 from raterboard.watching.gaps import NOBODY, Gaps
 
 LEAST_MARKS = 20  # compared with another, before the error can be told
 FURTHEST = 3.5  # standard deviations; a wider gap counts as this wide
+MOST_SHARPNESS = 1.5
 LEAST_SD = 0.35  # steps of the marks, which is about what rounding alone gives
 
 
 class UsualError:
-    """Seeds and second marks are tallied apart, and the larger error is believed: raters can learn
-    the seeds, and a second marker may have seen the first mark."""
+    """Seeds and second marks are tallied apart, and the smaller error is only partly believed:
+    raters can learn the seeds, and a second marker may have seen the first mark."""
 
     def __init__(self) -> None:
         self._marks, self._squares, self._fourths = np.zeros((3, 2))
@@ -25,10 +27,19 @@ class UsualError:
     @property
     def sd(self) -> float:
         """In points. It errs on the high side while it rests on few marks."""
+        return float(np.sqrt(self._variances().max()))
+
+    def sharpness(self, gaps: Gaps) -> Floats:
+        """How much more precise than `sd` implies each gap's kind has proved to be: 1 or more."""
+        variances = self._variances() if self.is_known else np.ones(2)
+        return np.asarray(np.minimum(variances.max() / variances, MOST_SHARPNESS)[_kind(gaps)])
+
+    def _variances(self) -> Floats:
+        """Of seeds and of second marks. A kind with too few marks takes the figure for both."""
         enough = self._marks >= LEAST_MARKS
-        marks = self._marks[enough] if enough.any() else self._marks.sum(keepdims=True)
-        squares = self._squares[enough] if enough.any() else self._squares.sum(keepdims=True)
-        return max(float(np.sqrt(np.max(squares / marks * (1 + 6 / marks)))), self._least)
+        marks = np.where(enough, self._marks, self._marks.sum())
+        squares = np.where(enough, self._squares, self._squares.sum())
+        return np.asarray(np.maximum(squares / marks * (1 + 6 / marks), self._least**2))
 
     @property
     def tails(self) -> float:
@@ -40,19 +51,32 @@ class UsualError:
     def _least(self) -> float:
         return LEAST_SD * float(np.diff(self._scores).min()) if len(self._scores) > 1 else 1e-6
 
-    def rough_sd(self, gaps: Gaps) -> float:
+    def is_telling(self, gaps: Gaps) -> Mask:
+        """Two marks that agree at an end of the scale, as for a blank answer, show nothing.
+
+        The scale is that of the marks so far, as the item's own may be read from later ones.
+        """
+        self._scores = np.union1d(self._scores, pd.unique(gaps.score.round(6)))
+        inside = (gaps.score > self._scores[0]) & (gaps.score < self._scores[-1])
+        return np.asarray((gaps.gap != 0) | inside)
+
+    def rough_sd(self, gaps: Gaps, among: Mask) -> float:
         """Before these gaps are learnt from. On the first day it has to come from them."""
-        self._scores = np.union1d(self._scores, gaps.score.round(6))
         if self.is_known:
             return self.sd
-        squares, variance = gaps.gap**2 / gaps.variance, np.inf
+        # A mistyped definitive mark is far from all its readers, who agree with each other.
+        by_seed = pd.Series(gaps.gap).groupby(gaps.seed)
+        is_shared = (by_seed.transform("size").to_numpy() >= 3) & (gaps.seed != NOBODY)
+        apart = 1.2 * (gaps.gap - by_seed.transform("median").to_numpy())  # the median is nearer
+        gap = np.where(is_shared, apart, gaps.gap)
+        squares, variance = (gap**2 / gaps.variance)[among], np.inf
         for _ in range(8):
             variance = float(np.minimum(squares, FURTHEST**2 * variance).mean())
         return max(variance**0.5, self._least)
 
     def learn(self, gaps: Gaps, gap: Floats, among: Mask) -> None:
         """Where a rater has several gaps, their own level is taken out first."""
-        kind = (gaps.seed[among] == NOBODY).astype(np.int64)
+        kind = _kind(gaps)[among]
         cell: Ints = 2 * gaps.rater[among] + kind
         gap, share = gap[among], gaps.share[among]
         n = count_by(cell)[cell]
@@ -61,3 +85,7 @@ class UsualError:
         self._marks += np.bincount(kind, share, 2)
         self._squares += np.bincount(kind, share * squares, 2)
         self._fourths += np.bincount(kind, share * squares**2, 2)
+
+
+def _kind(gaps: Gaps) -> Ints:
+    return np.asarray(gaps.seed == NOBODY, dtype=np.int64)

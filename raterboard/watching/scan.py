@@ -77,10 +77,11 @@ def scan(
     matters = (direction * level >= least) & (direction * change >= least) & supported & has_start
     shift = matters * direction * change**2 / (variance + baseline_variance) / 2
 
-    marks = _onward(own(sums.marks))
-    error_ratio = _error_ratio(weight, gap, _onward(own(sums.squares)), marks, cohort.sd)
+    squares = own(sums.squares) / cohort.sd**2
+    error_ratio = _error_ratio(daily, own(sums.gap) / cohort.sd, squares, own(sums.marks))
     doubled = _onward(own(sums.doubled)) / cohort.tails
-    erratic = doubled * ((error_ratio >= LEAST_ERRATIC) & (daily > 0))
+    is_likeliest = (doubled == doubled.max(axis=0)) & (daily > 0)
+    erratic = doubled * (is_likeliest & (error_ratio >= LEAST_ERRATIC))
     return Windows(level, variance, shift, erratic, doubled, error_ratio, has_start, has_ordinary)
 
 
@@ -100,9 +101,14 @@ def _conflict(one: Floats, other: Floats) -> Mask:
     return np.asarray(apart**2 > CONFLICT**2 * one[0] * other[0] * (one[0] + other[0]))
 
 
-def _error_ratio(weight: Floats, gap: Floats, squares: Floats, marks: Floats, sd: float) -> Floats:
-    """Taken about the rater's own level, so that a steady shift is not called erratic."""
-    each = ratio(weight, marks, otherwise=0.0)  # 1 for seeds; a check has a partner's error too
-    scatter = (squares - ratio(gap**2, weight, otherwise=0.0)) / sd**2
-    extra = ratio(scatter - (marks - 1), each * (marks - 1), otherwise=0.0)
-    return np.sqrt(np.maximum(1 + extra, 0))
+def _error_ratio(weight: Floats, gap: Floats, squares: Floats, marks: Floats) -> Floats:
+    """From each day's sums, in usual errors. It is taken about the rater's own level, day by day
+    where the marks allow, so that a shift is not called erratic."""
+    n = _onward(marks)
+    overall = _onward(squares) - ratio(_onward(gap) ** 2, _onward(weight), otherwise=0.0)
+    daily = _onward((squares - ratio(gap**2, weight, otherwise=0.0)) * (marks > 1))
+    daily_df = _onward(np.maximum(marks - 1, 0))
+    by_day = daily_df >= 0.45 * n
+    scatter, df = np.where(by_day, daily, overall), np.where(by_day, daily_df, n - 1)
+    own = np.minimum(ratio(_onward(weight), n, otherwise=0.0), 1)  # half of a check is a partner's
+    return np.sqrt(np.maximum(1 + ratio(scatter - df, own * df, otherwise=0.0), 0))

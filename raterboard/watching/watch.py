@@ -11,7 +11,7 @@ from raterboard.core.sitting import Item, Sitting
 from raterboard.watching.alerts import Alert, Alerts
 from raterboard.watching.cohort import Cohort, cohort_on
 from raterboard.watching.direct import Direct
-from raterboard.watching.gaps import Gaps, day_codes, gaps_of
+from raterboard.watching.gaps import day_codes, gaps_of
 from raterboard.watching.ordinary import Batches, Ordinary
 from raterboard.watching.scan import FEW, scan
 
@@ -27,6 +27,11 @@ class ItemWatch:
     batches: Batches
     marking: Mask  # the raters who have a dated mark, pooled codes aside
     judged: Mask  # those with evidence enough for a large shift to show
+
+    @property
+    def is_too_thin(self) -> bool:
+        """Raters marked it on known days, but none of them can be judged."""
+        return bool(self.marking.any() and not self.judged.any())
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +83,8 @@ def _watch_item(
     sitting: Sitting, item: Item, dates: Ints, starts: Floats, marking: Mask
 ) -> tuple[ItemWatch, list[Alert]]:
     """`starts` is raters by the sitting's items: the day on which they began on each."""
-    gaps, raters = gaps_of(item, dates), len(item.raters)
-    direct = Direct(gaps, _is_telling(gaps, item, len(dates)), len(dates), raters)
+    raters = len(item.raters)
+    direct = Direct(gaps_of(item, dates), len(dates), raters)
     ordinary = Ordinary(sitting, item, dates)
     alerts = Alerts(item, dates, direct.sums, ordinary.batches)
     looks, cohort = np.zeros(raters), None
@@ -95,7 +100,9 @@ def _watch_item(
         looks[who] += 1
         evidence = direct.sums, ordinary.batches, cohort
         if len(doubted := who[~sound[who]]):
-            alerts.close(days, doubted, scan(days, doubted, alerts.fresh[doubted], *evidence), cohort)
+            alerts.close(
+                days, doubted, scan(days, doubted, alerts.fresh[doubted], *evidence), cohort
+            )
         windows = scan(days, who, alerts.fresh[who], *evidence)
         items = np.sum(starts[who] <= today, axis=1)
         alerts.raise_new(days, who, windows, cohort, looks[who], items)
@@ -107,14 +114,3 @@ def _watch_item(
             worth += ordinary.batches.weight.sum(axis=0) * cohort.sd**2
         judged = marking & ((worth >= FEW) | alerts.alerted)
     return ItemWatch(item, cohort, ordinary.batches, marking, judged), alerts.raised
-
-
-def _is_telling(gaps: Gaps, item: Item, days: int) -> Mask:
-    """Two marks that agree at an end of the scale, as for a blank answer, say nothing of a rater.
-
-    The top is the highest mark so far, as the scale's own may have been read from later marks.
-    """
-    highest = np.full(days, -np.inf)
-    np.maximum.at(highest, gaps.known, gaps.score)
-    at_top = gaps.score == np.maximum.accumulate(highest)[gaps.known]
-    return np.asarray((gaps.gap != 0) | ~(at_top | (gaps.score == item.low)))

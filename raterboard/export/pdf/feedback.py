@@ -13,6 +13,7 @@ from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report import colours, habits
 from raterboard.report.profiles import OTHERS, Profile, by_item, profiles_of
 from raterboard.report.raters import OWN
+from raterboard.watching.words import in_brief
 
 _MOST_ITEMS, _MOST_BANDS = 5, 10
 _LONGEST_ITEM, _LONGEST_ID = 24, 30
@@ -42,7 +43,11 @@ _WAYS = {  # by the item's sign
     1: {"lenient": "higher", "severe": "lower"},
     -1: {"lenient": "more generous", "severe": "more severe"},
 }
-_GENTLY = {habits.NO_CONCERN: "In line", habits.NOT_ENOUGH: "Cannot yet tell"}
+_GENTLY = {
+    habits.NO_CONCERN: "In line",
+    habits.NOT_ENOUGH: "Cannot yet tell",
+    habits.NOT_FLAGGED: "Nothing stands out",
+}
 
 
 def feedback_sheets(analysis: Analysis, progress: Progress = silently) -> dict[str, bytes]:
@@ -115,6 +120,12 @@ def _message(own: Sequence[Profile]) -> tuple[str, str]:
         if len(own) > 1:
             title += f", on {sum(bool(profile.flags) for profile in own)} of your {len(own)} items"
         return title, " ".join(words).format(**_WAYS[own[0].found.item.sign])
+    if alerts := own[0].alerts:
+        return (
+            "One point to consider",
+            f"The daily checks found your marks {in_brief(alerts)}. It may help to go through "
+            "some example essays beside the mark scheme.",
+        )
     if all(profile.assessment == habits.NO_CONCERN for profile in own):
         return (
             "In line with your colleagues",

@@ -10,6 +10,7 @@ from raterboard.export.pdf import charts
 from raterboard.export.pdf.document import Document
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import (
+    alerts,
     applied,
     assumptions,
     colours,
@@ -28,6 +29,7 @@ _MOST_RATERS = 45
 _MOST_CENTRES = 12
 _MOST_CHARTS = 6
 _MOST_SLIPS = 10
+_MOST_ALERTS = 10
 _MOST_DEDUCTIONS = 30
 _METHOD = (
     "A mark differs from what an essay deserves for two reasons. A rater may be lenient or severe "
@@ -72,6 +74,8 @@ def _verdict(document: Document, analysis: Analysis) -> None:
         document.callout("Check this first", finding)
     if len(slips := assumptions.suspects(analysis.fit)):
         _first_of(document, slips, _MOST_SLIPS, "probable slips")
+    if len(raised := alerts.with_standing(analysis.fit)):
+        _first_of(document, raised.drop(columns="since"), _MOST_ALERTS, "alerts on raters")
     if approval := analysis.decisions.approval:
         headline, reason = approval.verdict
         document.callout(f"The advice when approved: {headline}", reason)

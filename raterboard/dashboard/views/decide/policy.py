@@ -10,7 +10,7 @@ from raterboard.core.blocks import joined
 from raterboard.dashboard import widgets
 from raterboard.dashboard.workspace import Workspace
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import details, final, wrong_grades
+from raterboard.report import alerts, details, final, wrong_grades
 from raterboard.report.summary import scheme_label, schemes_in_order
 
 
@@ -20,6 +20,7 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
         st.caption("The policy is frozen by the approval.")
     else:
         _choices(workspace, analysis)
+    widgets.note(*alerts.flat_adjustment_sentences(analysis))
     if not analysis.exam.grades:
         st.info("Set the grades and cuts on the Data page, to see whom a policy moves.")
         return

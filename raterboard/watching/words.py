@@ -1,0 +1,111 @@
+"""Alerts in words, and the findings that carry them to every page and report."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from raterboard.core.findings import Finding
+from raterboard.core.wording import counted, listed, named, quoted
+from raterboard.watching.alerts import ERRATIC, Alert, Seen
+from raterboard.watching.watch import Watch
+
+NUMBERED = 999  # up to this, a date is the number of the day of marking
+BY_CHANCE = "A few sound raters in 100 get an alert by chance, so read some of the scripts first."
+
+
+def iso(day: int) -> str:
+    """For example "2026-06-03", or "3" where the marks only number their days."""
+    return str(day) if 0 <= day <= NUMBERED else _date(day).isoformat()
+
+
+def in_words(day: int, with_year: bool = True) -> str:
+    """For example "3 June 2026", or "day 3"."""
+    if 0 <= day <= NUMBERED:
+        return f"day {day}"
+    when = _date(day)
+    return f"{when.day} {when:%B %Y}" if with_year else f"{when.day} {when:%b}"
+
+
+def _date(day: int) -> date:
+    return date(1970, 1, 1) + timedelta(days=day)
+
+
+def alert_text(alert: Alert) -> str:
+    """What was known on the day of the alert. Later marks never change it."""
+    since = in_words(alert.since)
+    if alert.kind == ERRATIC:
+        opening = f"Erratic since {since}, straying {alert.error_ratio:.1f} times as far as usual."
+    else:
+        opening = (
+            f"{alert.kind.capitalize()} since {since}, by about {abs(alert.level):.1f} points."
+        )
+    evidence = [
+        _against(seen, noun, other)
+        for seen, noun, other in (
+            (alert.seeds, "seed", "the definitive marks"),
+            (alert.checks, "shared script", "the other raters' marks"),
+            (alert.ordinary, "ordinary mark", "the other raters' level"),
+        )
+        if seen.marks
+    ]
+    when = "On that day" if alert.date == alert.since else f"From then to {in_words(alert.date)}"
+    return f"{opening} {when}, {listed(evidence)}."
+
+
+def _against(seen: Seen, noun: str, other: str) -> str:
+    way = "above" if seen.above > 0 else "below"
+    gap = f"{abs(seen.above):.1f} points {way}" if abs(seen.above) >= 0.05 else "level with"
+    return f"{counted(seen.marks, noun)} averaged {gap} {other}"
+
+
+def standing(alert: Alert) -> str:
+    """Whether the alert is still open."""
+    if alert.back_since is None:
+        return "Open"
+    return f"Back in line since {in_words(alert.back_since)}"
+
+
+def in_brief(alerts: list[Alert]) -> str:
+    """One rater's alerts, as in "severe and erratic since 3 June 2026"."""
+    kinds = listed(dict.fromkeys(alert.kind for alert in alerts))
+    return f"{kinds} since {in_words(min(alert.since for alert in alerts))}"
+
+
+def open_sentence(watch: Watch) -> str:
+    """Who has an open alert, the furthest out of line first; empty if nobody has."""
+    by_rater = watch.open_alerts()
+    if not by_rater:
+        return ""
+    who = listed(by_rater, show=lambda rater: f"{quoted(rater)} ({in_brief(by_rater[rater])})")
+    have = "has" if len(by_rater) == 1 else "have"
+    return f"{counted(len(by_rater), 'rater')} {have} an open alert: {who}."
+
+
+def about_alerts(watch: Watch) -> Iterator[Finding]:
+    if sentence := open_sentence(watch):
+        yield Finding(
+            "open-alerts", f"{sentence} The Marking page and alerts.csv have the details."
+        )
+    still_out = watch.open_alerts()
+    back = dict.fromkeys(alert.rater for alert in watch.alerts if alert.rater not in still_out)
+    if back:
+        text = f"After an alert, {named('rater', back)} came back into line."
+        yield Finding("closed-alerts", f"{text} The marks given meanwhile still count.")
+    if thin := [name for name, each in watch.items.items() if each.is_too_thin]:
+        where = f" on {named('item', thin)}" if len(thin) < len(watch.items) else ""
+        yield Finding(
+            "too-thin-for-alerts",
+            f"There are too few dated seeds and checks to tell whether a rater went wrong on some "
+            f"day{where}, so the lack of an alert is no all-clear.",
+        )
+
+
+def about_flat_adjustment(watch: Watch) -> Iterator[Finding]:
+    """For wherever a scheme is recommended or adopted."""
+    gravest = sorted(watch.alerts, key=lambda alert: -round(alert.size, 6))
+    if changed := dict.fromkeys(alert.rater for alert in gravest if alert.is_change):
+        yield Finding(
+            "changed-part-way",
+            f"The marking of {named('rater', changed)} changed part-way, but a scheme adjusts a "
+            "rater alike on every day. That is too little for the bad days and too much for the "
+            "good ones: have the bad days' scripts marked again.",
+        )
