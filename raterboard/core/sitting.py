@@ -247,7 +247,13 @@ class Item:
         raters = np.concatenate([self.rater[self.usable(Doubt.COPIED)], self.seeds.rater])
         return count_by(raters, len(self.raters))
 
-    def only(self, rows: Mask) -> "Item":
+    def rows_of(self, examinees: Ints) -> tuple[Ints, Ints]:
+        """These examinees' ratings: the position among them of each one's examinee, and its row."""
+        start, end = (np.searchsorted(self.examinee, examinees + n) for n in (0, 1))
+        owner = np.repeat(np.arange(len(examinees)), end - start)
+        return owner, np.arange(len(owner)) + (end - np.cumsum(end - start))[owner]
+
+    def only(self, rows: Rows) -> "Item":
         """The item with these ratings alone. Raters keep their codes."""
         return replace(
             self,

@@ -7,7 +7,7 @@ from raterboard.analysis import Analysis
 from raterboard.core.work import Progress
 from raterboard.export.contents import Contents, zipped
 from raterboard.export.text_files import csv_bytes, summary_json, write_table
-from raterboard.plans.remarking import remark_list
+from raterboard.plans.remarking import marks_wanted, remark_list
 from raterboard.report.tables import TABLES
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
@@ -34,10 +34,9 @@ def report_files(
     if remarks is not None:
         from raterboard.export.worksheets import worksheets
 
-        listing = remark_list(analysis, remarks)
-        files["remarks.csv"] = csv_bytes(listing)
+        files["remarks.csv"] = csv_bytes(remark_list(analysis, remarks))
         files["worksheets.zip"] = zipped(
-            worksheets(listing.assign(role="remark"), analysis.sitting)
+            worksheets(marks_wanted(analysis, remarks), analysis.sitting)
         )
     return files
 

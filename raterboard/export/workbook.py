@@ -19,6 +19,7 @@ from raterboard.report import (
     final,
     flags,
     grades,
+    plans,
     raters,
     seeds,
     summary,
@@ -47,6 +48,8 @@ def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
             book.table_sheet("Final grades", lambda: final.final_blocks(analysis), as_typed=own)
         if len(movers := final.movers(analysis)):
             book.table_sheet("Who moves", movers)
+        if len(remarked := plans.effect_of_remarks(analysis)):
+            book.table_sheet("Re-marks", remarked)
         if len(deductions := details.deductions(analysis)):
             book.table_sheet("Deductions", deductions)
         if len(overrides := final.overrides(analysis)):
@@ -77,6 +80,8 @@ def _summary(page: Page, analysis: Analysis) -> None:
 
     page.heading("The grades to be awarded")
     page.paragraph(" ".join([final.policy_sentence(analysis), *sign_off_sentences(analysis)]))
+    if len(remarked := plans.effect_of_remarks(analysis)):
+        page.paragraph(plans.remarks_sentence(remarked))
     if deducted := details.deduction_sentence(analysis):
         page.paragraph(deducted)
     if analysis.exam.grades:

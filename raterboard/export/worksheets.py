@@ -21,7 +21,10 @@ def worksheets(plan: pd.DataFrame, sitting: Sitting | None = None) -> dict[str, 
     """
     scales = {item.name: (item.low, item.high) for item in sitting.items} if sitting else {}
     files = {}
-    for rater, rows in plan[_COLUMNS].sort_values(["item", "examinee"]).groupby("rater"):
+    for rater, rows in plan[_COLUMNS].groupby("rater"):
+        # The criteria of one script stand together; otherwise a rater does one item at a time.
+        by_script = rows["examinee"].duplicated().any()
+        rows = rows.sort_values("examinee" if by_script else ["item", "examinee"], kind="stable")
         # A later round's worksheet must not take the name, and so the place, of an earlier one.
         name = file_name("worksheet", str(rater), ".xlsx", content=rows.to_csv(index=False))
         files[name] = _worksheet(rows.reset_index(drop=True), scales)
@@ -39,9 +42,10 @@ def _worksheet(rows: pd.DataFrame, scales: dict[str, tuple[float, float]]) -> by
             sheet.write_column(3, column, cells.tolist(), text)
         sheet.set_column(0, len(_COLUMNS), 20)
         sheet.freeze_panes(3, 0)
-        for item, own in rows.groupby("item"):
-            if str(item) in scales:
-                low, high = map(str, scales[str(item)])
+        scale = rows["item"].astype(object).map(scales.get)
+        for _, own in scale.groupby((scale != scale.shift()).cumsum()):
+            if own.notna().all():
+                low, high = map(str, own.iloc[0])
                 rule = _BETWEEN | {"minimum": low, "maximum": high}
                 sheet.data_validation(3 + own.index[0], 4, 3 + own.index[-1], 4, rule)
     return out.getvalue()

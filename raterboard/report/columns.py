@@ -97,6 +97,7 @@ _COLUMNS = {
     "adjusted_score": Column("Adjusted (points)", 4),
     "net_percent": Column("Net move (% of examinees)", 1),
     "risk": Column("Risk of a wrong grade (0 to 1)", 2),
+    "gain": Column("Gain (grades)", 2, "The expected grades put right, less those made wrong."),
     "score_before": Column("Score before (points)", 2),
     "remark": Column("Re-mark (points)", 2),
     "score_now": Column("Score now (points)", 2),

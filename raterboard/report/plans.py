@@ -8,6 +8,7 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.blocks import as_text
+from raterboard.core.caches import once
 from raterboard.core.sitting import Role
 from raterboard.core.wording import counted
 from raterboard.grading.cuts import NO_GRADE
@@ -19,33 +20,41 @@ from raterboard.plans.links import Repair
 from raterboard.report.final import labelled
 
 
-def usual_budget(analysis: Analysis) -> int:
-    """A fiftieth of the examinees, as a first guess."""
-    return max(len(analysis.sitting.examinees) // 500 * 10, 10)
-
-
 def remark_sentence(analysis: Analysis, listing: pd.DataFrame) -> str:
+    """What the list should achieve, and what it leaves out."""
+    sitting = analysis.sitting
     if listing.empty:
-        return "No script is open to re-marking."
-    everyone = float(pd.Series(remarking.risk(analysis)).sum())
-    text = (
-        f"The {counted(len(listing), 'script')} listed should hold about "
-        f"{listing['risk'].sum():,.0f} of the {everyone:,.0f} grades that are likely to be wrong."
-    )
-    who = analysis.sitting.positions_of(listing["examinee"])
-    if protected := int(analysis.final.protected[who].sum()):
-        text += (
-            f" For {protected:,} of them the policy has kept a grade that adjusting would lower, "
-            "which is why it is in doubt. To re-mark others, take the list before you choose never "
-            "to lower a grade."
+        text = "No re-mark is expected to put a grade right."
+    else:
+        everyone = float(pd.Series(remarking.risk(analysis)).sum())
+        how = "replacing" if analysis.exam.remarks == "replace" else "combined with"
+        text = (
+            f"The {counted(len(listing), 'script')} listed should put right about "
+            f"{listing['gain'].sum():,.0f} of the {everyone:,.0f} grades that are likely to be "
+            f"wrong, after allowing for any made wrong, with each re-mark {how} the earlier marks."
         )
-    if any((item.role == Role.AGREED).any() for item in analysis.sitting.items):
-        text += " An agreed mark still stands after a re-mark: agree it again, or make an override."
+    if (listing["item"] == "").any():
+        text += " Where no item is named, the re-marker scores all the criteria in one reading."
+    if protected := int(analysis.final.protected[sitting.positions_of(listing["examinee"])].sum()):
+        text += (
+            f" For {protected:,} of those listed the policy has kept a grade that adjusting would "
+            "lower, and a re-mark may yet lower it."
+        )
+    has_agreed = any((item.role == Role.AGREED).any() for item in sitting.items)
+    if has_agreed and analysis.exam.remarks != "replace":
+        text += (
+            " Essays with an agreed mark are left out, as it would stand after a re-mark. To list "
+            "them, let a re-mark replace the earlier marks in the settings."
+        )
     return text
 
 
+@once
 def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
-    """Each re-marked essay, with the examinee's grade without any re-marks, and with them."""
+    """Each re-marked essay, with the examinee's grade without any re-marks, and with them.
+
+    The `gain` is the examinee's: how much likelier the grade now is to be right, if that is known.
+    """
     sitting, final = analysis.sitting, analysis.final
     remarked = {item.name: item.role == Role.REMARK for item in sitting.items}
     if not any(rows.any() for rows in remarked.values()):
@@ -56,6 +65,9 @@ def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
     rise = np.where(
         was == NO_GRADE, final.by_rule - was, analysis.exam.sign * (final.by_rule - was)
     )
+    truth, gain = analysis.true_composites, np.full(len(was), np.nan)
+    if truth and analysis.exam.grades:
+        gain = np.where(was == NO_GRADE, np.nan, truth.risk(was) - truth.risk(final.by_rule))
     tables, went = [], np.array(["down", "", "up"])[np.sign(rise) + 1]
     for item in sitting.items:
         who = item.examinee[remarked[item.name]]
@@ -68,17 +80,26 @@ def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
             "grade_before": labelled(analysis, was[who]),
             "grade_now": labelled(analysis, final.by_rule[who]),
             "grade_went": went[who],
+            "gain": gain[who],
         }
         tables.append(pd.DataFrame(table))
     return as_text(pd.concat(tables)).sort_values("grade_went", ascending=False, kind="stable")
 
 
 def remarks_sentence(table: pd.DataFrame) -> str:
-    went = table.drop_duplicates("examinee")["grade_went"]
-    return (
-        f"With {counted(len(table), 're-mark')} in, {counted(int((went == 'up').sum()), 'grade')} "
-        f"went up and {int((went == 'down').sum()):,} down."
+    """Sums up `effect_of_remarks`."""
+    examinees = table.drop_duplicates("examinee")
+    went = examinees["grade_went"]
+    whose = f" for {counted(len(examinees), 'examinee')}" if len(examinees) < len(table) else ""
+    text = (
+        f"With {counted(len(table), 're-mark')} in{whose}, "
+        f"{counted(int((went == 'up').sum()), 'grade')} went up and "
+        f"{int((went == 'down').sum()):,} down."
     )
+    if net := round(examinees["gain"].sum()):
+        fewer = "fewer" if net > 0 else "more"
+        text += f" That should leave about {counted(abs(net), f'{fewer} wrong grade')}."
+    return text
 
 
 def repair_sentence(repair: Repair, inconsistency: float | None) -> str:

@@ -14,6 +14,7 @@ from raterboard.grading.final import Final
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import alerts, assumptions, wrong_grades
 from raterboard.report.linkage import linkage_of
+from raterboard.report.remedies import remedies
 from raterboard.report.verdict import error_sources, standing
 from raterboard.schemes import SCHEMES
 from raterboard.verdict.objections import Objection
@@ -45,6 +46,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "wrong_grades": {name: round(t.wrong, 1) for name, t in tallies.items()} or None,
         "grade_moves": {name: _moves(t) for name, t in tallies.items() if name != OPERATIONAL}
         or None,
+        "remedies": _remedies(analysis),
         "assumptions": assumptions.outcomes(analysis),
         "open_alerts": alerts.open_alerts(fit),
         "error_percent": sources and asdict(sources),
@@ -81,6 +83,13 @@ def _awarded(final: Final) -> dict[str, Any]:
 def _moves(tally: Tally) -> dict[str, float]:
     right, wrong = round(tally.put_right, 1), round(tally.made_wrong, 1)
     return {"moved": tally.moved, "put_right": right, "made_wrong": wrong}
+
+
+def _remedies(analysis: Analysis) -> dict[str, Any] | None:
+    options = remedies(analysis)
+    if options is None:
+        return None
+    return {key: round(v, 1) if isinstance(v, float) else v for key, v in asdict(options).items()}
 
 
 def _item(fit: Fit, name: str) -> dict[str, Any]:

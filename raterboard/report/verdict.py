@@ -202,5 +202,5 @@ def next_steps(analysis: Analysis) -> list[str]:
     if verdict.recommended != OPERATIONAL:
         steps.append("See who moves on the Grades page, and adopt the scheme on the Decide page.")
     if analysis.exam.grades and analysis.true_composites:
-        steps.append("If there is time to re-mark, the Decide page lists the riskiest grades.")
+        steps.append("If there is time to re-mark, the Decide page lists the best re-marks.")
     return [*steps, "Download the report for the board."]

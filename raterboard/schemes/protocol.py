@@ -34,6 +34,11 @@ class Adjustment:
         np.put(shift, *self.guarded)
         return shift
 
+    def shift_of(self, rater: Ints, score: Floats) -> Floats:
+        """Of marks that these raters might give later, before the guards."""
+        shift = self.curve(rater, score) - score if self.curve else -self.leniency[rater]
+        return np.nan_to_num(shift)
+
     @property
     def margin(self) -> Floats:
         """Half the width of each leniency's 95% interval."""

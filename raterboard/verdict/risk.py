@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from raterboard.assumptions.ceiling import headroom
-from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by, ratio, sum_by
+from raterboard.core.arrays import Floats, Ints, Rows, count_by, ratio, sum_by
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Doubt, Item, Role
+from raterboard.core.sitting import Item
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import Grader
 from raterboard.models.joint.results import UNKNOWN_SHARE
 from raterboard.models.yardstick import Yardstick
 from raterboard.verdict.errors import ScoreErrors
+from raterboard.verdict.essays import Essays, objective_predictors, regressed
+from raterboard.verdict.true_scores import ScoreModel
 
 LEAST_EXAMINEES, FOR_A_GUESS = 20, 5
 _FOR_THE_STEP = 100_000  # examinees, among whom the usual step of a composite is found
@@ -39,6 +40,7 @@ class TrueComposites:
 
     mean: Floats
     sd: Floats
+    fixed: Floats  # the part of the mean that has no marking error, such as the objective score
     grader: Grader
     is_measured: bool  # or else it is partly a guess, and no figure may be published
 
@@ -48,6 +50,11 @@ class TrueComposites:
         risk = self._risk_as_marked.copy()
         risk[moved] = self._risk(grade, moved)
         return risk
+
+    def risk_given(self, grade: Grades, mean: Floats, sd: Floats) -> Floats:
+        """The same for true composites with these means and standard deviations."""
+        edges, sd = self._edges, np.maximum(sd, 1e-6)
+        return np.asarray(ndtr((edges[grade] - mean) / sd) + ndtr((mean - edges[grade + 1]) / sd))
 
     def tally(self, grade: Grades) -> Tally:
         """How many of these grades are wrong, and what their moves from those as marked do."""
@@ -83,10 +90,7 @@ class TrueComposites:
         return np.asarray(np.concatenate([[-np.inf], cuts, [np.inf]]) - 1e-5)
 
     def _risk(self, grade: Grades, rows: Rows) -> Floats:
-        edges = self._edges
-        grade = np.maximum(grade[rows], 0)
-        mean, sd = self.mean[rows], np.maximum(self.sd[rows], 1e-6)
-        return np.asarray(ndtr((edges[grade] - mean) / sd) + ndtr((mean - edges[grade + 1]) / sd))
+        return self.risk_given(np.maximum(grade[rows], 0), self.mean[rows], self.sd[rows])
 
 
 def true_composites(
@@ -103,6 +107,7 @@ def true_composites(
     exact, marked, noise, doubt, hidden, on_offer = np.zeros((6, examinees))
     is_measured, batches = bool(complete.sum() >= LEAST_EXAMINEES), []
     unmarked = grader.unmarked
+    by_item: dict[str, Essays] = {}
     for part, counts in zip(grader.parts, grader.operational.counting, strict=True):
         weight, item = float(part.weight), part.item
         inconsistency = yardstick.inconsistency.get(item.name) if item else None
@@ -111,9 +116,8 @@ def true_composites(
         if item is None or inconsistency is None:
             exact += weight * np.nan_to_num(part.scores) * counts
             continue
-        essays = _Essays.of(item, yardstick)
-        answered = np.zeros(examinees, dtype=bool)
-        answered[item.examinee[~item.blank]] = True
+        essays = by_item[item.name] = Essays.of(item, yardstick, inconsistency)
+        answered = essays.answered
         scale = weight * part.multiple * (counts & answered)
         marked += scale * essays.mean
         if item.worst:  # where low is good, a blank answer does not score 0
@@ -127,10 +131,9 @@ def true_composites(
     w = grader.item_weights
     alone = w**2 @ errors.inconsistency.diagonal()
     noise = noise * ratio(w @ errors.inconsistency @ w, alone, otherwise=1.0) + doubt
-    sitting, predictors = yardstick.sitting, [exact, on_offer]
-    if sitting.objective is not None:
-        predictors += [np.nan_to_num(sitting.objective), np.isnan(sitting.objective) * 1.0]
-    surprise = np.where(complete, marked - _regressed(marked, predictors, complete), 0.0)
+    sitting = yardstick.sitting
+    predictors = [exact, on_offer, *objective_predictors(sitting)]
+    surprise = np.where(complete, marked - regressed(marked, predictors, complete), 0.0)
     # Examinees who share a centre or a rater are alike, beyond what their other scores show.
     for groups in ([] if sitting.centre is None else [sitting.centre], batches):
         peers = sum((_others_mean(group, surprise) for group in groups), np.zeros(examinees))
@@ -139,38 +142,11 @@ def true_composites(
     spread = max(float(np.mean(surprise**2 + hidden - noise, where=complete)), 0.0)
     trust = ratio(spread, spread + noise, otherwise=1.0)
     mean = np.where(complete, exact + expected + trust * surprise + unmarked, np.nan)
-    return TrueComposites(mean, np.sqrt(trust * noise + trust**2 * hidden), grader, is_measured)
-
-
-@dataclass(frozen=True, eq=False)
-class _Essays:
-    """One item's essays, by examinee."""
-
-    mean: Floats  # of the ratings less their leniency, as if the scale had no top
-    k: Ints  # the ratings in that mean, or 1
-    doubt: Floats  # the variance of the leniency that is left in it
-    hidden: Floats  # the variance of what the top of the scale hides
-
-    @classmethod
-    def of(cls, item: Item, yardstick: Yardstick) -> "_Essays":
-        # Checks count here, as they are evidence. An agreed mark does only where it stands alone.
-        rows: Rows = slice(None)
-        repeats = (item.role == Role.AGREED) | ((item.doubt == Doubt.COPIED) & ~item.counted)
-        if repeats.any():
-            rows = ~repeats | (item.on_same_essay(~repeats) == 0)
-        examinee, examinees = item.examinee[rows], len(yardstick.sitting.examinees)
-        k = np.maximum(count_by(examinee, examinees), 1)
-
-        def mean(values: Floats | Mask) -> Floats:
-            return sum_by(examinee, values[rows], examinees) / k
-
-        if fit := yardstick.fits.get(item.name):
-            scores, doubt = mean(item.score - fit.bias * item.independent), mean(fit.doubt) / k
-        else:
-            scores, doubt = mean(item.score), yardstick.unfitted_leniency.get(item.name, 0.0) / k
-        beyond, variance = headroom(item)
-        at_top = mean(item.score == item.best) if variance else np.zeros(examinees)
-        return cls(scores + beyond * at_top, k, doubt, variance * at_top**2)
+    variance = trust * noise + trust**2 * hidden
+    if is_measured and len(by_item) > 1:
+        shift, left = ScoreModel.of(by_item, grader, errors).beyond_the_sum()
+        mean, variance = mean + shift, variance * left
+    return TrueComposites(mean, np.sqrt(variance), exact + unmarked, grader, is_measured)
 
 
 def _batch(item: Item, examinees: int) -> Ints:
@@ -184,12 +160,3 @@ def _others_mean(group: Ints, values: Floats) -> Floats:
     """Of the others in each examinee's group, as if it had ten more at 0. Group 0 is none."""
     others = sum_by(group, values)[group] - values
     return np.where(group > 0, others / (count_by(group)[group] + 9), 0.0)
-
-
-def _regressed(y: Floats, predictors: list[Floats], among: Mask) -> Floats:
-    """Fitted values by least squares, with a constant. Most predictors are constant themselves."""
-    varying = [x for x in predictors if np.any(x != x[np.argmax(among)], where=among)]
-    if not varying:
-        return np.full(len(y), np.mean(y, where=among))
-    X = np.array([np.ones(len(y)), *varying])
-    return np.asarray(np.linalg.lstsq(X[:, among].T, y[among])[0] @ X)

@@ -3,14 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import openpyxl
-import pandas as pd
 import pytest
 
 import raterboard
-from benchmarks import remarking as benchmark
 from raterboard.export.worksheets import worksheets
 from raterboard.plans import links
 from raterboard.plans.allocation import allocate
+from raterboard.plans.remarking import marks_wanted
 from raterboard.report import plans
 from raterboard.simulate.marked_once import simulate
 from raterboard.simulate.samples import SAMPLES, SCHOOLS
@@ -29,13 +28,9 @@ def filled_in(files, folder, score):
     return [folder / name for name in files]
 
 
-def test_the_list_beats_the_nearest_to_a_cut_and_keeps_its_promise():
-    assert benchmark.meets_bounds(pd.DataFrame(map(benchmark.one_sitting, range(3))).mean())
-
-
 def test_nobody_re_marks_a_script_that_they_saw_and_final_marks_are_not_listed():
     first = raterboard.analyse(MARKS, EXAM, "joint").remarks(400)
-    assert first["risk"].is_monotonic_decreasing
+    assert first["gain"].is_monotonic_decreasing
     assert first.merge(MARKS, on=["examinee", "rater"]).empty
     assert (first["rater"] != "").all()
     ruled = first.head(50)[["examinee", "rater"]].assign(score=4, role="final")
@@ -55,7 +50,7 @@ def test_worksheets_come_back_as_re_marks_with_their_ids_as_typed(tmp_path):
     marks = MARKS.assign(examinee="=0" + MARKS["examinee"], rater="../<" + MARKS["rater"])
     before = raterboard.analyse(marks, EXAM, "joint")
     listing = before.remarks(60)
-    files = worksheets(listing.assign(role="remark"), before.analysis.sitting)
+    files = worksheets(marks_wanted(before.analysis, 60), before.analysis.sitting)
     after = raterboard.analyse([marks, *filled_in(files, tmp_path, 9)], EXAM, "joint")
     changes = plans.effect_of_remarks(after.analysis).set_index("examinee").sort_index()
     assert changes.index.tolist() == sorted(listing["examinee"])

@@ -11,6 +11,7 @@ import raterboard
 from benchmarks import real_raters, wrong_grades
 from benchmarks.situations import Situation, simulate
 from raterboard.models.joint import fitting
+from raterboard.plans.remarking import marks_wanted
 from raterboard.schemes import SCHEMES
 from raterboard.simulate import marked_once
 from raterboard.simulate.samples import ENGLISH
@@ -127,7 +128,7 @@ def test_remarks_change_nobody_elses_score_or_grade(allocation, keep_shares, rul
         "grades": {"labels": list("DCBA"), "cuts": [16, 20, 24], "keep_shares": keep_shares},
     }
     before = raterboard.analyse(marks, exam, list(SCHEMES))
-    remarks = before.remarks(60)[["examinee", "item", "rater"]].assign(role="remark")
+    remarks = marks_wanted(before.analysis, 60)
     remarks["score"] = np.random.default_rng(0).integers(0, 19, 60) / 2
     remarks.loc[::3, "rater"] = "A senior"
     after = raterboard.analyse([marks, remarks], exam, list(SCHEMES))

@@ -9,7 +9,7 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.figures import verdict as figures
 from raterboard.dashboard.workspace import current
-from raterboard.report import assumptions, seeds, summary, verdict, wrong_grades
+from raterboard.report import assumptions, remedies, seeds, summary, verdict, wrong_grades
 
 
 def show(analysis: Analysis) -> None:
@@ -26,11 +26,7 @@ def show(analysis: Analysis) -> None:
             on_click=workspace.set_exam,
             args=(replace(workspace.exam, allocation="unknown"),),
         )
-    if headline := wrong_grades.headline_figures(analysis):
-        for place, (title, count) in zip(st.columns(4), headline.items(), strict=False):
-            place.metric(title, count, border=True)
-    if wrong_grades.tallies(analysis):
-        st.caption(wrong_grades.headline_caption(analysis))
+    _figures(analysis)
     widgets.note(*assumptions.doubts(analysis))
 
     st.subheader("What to do next", anchor=False)
@@ -53,6 +49,15 @@ def show(analysis: Analysis) -> None:
         "Each check", "checks", lambda: widgets.note(*assumptions.check_sentences(analysis))
     )
     _statistics(analysis)
+
+
+def _figures(analysis: Analysis) -> None:
+    headline = remedies.remedy_figures(analysis) or wrong_grades.headline_figures(analysis)
+    if headline:
+        for place, (title, count) in zip(st.columns(4), headline.items(), strict=False):
+            place.metric(title, count, border=True)
+    if wrong_grades.tallies(analysis):
+        st.caption(f"{wrong_grades.headline_caption(analysis)} {remedies.remedy_caption(analysis)}")
 
 
 def _schemes(analysis: Analysis) -> None:

@@ -16,6 +16,7 @@ from raterboard.report import (
     colours,
     details,
     final,
+    plans,
     raters,
     sign_off,
     summary,
@@ -31,6 +32,7 @@ _MOST_CHARTS = 6
 _MOST_SLIPS = 10
 _MOST_ALERTS = 10
 _MOST_DEDUCTIONS = 30
+_MOST_REMARKS = 30
 _METHOD = (
     "A mark differs from what an essay deserves for two reasons. A rater may be lenient or severe "
     "with everyone, which is their leniency. And any rater judges one script a little differently "
@@ -58,6 +60,7 @@ def record(analysis: Analysis) -> bytes:
         _verdict,
         _policy,
         _moves,
+        _remarks,
         _deductions,
         _schemes,
         _raters,
@@ -122,6 +125,14 @@ def _moves(document: Document, analysis: Analysis) -> None:
     _first_of(
         document, movers, _MOST_MOVERS if len(movers) <= _MOST_MOVERS else 30, "examinees who move"
     )
+
+
+def _remarks(document: Document, analysis: Analysis) -> None:
+    if len(table := plans.effect_of_remarks(analysis)):
+        document.heading("What the re-marks changed")
+        document.paragraph(plans.remarks_sentence(table))
+        if len(moved := table[table["grade_went"] != ""].drop(columns=["grade_went", "gain"])):
+            _first_of(document, moved, _MOST_REMARKS, "re-marks of examinees whose grade moved")
 
 
 def _deductions(document: Document, analysis: Analysis) -> None:

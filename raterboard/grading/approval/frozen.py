@@ -100,13 +100,13 @@ def adjusted_ratings(sitting: Sitting, approval: Approval, released: Mask) -> di
             # Late scripts are treated as the released ones were, even if full marks were adjusted.
             full = item.full_going_by(item.sampled & released[item.examinee])
             stay_full = full & np.isnan(own[full & released[item.examinee]]).all()
-            late = shifted(item, _along_curves(item, curves), stay_full)
+            late = shifted(item, along_curves(item, curves), stay_full)
             was = np.where(np.isnan(own), item.score, own)
             adjusted[item.name] = np.where(released[item.examinee], was, late)
     return adjusted
 
 
-def _along_curves(item: Item, curves: pd.DataFrame) -> Floats:
+def along_curves(item: Item, curves: pd.DataFrame) -> Floats:
     """Each rating's shift, between its rater's knots. A rater who came later has none."""
     table = curves.assign(rater=curves["rater"].map(squeezed))
     table = table.pivot(index="rater", columns="score", values="shift")

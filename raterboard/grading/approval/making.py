@@ -178,10 +178,6 @@ def _curves(item: Item, part: Part, adjustment: Adjustment, policy: Policy) -> p
     knots = np.linspace(item.low, item.high, min(steps + 1, _MOST_KNOTS) if adjustment.curve else 1)
     raters = np.flatnonzero(~item.pooled)
     rater, score = np.repeat(raters, len(knots)), np.tile(knots, len(raters))
-    shift = (
-        adjustment.curve(rater, score) - score if adjustment.curve else -adjustment.leniency[rater]
-    )
+    shift = limited(adjustment.shift_of(rater, score), rater, adjustment, policy)
     table = {"item": item.name, "rater": pd.Index(item.raters).take(rater), "score": score}
-    return pd.DataFrame(table).assign(
-        shift=limited(np.nan_to_num(shift), rater, adjustment, policy)
-    )
+    return pd.DataFrame(table).assign(shift=shift)

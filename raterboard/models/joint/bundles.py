@@ -14,34 +14,40 @@ from raterboard.core.sitting import Item, Role, Sitting
 TOGETHER = 0.8  # the share of two items' readings that they must have in common
 
 
+def read_together(sitting: Sitting, items: Sequence[Item]) -> list[list[int]]:
+    """The items' positions, in groups that one rater scores in one reading, or each alone."""
+    if len(items) < 2:
+        return [[n] for n in range(len(items))]
+    readings = [sitting.readings(item)[item.role != Role.REMARK] for item in items]
+    column = np.repeat(np.arange(len(items)), list(map(len, readings)))
+    reading = renumber(np.concatenate(readings))
+    shape = int(reading.max(initial=0)) + 1, len(items)
+    rated = csr_array((np.ones(len(column)), (reading, column)), shape=shape)
+    shared = (rated.T @ rated).toarray()
+    close = shared >= TOGETHER * np.maximum.outer(shared.diagonal(), shared.diagonal())
+    bundle = connected_components((close & (shared > 0)).astype(float), directed=False)[1]
+    return [np.flatnonzero(bundle == label).tolist() for label in np.unique(bundle)]
+
+
 def totals(sitting: Sitting, items: Sequence[Item]) -> dict[tuple[str, ...], Item]:
     """For each bundle of items, an item whose scores are each reading's total.
 
     A leniency too slight to see on any one criterion can add up over a dozen.
     """
-    if len(items) < 2:
-        return {}
-    items = [item.only(item.role != Role.REMARK) for item in items]
-    readings = [sitting.readings(item) for item in items]
-    column = np.repeat(np.arange(len(items)), list(map(len, readings)))
-    rated = csr_array((np.ones(len(column)), (renumber(np.concatenate(readings)), column)))
-    shared = (rated.T @ rated).toarray()
-    close = shared >= TOGETHER * np.maximum.outer(shared.diagonal(), shared.diagonal())
-    bundle = connected_components(close.astype(float), directed=False)[1]
-
     found = {}
-    for members in (np.flatnonzero(bundle == label).tolist() for label in np.unique(bundle)):
+    for members in read_together(sitting, items):
         if len(members) < 2:
             continue
-        first = items[members[0]]
-        total, doubt = np.zeros(len(first.score)), first.doubt
-        for member in members:
-            item = items[member]
-            own = pd.DataFrame({"score": item.score, "doubt": item.doubt}).groupby(readings[member])
-            beside = own.agg({"score": "mean", "doubt": "max"}).reindex(readings[members[0]])
+        criteria = [items[n].only(items[n].role != Role.REMARK) for n in members]
+        first = criteria[0]
+        total, doubt, readings = np.zeros(len(first.score)), first.doubt, sitting.readings(first)
+        for item in criteria:
+            own = pd.DataFrame({"score": item.score, "doubt": item.doubt})
+            by_reading = own.groupby(sitting.readings(item))
+            beside = by_reading.agg({"score": "mean", "doubt": "max"}).reindex(readings)
             total += beside["score"].to_numpy() / (item.high - item.low)
             doubt = np.maximum(doubt, beside["doubt"].fillna(0).to_numpy(np.int8))
-        names = tuple(items[member].name for member in members)
+        names = tuple(item.name for item in criteria)
         whole = replace(
             first,
             name=" + ".join(names),

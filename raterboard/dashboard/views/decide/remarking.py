@@ -26,7 +26,7 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
     budget = st.number_input(
         "How many scripts can you re-mark?",
         min_value=1,
-        value=plans.usual_budget(analysis),
+        value=remarking.usual_budget(analysis),
         step=10,
         key="budget",
         width=280,
@@ -35,11 +35,13 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
     listing = remarking.remark_list(analysis, budget)
     widgets.paragraph(plans.remark_sentence(analysis, listing))
     if len(listing):
-        widgets.chart(yield_curve(remarking.yield_curve(analysis), budget), "yield")
+        widgets.chart(yield_curve(remarking.yield_curve(analysis, budget), len(listing)), "yield")
         with st.container(horizontal=True):
             widgets.download(
                 "Download the blind worksheets",
-                lambda: zipped(worksheets(listing.assign(role="remark"), analysis.sitting)),
+                lambda: zipped(
+                    worksheets(remarking.marks_wanted(analysis, budget), analysis.sitting)
+                ),
                 "worksheets.zip",
                 primary=True,
             )

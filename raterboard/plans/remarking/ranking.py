@@ -1,0 +1,76 @@
+"""Each examinee's best re-mark, and its gain: the grades put right less those made wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from raterboard.core.arrays import Floats, Ints, sum_by
+from raterboard.plans.remarking.awarding import Awarding
+from raterboard.plans.remarking.readings import Reading
+from raterboard.plans.remarking.regrading import Regrader
+from raterboard.plans.remarking.returning import Forecast, returns
+from raterboard.verdict.true_scores import TrueScores
+
+LEAST_GAIN = 0.001  # of a grade: any less is no gain
+_AT_ONCE, _CELLS_AT_ONCE = 4_000, 4_000_000  # examinees, and examinees by items by items
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """Examinees in order of falling gain."""
+
+    who: Ints
+    reading: Ints  # the position of the one to re-mark
+    gain: Floats
+
+    def first(self, count: int) -> "Ranked":
+        rows = slice(max(count, 0))
+        return Ranked(self.who[rows], self.reading[rows], self.gain[rows])
+
+    def merged(self, other: "Ranked") -> "Ranked":
+        """Both, in order, without those that gain nothing."""
+        who, gain = np.append(self.who, other.who), np.append(self.gain, other.gain)
+        # Complex numbers sort by both parts, and unlike `lexsort` make use of the order so far.
+        rows = np.argsort(who * 1j - gain, kind="stable")[: np.count_nonzero(gain >= LEAST_GAIN)]
+        return Ranked(who[rows], np.append(self.reading, other.reading)[rows], gain[rows])
+
+
+class Ranking:
+    """No gain is larger than its grade's risk. So the riskiest are weighed first, and only as
+    many as could make the list. What has been worked out is kept for the next budget."""
+
+    def __init__(self, awarding: Awarding, readings: list[Reading], forecast: Forecast) -> None:
+        self.readings = readings
+        self._awarding, self._forecast = awarding, forecast
+        risk = forecast.truth.risk(awarding.grade)
+        at_risk = np.flatnonzero(awarding.can_move & (risk >= LEAST_GAIN) & bool(readings))
+        self._riskiest_first = at_risk[np.argsort(-risk[at_risk])]
+        self._risk = risk[self._riskiest_first]
+        nobody = np.empty(0, np.int64)
+        self._so_far = 0, Ranked(nobody, nobody, np.empty(0))
+
+    def best(self, budget: int) -> Ranked:
+        """At most so many re-marks, with the greatest gains."""
+        done, ranked = self._so_far
+        block = min(_AT_ONCE, _CELLS_AT_ONCE // len(self._forecast.model.names) ** 2)
+        while done < len(self._risk) and np.sum(ranked.gain > self._risk[done]) < budget:
+            ranked = ranked.merged(self._weigh(np.sort(self._riskiest_first[done : done + block])))
+            done += block
+            self._so_far = done, ranked
+        return ranked.first(budget)
+
+    def _weigh(self, who: Ints) -> Ranked:
+        true, regrader = self._forecast.true_scores(who), Regrader(self._awarding, who)
+        gains = np.array([self._gain(each, who, true, regrader) for each in self.readings]).round(9)
+        return Ranked(who, gains.argmax(axis=0), gains.max(axis=0))
+
+    def _gain(self, reading: Reading, who: Ints, true: TrueScores, regrader: Regrader) -> Floats:
+        """Σ over the marks that move the grade: P(marks) × [P(new is right) − P(old is right)]."""
+        remarker = reading.remarkers.best_for(who)
+        back = returns(reading, who, remarker, true, self._forecast)
+        old, new = self._awarding.grade[who], regrader.grades(reading, remarker, back.marks)
+        moved = np.nonzero((new != old[:, None]) & reading.open_for(who)[:, None])
+        examinee, risk_given = moved[0], self._forecast.truth.risk_given
+        mean, sd = back.composite[moved], back.composite_sd[examinee]
+        less_risk = risk_given(old[examinee], mean, sd) - risk_given(new[moved], mean, sd)
+        return sum_by(examinee, back.chance[moved] * less_risk, len(who))

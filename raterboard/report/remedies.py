@@ -1,0 +1,70 @@
+"""What would put most grades right, side by side: adjusting, re-marking, or both."""
+
+from dataclasses import dataclass
+
+from raterboard.analysis import Analysis
+from raterboard.core.wording import counted
+from raterboard.grading.results import OPERATIONAL
+from raterboard.plans import remarking
+from raterboard.report.wrong_grades import POLICY, tallies
+
+BUDGET = 200  # re-marks, unless the sitting's usual budget is smaller
+
+
+@dataclass(frozen=True)
+class Remedies:
+    """Expected grades put right less those made wrong, from the grades as marked."""
+
+    scheme: str | None  # the one adopted, or else the one recommended; None if neither adjusts
+    adjusting: float | None
+    remarks: int  # the budget, or as many as could gain anything
+    remarking: float
+    both: float | None
+
+
+def remedies(analysis: Analysis) -> Remedies | None:
+    """None where the wrong grades are not known, or the grades are approved."""
+    known = tallies(analysis)
+    if not known or analysis.decisions.approval:
+        return None
+    budget = min(BUDGET, remarking.usual_budget(analysis))
+    alone = remarking.gains(analysis, budget, OPERATIONAL)
+    adopted, recommended = analysis.final.policy.scheme, analysis.verdict.recommended
+    if adopted != OPERATIONAL:
+        scheme, adjusting = adopted, known[POLICY].gain
+        after = remarking.gains(analysis, budget)
+    elif recommended != OPERATIONAL:
+        scheme, adjusting = recommended, known[recommended].gain
+        after = remarking.gains(analysis, budget, recommended)
+    else:
+        return Remedies(None, None, len(alone), float(alone.sum()), None)
+    both = adjusting + float(after.sum())
+    return Remedies(scheme, adjusting, max(len(alone), len(after)), float(alone.sum()), both)
+
+
+def remedy_figures(analysis: Analysis) -> dict[str, str]:
+    """The wrong grades, and what each remedy would put right, by their titles."""
+    options = remedies(analysis)
+    if options is None:
+        return {}
+    figures = {"Wrong grades as marked": tallies(analysis)[OPERATIONAL].wrong}
+    if options.adjusting is not None:
+        figures["Put right by adjusting"] = options.adjusting
+    if options.remarks:
+        figures[f"Put right by {counted(options.remarks, 're-mark')}"] = options.remarking
+    if options.remarks and options.both is not None:
+        figures["Put right by both"] = options.both
+    return {title: f"{round(count):,}" for title, count in figures.items()}
+
+
+def remedy_caption(analysis: Analysis) -> str:
+    """How to read the `remedy_figures`."""
+    options = remedies(analysis)
+    if options is None or (options.scheme is None and not options.remarks):
+        return ""
+    text = "The grades put right are net of those made wrong."
+    if analysis.final.policy.scheme != OPERATIONAL:
+        text += " Adjusting is by the policy that you have adopted."
+    if options.remarks:
+        text += " The re-marks are the best that the Decide page can list."
+    return text
