@@ -45,11 +45,12 @@ class Regrader:
         marked_before, change_before, _ = self._sums({n: self._now[n] for n in after})
         marked, change, counts = self._sums(after)
         composite = self._composite + (marked - marked_before)
-        as_marked = self._grade(composite, awarding.grader.operational.cuts)
+        worst = self._worst(counts)
+        as_marked = self._grade(composite, worst, awarding.grader.operational.cuts)
         if awarding.adjusted:
             step, change = self._step(counts), self._change + (change - change_before)
             composite = composite + step * nearest_steps(change, step, sign)
-        grade = self._grade(composite, awarding.results.cuts)
+        grade = self._grade(composite, worst, awarding.results.cuts)
         protected = awarding.policy.never_lower & (sign * (grade - as_marked) < 0)
         return np.where(protected, as_marked, grade)
 
@@ -91,10 +92,25 @@ class Regrader:
             step = np.gcd(step, self._worths[n, count])
         return np.asarray(np.maximum(step, 1) / self._denominator, dtype=np.float64)
 
-    def _grade(self, composite: Floats, cuts: Sequence[Fraction]) -> Grades:
+    def _worst(self, new_counts: Mapping[int, Ints]) -> Floats | None:
+        """The composite at which a deduction stops; None if there is none, or no such end."""
+        grader, worst = self._awarding.grader, np.zeros((1, 1))
+        if grader.sitting.deduction is None:
+            return None
+        for n, part in enumerate(self._parts):
+            if part.worst is None and part.weight:
+                return None
+            is_in = new_counts.get(n, self._counts[n]) > 0
+            if n in grader.forfeits:
+                is_in = is_in | grader.forfeits[n][0][self._who, None]
+            worst = worst + float(part.weight * (part.worst or 0)) * is_in
+        return worst
+
+    def _grade(self, composite: Floats, worst: Floats | None, cuts: Sequence[Fraction]) -> Grades:
         exam, deduction = self._exam, self._awarding.grader.sitting.deduction
         if deduction is not None:
-            composite = composite - exam.sign * deduction[self._who, None]
+            room = np.inf if worst is None else np.maximum(exam.sign * (composite - worst), 0)
+            composite = composite - exam.sign * np.minimum(deduction[self._who, None], room)
         if exam.grades and exam.grades.round_to:
             unit = np.array(float(exam.grades.round_to))
             composite = unit * nearest_steps(composite, unit, exam.sign)
