@@ -13,10 +13,10 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Problem
 from raterboard.core.sitting import Role
 from raterboard.core.wording import counted, listed, named, quoted
-from raterboard.intake.details import read_details
+from raterboard.intake.details import emptied, says, with_people
+from raterboard.intake.joining import unsettled
 from raterboard.intake.marks import Marks
 from raterboard.intake.unpivot import DETAILS
-from raterboard.intake.values import read_numbers
 
 Composites = Callable[[Marks, Exam], pd.Series]  # as marked, by examinee; NaN for none
 
@@ -28,7 +28,7 @@ _ANSWERS = tuple(
 
 def settle_attempts(marks: Marks, exam: Exam, composites: Composites) -> Marks:
     """The marks of the attempts that count; with the question, if the settings do not say."""
-    if marks.people is None:
+    if not marks.has_attempts:
         return marks
     made = _attempts_made(marks, marks.people)
     turns = made.groupby("who")["turn"]
@@ -47,17 +47,14 @@ def settle_attempts(marks: Marks, exam: Exam, composites: Composites) -> Marks:
             f"Set aside {counted(len(dropped), 'rating')} of attempts that do not count "
             f"({marks.places.of(dropped)}). They are not used to compare raters."
         )
-        chosen = chosen.finding("attempts", text)
-    return chosen
+        chosen = chosen.finding("attempts", text, dropped)
+    return replace(chosen, outdone=(*marks.outdone, _outdone(dropped, marks.people, chosen.people)))
 
 
-def of_any_attempt(people: pd.DataFrame) -> pd.DataFrame:
-    """The rows with one value for each examinee in each column, so that none can clash."""
-    first = {}
-    for what in DETAILS:
-        given = people[what] != ""
-        first[what] = people[what].mask(_who(people).where(given).duplicated(), "")
-    return people.assign(**first)
+def _outdone(ratings: pd.DataFrame, people: pd.DataFrame, counting: pd.DataFrame) -> pd.DataFrame:
+    """The attempts that do not count, with the details that were left out with them."""
+    lost = [says(people, what) & ~says(counting, what) for what in DETAILS]
+    return unsettled(ratings, people[np.any(lost, axis=0)]).assign(repeat=False)
 
 
 def _who(rows: pd.DataFrame) -> pd.Series:
@@ -67,8 +64,8 @@ def _who(rows: pd.DataFrame) -> pd.Series:
 def _attempts_made(marks: Marks, people: pd.DataFrame) -> pd.DataFrame:
     """A row for each attempt that has a mark. It is open unless a saved review settled it."""
     ratings = marks.ratings[marks.ratings["role"] != Role.CHECK]
-    scored = people[(people["objective"] != "") & people["examinee"].notna()]
-    columns = ["table", "row", "examinee", "attempt", "turn"]
+    scored = people[people["has_objective"] & people["examinee"].notna()]
+    columns = ["table", "row", "source", "examinee", "attempt", "turn"]
     rows = pd.concat([ratings[columns], scored[columns]], ignore_index=True).dropna(subset="turn")
     rows = rows.assign(who=_who(rows), is_open=~marks.places.settled(rows))
     rows["is_open"] = rows.groupby("who")["is_open"].transform("any")
@@ -93,7 +90,6 @@ def _best(
 
 def _as_at(marks: Marks, counts: pd.Series, exam: Exam) -> Marks:
     """The marks and details as they stand if each examinee's attempt in `counts` is the one."""
-    assert marks.people is not None
     ratings = marks.ratings
     who, claim = _who(ratings), _claim(ratings, counts, exam)
     scoring = claim.where(ratings["role"] != Role.CHECK)
@@ -108,9 +104,7 @@ def _as_at(marks: Marks, counts: pd.Series, exam: Exam) -> Marks:
     has_several = ratings["turn"].groupby(who).transform("nunique") > 1
     kept |= ratings["turn"].isna() | ~(is_open & has_several)
     people = _own_details(marks, marks.people, kept, counts, exam)
-    details, faults = read_details(people, ratings, marks.places)
-    details["graded"] = marks.details["graded"]
-    return replace(marks, ratings=ratings[kept], details=details, people=None).failing(faults)
+    return replace(with_people(marks, people.drop(columns="turn")), ratings=ratings[kept])
 
 
 def _claim(rows: pd.DataFrame, counts: pd.Series, exam: Exam) -> pd.Series:
@@ -132,22 +126,21 @@ def _own_details(
     saved = ratings[kept & marks.places.settled(ratings)]
     still_counts = _who(saved)[saved["turn"] == _who(saved).map(counts)]
     claim = claim.mask(in_review & who.isin(still_counts), 0)
-    own = {}
+    lost = {}
     for what in ("objective", "centre", "grade"):
-        given = claim.mask(for_any, -np.inf).where(people[what] != "")
-        own[what] = people[what].where(given == given.groupby(who).transform("max"), "")
-    own["grade"] = own["grade"].where(for_any | (claim == 0), "")
+        given = claim.mask(for_any, -np.inf).where(says(people, what))
+        lost[what] = given != given.groupby(who).transform("max")
+    lost["grade"] |= ~for_any & (claim != 0)
 
     # A deduction stands for as long as a mark on its row does.
     by_row = kept.groupby([ratings["table"], ratings["row"]]).any().astype(float)
     row_counts = by_row.reindex(pd.MultiIndex.from_frame(people[["table", "row"]])).to_numpy()
     stands = for_any | (row_counts == 1) | (np.isnan(row_counts) & (claim == 0))
     stands |= in_review & who.isin(_who(saved))
-    deduction = people["deduction"].where(stands, "")
-    amount = pd.Series(read_numbers(deduction)[0], people.index).abs()
+    amount = people["deduction"].where(stands)
     mixed = people["turn"].where(stands).groupby(who).transform("nunique") > 1
     outdone = mixed & (amount == 0) & (amount.groupby(who).transform("max") > 0)
-    return people.assign(**own, deduction=deduction.mask(outdone, ""))
+    return emptied(people, lost | {"deduction": ~stands | outdone})
 
 
 def _question(marks: Marks, several: pd.DataFrame) -> Problem:
@@ -173,4 +166,4 @@ def _recorded(chosen: Marks, several: pd.DataFrame, counts: pd.Series, exam: Exa
     notes = "Of " + own["count"].astype("str") + rule + which + "."
     borrows = own["who"].map(turns_used) > 1
     notes = notes.mask(borrows, notes + " A part that it lacks comes from another attempt.")
-    return chosen.finding("attempts", text).noting("attempts", notes, own["examinee"])
+    return chosen.finding("attempts", text, own).noting("attempts", notes, own)

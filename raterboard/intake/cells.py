@@ -28,10 +28,11 @@ def convert(rows: pd.DataFrame, exam: Exam, places: Places) -> list[Problem]:
 
     If any mark is a letter, it also adds `letter`.
     """
-    read = _scores(rows, exam, places)
+    read = _scores(rows, exam)
     values, unreadable = read.values, read.unreadable
     problems = about_unread(rows, read, exam, places)
-    _add_letters(rows, read, exam, places)
+    if read.lettered.any():
+        rows["letter"] = _letters(rows, read, exam)
     rows["score"], rows["absent"], rows["coded"] = values, read.absent, read.coded
 
     role = read_roles(rows["role"])
@@ -56,12 +57,8 @@ def convert(rows: pd.DataFrame, exam: Exam, places: Places) -> list[Problem]:
     return problems
 
 
-def _scores(rows: pd.DataFrame, exam: Exam, places: Places) -> Scores:
-    """A saved review holds points, in which a 0 or a 99 is no code and a 3 is no level."""
-    saved = places.saved(rows)
-    read = read_scores(rows["score"].mask(saved, "") if saved.any() else rows["score"], exam)
-    if saved.any():
-        _overwrite(read, saved, read_scores(rows["score"][saved], Exam()))
+def _scores(rows: pd.DataFrame, exam: Exam) -> Scores:
+    read = read_scores(rows["score"], exam)
     if exam.real_marks and read.coded.any():
         coded = rows[read.coded]
         numbers, is_real = read_numbers(coded["score"])[0], np.zeros(len(rows), dtype=bool)
@@ -79,27 +76,17 @@ def _overwrite(read: Scores, among: Mask, instead: Scores) -> None:
         getattr(read, name)[among] = values
 
 
-def _add_letters(rows: pd.DataFrame, read: Scores, exam: Exam, places: Places) -> None:
-    saved = {
-        n: layout.table.body["letter"]
-        for n, layout in enumerate(places.layouts)
-        if layout.table.grid.is_saved and "letter" in layout.table.body
-    }
-    if not (saved or read.lettered.any()):
-        return
+def _letters(rows: pd.DataFrame, read: Scores, exam: Exam) -> pd.Series:
     codes, typed = spellings_of(rows["score"])
     as_stated = keys_for(typed).map(dict(zip(keys_for(exam.letters), exam.letters, strict=True)))
-    letter = as_stated.astype("str").take(codes).set_axis(rows.index).where(read.lettered, "")
-    for n, letters in saved.items():
-        letter = letter.mask(rows["table"] == n, rows["row"].map(letters))
-    rows["letter"] = letter
+    return as_stated.astype("str").take(codes).set_axis(rows.index).where(read.lettered, "")
 
 
-def drop_objective_codes(people: pd.DataFrame, exam: Exam, places: Places) -> pd.DataFrame:
+def drop_objective_codes(people: pd.DataFrame, exam: Exam) -> pd.DataFrame:
     """Empties the objective scores that are missing codes, and returns their rows."""
     if not exam.missing_codes:
         return people.head(0)
-    given = people[(people["objective"] != "") & ~places.saved(people)]
+    given = people[people["objective"] != ""]
     coded = given[read_scores(given["objective"], exam).coded]
     coded = coded[~np.isin(read_numbers(coded["objective"])[0], real_marks(exam, OBJECTIVE))]
     people.loc[coded.index, "objective"] = ""
@@ -119,12 +106,12 @@ def read_positions(column: pd.Series) -> pd.Categorical:
 
 
 def add_days(ratings: pd.DataFrame, order: DateOrder | None, places: Places) -> list[Problem]:
-    """Adds `day`. The problems matter only to a result that depends on the dates."""
-    if not (ratings["date"] != "").any():
-        ratings["day"] = np.nan
+    """Fills in `day` where it is not known. The problems matter only if a result depends on it."""
+    unknown = (ratings["date"] != "") & ratings["day"].isna()
+    if not unknown.any():
         return []
-    dates = read_dates(ratings["date"], order)
-    ratings["day"] = dates.days
+    dates = read_dates(ratings["date"].where(unknown, ""), order)
+    ratings["day"] = ratings["day"].mask(unknown, dates.days)
     answers = tuple(
         Answer(f"The {first} comes first", {"dates": f"{first} first"})
         for first in ("day", "month")

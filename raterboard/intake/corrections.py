@@ -10,13 +10,17 @@ import pandas as pd
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError, Problem
 from raterboard.core.wording import quoted
+from raterboard.intake.details import emptied
 from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Places
 from raterboard.intake.opening import Opened
 from raterboard.intake.record import WITHHELD, Correction, notes
+from raterboard.intake.saved import SavedTable
+from raterboard.intake.unpivot import DETAILS
 
 MOST_CELLS = 100  # that are offered at a time
+_WITH_A_PENALTY = ("deduction", "attempt")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,12 @@ class FaultyCell:
 
     @property
     def value(self) -> str:
-        return str(self.table.body.at[self.row, self.heading]) if self.heading else ""
+        return str(self.table.cells(self.row).get(self.heading, "")) if self.heading else ""
+
+    @property
+    def is_on_record(self) -> bool:
+        """It is among the marks from which a saved review's grades were worked out."""
+        return isinstance(self.table, SavedTable) and self.table.is_settled
 
     @property
     def place(self) -> str:
@@ -40,7 +49,7 @@ class FaultyCell:
 
     def row_text(self, most: int) -> str:
         """The row's first cells, by which the user can tell whose it is."""
-        cells = self.table.body.loc[self.row].iloc[:most]
+        cells = self.table.cells(self.row).iloc[:most]
         shown = (
             f"{heading}: {quoted(cell) if cell else 'empty'}" for heading, cell in cells.items()
         )
@@ -51,6 +60,8 @@ class FaultyCell:
         if now in ("", self.value):
             remedy = "Type what the cell should hold. Where there is no mark, type a dash."
             raise InputError(Problem(self.place, "No new value was given.", remedy))
+        if isinstance(self.table, SavedTable):  # its cells are not read again, so check this now
+            self.table.with_cell(self.row, self.heading, now)
         return Correction("cell", self.table.grid, day, self.row, self.heading, self.value, now)
 
     def set_aside(self, kind: Literal["row", "withhold"], day: date) -> Correction:
@@ -65,6 +76,12 @@ def faulty_cells(problems: Iterable[Problem], found: Layouts, exam: Exam) -> lis
             continue
         spots = problem.cells[["table", "row", "column", "holds"]].head(MOST_CELLS)
         for number, row, heading, holds in spots.itertuples(index=False):
+            if number >= len(found.layouts):
+                saved = found.saved[number - len(found.layouts)]
+                cells.setdefault(
+                    (number, row, holds), FaultyCell(saved, row, holds, problem.cause, True)
+                )
+                continue
             layout = found.layouts[number]
             table, ids = layout.table, layout.holding("examinee")
             if row not in table.body.index:
@@ -99,13 +116,10 @@ def corrected(file: Opened, corrections: Sequence[Correction]) -> Opened:
 
 
 def _with_cells(table: Table, corrections: Sequence[Correction]) -> Table:
-    cells = [each for each in corrections if each.kind == "cell" and each.grid is table.grid]
-    if not cells:
-        return table
-    body = table.body.copy()
-    for each in cells:
-        body.loc[each.row, each.heading] = each.now
-    return replace(table, body=body)
+    for each in corrections:
+        if each.kind == "cell" and each.grid is table.grid:
+            table = table.with_cell(each.row, each.heading, each.now)
+    return table
 
 
 def described(change: Correction) -> str:
@@ -128,7 +142,7 @@ def described(change: Correction) -> str:
 
 
 def on_row(rows: pd.DataFrame, change: Correction, places: Places) -> pd.Series:
-    tables = [n for n, layout in enumerate(places.layouts) if layout.table.grid is change.grid]
+    tables = [n for n, table in enumerate(places.tables) if table.grid is change.grid]
     return rows["table"].isin(tables) & (rows["row"] == change.row)
 
 
@@ -142,18 +156,35 @@ def set_rows_aside(
     written = []
     for change in changes:
         marks, about = on_row(rows, change, places), on_row(people, change, places)
-        ids = pd.concat([rows["examinee"][marks], people["examinee"][about]]).drop_duplicates()
-        ids = ids[ids != ""].str.normalize("NFC").reset_index(drop=True)
-        written.append(notes("corrected", _for_examinee(change), ids))
+        whose = pd.concat([rows[marks], people[about]])[["examinee", "source"]]
+        ids = whose["examinee"].astype("str").fillna("").str.normalize("NFC")
+        whose = whose.assign(examinee=ids)[ids != ""].drop_duplicates().reset_index(drop=True)
+        written.append(notes("corrected", _for_examinee(change), whose))
         if change.kind == "withhold":
             text = "There is no grade while that row is in doubt."
-            written.append(notes(WITHHELD, text, ids))
-        if change.sets_aside:
-            is_id = any(change.heading in layout.holding("examinee") for layout in places.layouts)
-            emptied = people.columns.drop(["table", "row", *([] if is_id else ["examinee"])])
-            people = people.assign(**{what: people[what].mask(about, "") for what in emptied})
+            written.append(notes(WITHHELD, text, whose))
+        if change.sets_aside and (marks.any() or about.any()):
+            people = _without_row(people, about, change, places)
             rows = rows[~marks].reset_index(drop=True)
     return rows, people, written
+
+
+def _without_row(
+    people: pd.DataFrame, about: pd.Series, change: Correction, places: Places
+) -> pd.DataFrame:
+    """A penalty is the examinee's and no mark's, so it stays unless it may be what was at fault."""
+    layout = next((each for each in places.layouts if each.table.grid is change.grid), None)
+    if layout is None:  # a saved review's row
+        at_fault = change.heading == "deduction"
+        gone = [what for what in DETAILS if what != "deduction" or at_fault]
+        return emptied(people, dict.fromkeys(gone, about))
+    ids, penalties = layout.holding("examinee"), layout.holding("deduction")
+    is_elsewhere = bool(change.heading) or len(ids) == len(penalties) == 1
+    stays = is_elsewhere and change.heading not in (*ids, *penalties)
+    stays = stays and bool(((people["deduction"] != "") & (people["examinee"] != ""))[about].any())
+    gone = [what for what in (*DETAILS, "attempt") if not stays or what not in _WITH_A_PENALTY]
+    gone += ["examinee"] if change.heading in ids else []
+    return people.assign(**{what: people[what].mask(about, "") for what in gone})
 
 
 def _for_examinee(change: Correction) -> str:

@@ -1,7 +1,5 @@
 """The points to take off each examinee's composite, such as a penalty for lateness."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -16,47 +14,19 @@ _WHAT = "deduction"
 _NONE = ("none", "nil", "no")
 
 
-@dataclass(frozen=True, eq=False)
-class Deductions:
-    """`columns` are for `Marks.details`; there are none if no file has a column of deductions."""
-
-    columns: dict[str, Floats]
-    problems: list[Problem]
-
-
-def read_deductions(people: pd.DataFrame, places: Places) -> Deductions:
-    """Each id's `deduction`, which is 0 for none, and the `saved_deduction` that a review holds."""
-    holding = {n: layout for n, layout in enumerate(places.layouts) if layout.holding(_WHAT)}
-    if not holding:
-        return Deductions({}, [])
+def read_deductions(people: pd.DataFrame, places: Places) -> tuple[Floats, list[Problem]]:
+    """The deduction on each row, NaN for none, and the faults of those cells."""
+    points = pd.Series(np.nan, people.index)
     given = people[people[_WHAT] != ""]
     problems = places.fault(
-        given[given["examinee"].isna()], _WHAT, "This deduction has no examinee.", "Name one."
+        given[given["examinee"] == ""], _WHAT, "This deduction has no examinee.", "Name one."
     )
-    tables = []
-    for n, layout in holding.items():
-        rows = given[(given["table"] == n) & given["examinee"].notna()]
-        points, faults = _points(rows, layout, places)
-        problems += faults
-        tables.append(rows.assign(points=points, is_saved=layout.table.grid.is_saved))
-    given = pd.concat(tables).dropna(subset="points")
-    # A review has 0 for "none so far", which a later file does not contradict.
-    given = given[~given["is_saved"] | (given["points"] != 0)]
-    given = given.assign(code=given["examinee"].cat.codes)
-
-    distinct = given.drop_duplicates(["code", "points"])
-    problems += places.fault(
-        distinct[distinct["code"].duplicated(keep=False)].sort_values("code", kind="stable"),
-        _WHAT,
-        "An examinee has more than one deduction.",
-        "A deduction comes off the composite once. Give the examinee's total on every row, or "
-        "give it on one row and leave the others empty.",
-    )
-    columns = {}
-    for name, rows in {_WHAT: given, "saved_deduction": given[given["is_saved"]]}.items():
-        columns[name] = np.zeros(len(people["examinee"].cat.categories))
-        columns[name][rows["code"]] = rows["points"]
-    return Deductions(columns, problems)
+    for n, layout in enumerate(places.layouts):
+        if layout.holding(_WHAT):
+            rows = given[(given["table"] == n) & (given["examinee"] != "")]
+            points[rows.index], faults = _points(rows, layout, places)
+            problems += faults
+    return np.asarray(points, dtype=np.float64), problems
 
 
 def _points(rows: pd.DataFrame, layout: Layout, places: Places) -> tuple[Floats, list[Problem]]:

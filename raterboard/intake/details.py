@@ -1,53 +1,92 @@
 """What is known of each examinee, whichever file or row gives it."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from raterboard.core.arrays import count_by
+from raterboard.core.arrays import Floats, Mask, count_by
 from raterboard.core.findings import Answer, Problem
 from raterboard.core.sitting import Role
-from raterboard.intake.deductions import read_deductions
 from raterboard.intake.layout.words import LEVELS
-from raterboard.intake.marks import Places
+from raterboard.intake.marks import Marks, Places
+from raterboard.intake.saved import PERSON, is_given
 from raterboard.intake.values import read_names, read_numbers
 
 _WITHIN_CENTRES = Answer("Ids are unique only within a centre", {"ids_within_centres": True})
+_GIVE_IT_ONCE = "Give each examinee the same one on every row, or give it once."
+_GIVE_THE_TOTAL = (
+    "A deduction comes off the composite once. Give the examinee's total on every row, or "
+    "give it on one row and leave the others empty."
+)
+
+
+class Clash(Problem):
+    """Two rows say different things of one examinee. Leaving one of them out settles it."""
+
+
+def read_objective(people: pd.DataFrame, places: Places) -> tuple[Floats, list[Problem]]:
+    """The objective score on each row, NaN for none, and the faults of those cells."""
+    what, is_typed = "objective", (people["objective"] != "").to_numpy()
+    given, scores = people[is_typed], np.full(len(people), np.nan)
+    if given.empty:
+        return scores, []
+    scores[is_typed], unreadable = read_numbers(given[what])
+    cause, remedy = "This is not a usable number.", "Type a number, or leave it empty."
+    problems = places.fault(given[unreadable], what, cause, remedy)
+    nameless = given[given["examinee"] == ""]
+    return scores, problems + places.fault(
+        nameless, what, "This score has no examinee.", "Name one."
+    )
+
+
+def says(people: pd.DataFrame, what: str) -> pd.Series:
+    """Which rows give this detail. An objective score of "absent" is given, though it is none."""
+    return people["has_objective"] if what == "objective" else is_given(people[what])
+
+
+def emptied(people: pd.DataFrame, where: Mapping[str, Mask | pd.Series]) -> pd.DataFrame:
+    """Without each of these details on the rows that are picked for it."""
+    own = {what: people[what].mask(rows, PERSON[what].blank) for what, rows in where.items()}
+    if "objective" in where:
+        own["has_objective"] = people["has_objective"] & ~where["objective"]
+    return people.assign(**own)
+
+
+def with_people(marks: Marks, people: pd.DataFrame) -> Marks:
+    """The marks with their details worked out afresh, from these rows."""
+    details, clashes = read_details(people, marks.ratings, marks.places)
+    details["graded"] = marks.details["graded"]
+    others = (problem for problem in marks.problems if not isinstance(problem, Clash))
+    return replace(marks, people=people, details=details, problems=(*others, *clashes))
 
 
 def read_details(
     people: pd.DataFrame, ratings: pd.DataFrame, places: Places
 ) -> tuple[pd.DataFrame, list[Problem]]:
-    """`Marks.details`, from the rows in which any table names an examinee, and their faults."""
-    deductions = read_deductions(people, places)
-    details = pd.DataFrame(index=people["examinee"].cat.categories).assign(**deductions.columns)
-    problems = deductions.problems
-    for what in ("objective", "centre", "grade"):
-        given = people[people[what] != ""]
+    """`Marks.details`, from the rows in which any table names an examinee, and their clashes.
+
+    Until it is known which attempt counts, the details are those of any.
+    """
+    details, problems = pd.DataFrame(index=people["examinee"].cat.categories), list[Problem]()
+    if places.have_deductions:
+        details["deduction"] = 0.0
+    for what in ("deduction", "objective", "centre", "grade"):
+        is_named = is_given(people[what]) & people["examinee"].notna()
+        given = people.loc[is_named, ["table", "row", "examinee", what]]
         if given.empty:
             continue
-        nameless = given["examinee"].isna()
-        if what == "objective":
-            values, unreadable = read_numbers(given[what])
-            cause, remedy = "This is not a usable number.", "Type a number, or leave it empty."
-            problems += places.fault(given[unreadable], what, cause, remedy)
-            cause = "This score has no examinee."
-            problems += places.fault(given[nameless], what, cause, "Name one.")
-            given = given.assign(objective=values)[~np.isnan(values) & ~nameless]
-        else:
-            given = given.assign(**{what: read_names(given[what])[0]})[~nameless]
+        if given[what].dtype == "str":
+            given = given.assign(**{what: read_names(given[what])[0]})
         pairs = pd.DataFrame({"id": given["examinee"].cat.codes, what: given[what]})
-        given = given[~pairs.duplicated()]
+        given = given[~pairs.duplicated("id" if "turn" in people else None)]
         clashing = given[given["examinee"].cat.codes.duplicated(keep=False)]
-        problems += places.fault(
-            clashing.sort_values("examinee", kind="stable"),
-            what,
-            f"An examinee has more than one {what}{' score' if what == 'objective' else ''}.",
-            "Give each examinee the same one on every row, or give it once.",
-            (_WITHIN_CENTRES,) if what == "centre" else (),
-        )
-        if len(given) and clashing.empty:
+        problems += _clashes(clashing, what, places)
+        if clashing.empty:
             by_code = given[what].set_axis(given["examinee"].cat.codes)
-            details[what] = by_code.reindex(np.arange(len(details))).array
+            own = by_code.reindex(np.arange(len(details)))
+            details[what] = (own.fillna(0.0) if what == "deduction" else own).array
 
     # A script that only tests raters is nobody's to be graded.
     code = ratings["examinee"].cat.codes.to_numpy().astype(np.int64)
@@ -59,10 +98,20 @@ def read_details(
     return details, problems
 
 
-def put_centres_in_ids(ratings: pd.DataFrame, people: pd.DataFrame, places: Places) -> None:
+def _clashes(rows: pd.DataFrame, what: str, places: Places) -> list[Problem]:
+    faults = places.fault(
+        rows.sort_values("examinee", kind="stable"),
+        what,
+        f"An examinee has more than one {what}{' score' if what == 'objective' else ''}.",
+        _GIVE_THE_TOTAL if what == "deduction" else _GIVE_IT_ONCE,
+        (_WITHIN_CENTRES,) if what == "centre" else (),
+    )
+    return [Clash(**vars(fault)) for fault in faults]
+
+
+def put_centres_in_ids(ratings: pd.DataFrame, people: pd.DataFrame) -> None:
     """For boards whose candidate numbers start again in every centre."""
-    done = [n for n, layout in enumerate(places.layouts) if layout.table.grid.is_saved]
-    known = (people["centre"] != "") & (people["examinee"] != "") & ~people["table"].isin(done)
+    known = (people["centre"] != "") & (people["examinee"] != "")
     prefix = (people["centre"] + LEVELS).where(known, "")
     people["examinee"] = prefix + people["examinee"]
     by_row = prefix.set_axis(pd.MultiIndex.from_frame(people[["table", "row"]]))

@@ -1,49 +1,36 @@
 """Names and other facts about examinees. They can change no grade, so they never stop a run."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Ints
-from raterboard.core.exam import Holds
 from raterboard.core.findings import Finding
 from raterboard.core.wording import named, quoted
-from raterboard.intake.marks import Places
 from raterboard.intake.values import squeezed
 
-_PREFIX = "detail: "
 
-
-def saved_heading(heading: str) -> str:
-    """A detail's heading in a review's table, where one such as "grade" has another meaning."""
-    is_taken = heading.casefold() in get_args(Holds) or heading.startswith(_PREFIX)
-    return _PREFIX + heading if is_taken else heading
-
-
-def read_facts(
-    tables: Sequence[pd.DataFrame], examinee: pd.Series, places: Places
-) -> tuple[pd.DataFrame, list[Finding]]:
-    """A row for each id and a column for each heading, with the first value that was given.
-
-    `tables` are each table's columns of details, and `examinee` names their rows, end to end.
-    """
-    ids, codes = examinee.cat.categories, examinee.cat.codes.to_numpy()
+def stacked_facts(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Tables' columns of details, end to end. Headings that differ in case or spacing are one."""
     headings: dict[str, str] = {}
-    pieces: dict[str, list[pd.Series]] = {}
-    start = 0
-    for table, layout in zip(tables, places.layouts, strict=True):
-        for column in table.columns:
-            name = column.removeprefix(_PREFIX) if layout.table.grid.is_saved else column
-            heading = headings.setdefault(squeezed(name), name)
-            cells = table[column].set_axis(codes[start : start + len(table)])
-            pieces.setdefault(heading, []).append(cells)
-        start += len(table)
+    renamed = []
+    for table in tables:
+        own: dict[str, pd.Series] = {}
+        for name, cells in table.items():
+            heading = headings.setdefault(squeezed(str(name)), str(name))
+            first = own.get(heading)
+            own[heading] = cells if first is None else first.mask(first == "", cells)
+        renamed.append(pd.DataFrame(own, table.index, copy=False))
+    return pd.concat(renamed, ignore_index=True).astype("str").fillna("")
 
+
+def read_facts(given: pd.DataFrame, examinee: pd.Series) -> tuple[pd.DataFrame, list[Finding]]:
+    """A row for each id, with the first value that was given. `examinee` names the given rows."""
+    ids, codes = examinee.cat.categories, examinee.cat.codes.to_numpy()
     facts, findings = pd.DataFrame(index=ids), []
-    for heading, columns in pieces.items():
-        cells = pd.concat(columns)
+    for heading, column in given.items():
+        cells = column.set_axis(codes)
         cells = cells[(cells != "").to_numpy() & (cells.index >= 0)]
         who = cells.index.to_numpy(np.int64)
         first = cells.array.take(_first_rows(who, len(ids)), allow_fill=True)

@@ -118,7 +118,7 @@ def _as_percentages(marks: Marks, among: Mask, scales: Exam) -> Marks:
         "As the settings say, marks below 1 were read as percentages, so that 0.55 is 55 "
         f"({marks.places.of(changed)})."
     )
-    return replace(marks, ratings=ratings).failing(problems).finding("percentages", text)
+    return replace(marks, ratings=ratings).failing(problems).finding("percentages", text, changed)
 
 
 def _off_scale(marks: Marks, rows: pd.DataFrame, name: str, exam: Exam) -> Iterator[Problem]:

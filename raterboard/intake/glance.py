@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,20 +13,26 @@ from raterboard.core.decisions import Checksum
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError
 from raterboard.core.sitting import Role
+from raterboard.intake.converting import read_examinees
 from raterboard.intake.dates import read_dates
 from raterboard.intake.details import put_centres_in_ids
 from raterboard.intake.exam_file import with_settings
+from raterboard.intake.facts import stacked_facts
+from raterboard.intake.joining import Typed, joined, saved_rows
 from raterboard.intake.layout.rules import IDLE, Layout
 from raterboard.intake.layout.sheets import lay_out
 from raterboard.intake.marks import Marks, Places
 from raterboard.intake.opening import Opened
+from raterboard.intake.record import Source
+from raterboard.intake.saved import SavedTable, is_given
 from raterboard.intake.scores import read_scores
 from raterboard.intake.unpivot import DETAILS, stacked_tables, unpivot
 from raterboard.intake.unread import about_unread
-from raterboard.intake.values import read_ids, read_numbers, read_roles, squeezed
+from raterboard.intake.values import is_among, read_ids, read_numbers, read_roles, squeezed
 
 _RATINGS = ["examinee", "item", "rater", "role", "attempt", "score", "day"]
 _WIDEST = 100  # columns that are looked through for a subject or a year
+_LOOKED_AT = 2_000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +53,7 @@ class Glance:
         """Each id once. Seed scripts are left out, as any exam may have a SEED01."""
         seeds = self.ratings["examinee"][self.ratings["role"] >= Role.SEED]
         ids = _in_use(self.people["examinee"])
-        return ids[~ids.isin(_in_use(seeds))]
+        return ids[~is_among(ids, _in_use(seeds))]
 
     def names(self, what: str) -> set[str]:
         """Its raters or items, as they are compared."""
@@ -67,46 +73,74 @@ def glances(
     # How a file is laid out depends on the others, as with a file for each rater.
     tables = dict.fromkeys(table for file in (*present, *new) for table in file.tables)
     layouts = lay_out(list(tables), exam).layouts
-    fresh = [glance for file in new for glance in _read(file, layouts, exam)]
-    if marks is None:
-        return fresh, [glance for file in present for glance in _read(file, layouts, exam)]
-    return fresh, [glance for file in present for glance in _already_read(file, marks, exam)]
+
+    def of(files: Sequence[Opened], read: Marks | None) -> list[Glance]:
+        found: list[Glance] = []
+        for file in files:
+            if file.saved_with:
+                found += _of_review(file)
+            elif read and file.checksums and file.checksums in read.sources:
+                found.append(_already_read(file, read))
+            elif own := _own(file, layouts):
+                found.append(_read(file, own, exam))
+        return found
+
+    return of(new, None), of(present, marks)
 
 
-def _own(file: Opened, layouts: Sequence[Layout]) -> dict[int, Layout]:
+def _own(file: Opened, layouts: Sequence[Layout]) -> list[Layout]:
     grids = [table.grid for table in file.tables]
-    return {n: layout for n, layout in enumerate(layouts) if layout.table.grid in grids}
+    return [layout for layout in layouts if layout.table.grid in grids]
 
 
-def _read(
-    file: Opened, layouts: Sequence[Layout], exam: Exam, ratings: pd.DataFrame | None = None
-) -> Iterator[Glance]:
-    own = list(_own(file, layouts).values())
-    if not own:
-        return
-    parts = [unpivot(layout, exam.files.fill_down) for layout in own]
+def _read(file: Opened, layouts: Sequence[Layout], exam: Exam) -> Glance:
+    parts = [unpivot(layout, exam.files.fill_down) for layout in layouts]
     rows = stacked_tables(part.ratings for part in parts)
     people = stacked_tables(part.details for part in parts)
     if exam.files.ids_within_centres:
-        put_centres_in_ids(rows, people, Places(own))
-    listed = people[["attempt"]].assign(
-        examinee=read_ids(people["examinee"]), objective=read_numbers(people["objective"])[0]
-    )
-    yield Glance(
-        name=file.checksums[0].name if len(file.checksums) == 1 else own[0].table.place,
-        inputs=file.checksums,
-        ratings=_typed(rows, exam, Places(own)) if ratings is None else ratings,
-        people=listed,
-        facts=pd.concat([part.facts for part in parts], ignore_index=True).fillna(""),
-        gives=frozenset(what for what in DETAILS for layout in own if layout.holding(what)),
-        idle=_idle(own),
-        titles=_titles(own),
-    )
+        put_centres_in_ids(rows, people)
+    people["examinee"], rows["examinee"] = read_examinees(people["examinee"], rows["examinee"])
+    people["objective"] = read_numbers(people["objective"])[0]
+    facts = stacked_facts([part.facts for part in parts])
+    typed = Typed(_typed(rows, exam, Places(layouts)), people, facts)
+    return _glance(file.checksums, file.tables[0].place, typed, layouts)
 
 
-def _already_read(file: Opened, marks: Marks, exam: Exam) -> Iterator[Glance]:
-    own = marks.ratings["table"].isin(list(_own(file, marks.places.layouts)))
-    yield from _read(file, marks.places.layouts, exam, marks.ratings.loc[own, _RATINGS])
+def _already_read(file: Opened, marks: Marks) -> Glance:
+    whole = Typed(marks.ratings, marks.people, marks.people_facts)
+    own = _from_source(whole, marks.sources.index(file.checksums))
+    return _glance(file.checksums, "", own, _own(file, marks.places.layouts))
+
+
+def _of_review(file: Opened) -> Iterator[Glance]:
+    """One for each source, with its marks that give way to another source's."""
+    tables = [table for table in file.tables if isinstance(table, SavedTable)]
+    tables += [SavedTable.of(rows, "") for rows in file.record.outdone]
+    whole = joined([saved_rows(table, number) for number, table in enumerate(tables)])
+    whole = replace(whole, ratings=whole.ratings[whole.ratings["score"].notna()])
+    for number, source in enumerate(file.sources):
+        yield _glance(source, tables[0].place, _from_source(whole, number), ())
+
+
+def _from_source(whole: Typed, source: int) -> Typed:
+    listed = (whole.people["source"] == source).to_numpy()
+    facts = whole.facts[listed]
+    ratings = whole.ratings.loc[whole.ratings["source"] == source, _RATINGS]
+    return Typed(ratings, whole.people[listed], facts.loc[:, (facts != "").any()])
+
+
+def _glance(inputs: Source, place: str, rows: Typed, layouts: Sequence[Layout]) -> Glance:
+    details = {str(heading): cells.head(_LOOKED_AT) for heading, cells in rows.facts.items()}
+    return Glance(
+        name=inputs[0].name if len(inputs) == 1 else place,
+        inputs=inputs,
+        ratings=rows.ratings,
+        people=rows.people[["examinee", "attempt", "objective"]],
+        facts=rows.facts,
+        gives=frozenset(what for what in DETAILS if is_given(rows.people[what]).any()),
+        idle=_idle(layouts) if layouts else details,
+        titles=_titles(layouts),
+    )
 
 
 def _typed(rows: pd.DataFrame, exam: Exam, places: Places) -> pd.DataFrame:
@@ -120,9 +154,9 @@ def _typed(rows: pd.DataFrame, exam: Exam, places: Places) -> pd.DataFrame:
         except InputError:  # the answers contradict each other
             pass
     rows = rows.assign(score=read.values, role=read_roles(rows["role"]))
-    rows = rows[rows["score"].notna() & (rows["role"] >= 0) & (rows["examinee"] != "")]
+    rows = rows[rows["score"].notna() & (rows["role"] >= 0) & rows["examinee"].notna()]
     days = read_dates(rows["date"], exam.files.dates).days if (rows["date"] != "").any() else np.nan
-    names = {what: read_ids(rows[what]) for what in ("examinee", "item", "rater")}
+    names = {what: read_ids(rows[what]) for what in ("item", "rater")}
     return rows.assign(**names, day=days)[_RATINGS]
 
 

@@ -11,8 +11,10 @@ from raterboard.core.caches import cached_property
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Finding, Problem
 from raterboard.core.wording import numbered, quoted
+from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.rules import Layout
-from raterboard.intake.record import WITHHELD, notes
+from raterboard.intake.record import WITHHELD, Source, notes
+from raterboard.intake.saved import SavedTable
 from raterboard.intake.values import squeezed
 
 SHOWN = 5  # places or values that a message spells out
@@ -23,25 +25,34 @@ class Places:
     """Where rows came from. They carry `table` and `row`, and ratings their score's `column`."""
 
     layouts: Sequence[Layout]
+    saved_tables: Sequence[SavedTable] = ()  # a review's, which are numbered after the others
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        return [*(layout.table for layout in self.layouts), *self.saved_tables]
 
     def of(self, rows: pd.DataFrame) -> str:
         tables = rows["table"].unique()
         parts = [
-            f"{self.layouts[table].table.place}, "
+            f"{self.tables[table].place}, "
             + numbered("row", rows["row"][rows["table"] == table].unique())
             for table in tables[:SHOWN]
         ]
         return "; ".join([*parts, *(["and elsewhere"] if len(tables) > SHOWN else [])])
 
     def saved(self, rows: pd.DataFrame) -> Mask:
-        """Which rows come from a saved review, and so hold points and no letters or codes."""
-        is_saved = np.array([layout.table.grid.is_saved for layout in self.layouts])
-        return np.asarray(is_saved[rows["table"].to_numpy()])
+        """Which rows come from a saved review."""
+        return np.asarray(rows["table"].to_numpy() >= len(self.layouts))
 
     def settled(self, rows: pd.DataFrame) -> Mask:
         """Those to which the rules were applied too, as they were not to marks held back."""
-        held_back = [bool(t.holding("score")) and not t.table.grid.is_record for t in self.layouts]
-        return np.asarray(self.saved(rows) & ~np.array(held_back)[rows["table"].to_numpy()])
+        own = [table.is_settled for table in self.saved_tables]
+        return np.array([False] * len(self.layouts) + own)[rows["table"].to_numpy()]
+
+    @property
+    def have_deductions(self) -> bool:
+        in_review = any("deduction" in table.body for table in self.saved_tables)
+        return in_review or any(layout.holding("deduction") for layout in self.layouts)
 
     def fault(
         self,
@@ -58,7 +69,7 @@ class Places:
         origin, origins = pd.MultiIndex.from_arrays([rows["table"], column]).factorize()
         cells = pd.DataFrame(
             {
-                "file": pd.Index([self.layouts[t].table.place for t, _ in origins]).take(origin),
+                "file": pd.Index([self.tables[t].place for t, _ in origins]).take(origin),
                 "row": rows["row"].to_numpy(),
                 "column": pd.Index([self._heading(t, c, what) for t, c in origins]).take(origin),
                 "value": rows[what].astype("str").str.removesuffix(".0").to_numpy(),
@@ -70,6 +81,8 @@ class Places:
         return [Problem(_described(cells), cause, remedy, answers, cells)]
 
     def _heading(self, table: int, column: int, what: str) -> str:
+        if table >= len(self.layouts):
+            return what  # a review's columns are named for what they hold
         layout = self.layouts[table]
         if column < 0:
             return ", ".join(layout.holding(what))
@@ -105,26 +118,38 @@ class Tally:
 class Marks:
     """The marks of all the files.
 
-    `ratings` has a row for each usable rating, in file order: table, row, column, examinee, item,
-    rater, score (in the item's points), role (a `Role`), role_given, position, date (as typed) and
-    day (since 1970, or NaN). `details` has a row for each id, with `graded` and whichever of
-    objective, centre, grade and deduction were given. `facts` has the same rows, and a column for
-    each heading that holds a detail. `tallies` has one entry for each table.
+    `ratings` has a row for each usable rating, in file order: table, row, column, source, examinee,
+    item, rater, score (in the item's points), role (a `Role`), role_given, position, date (as
+    typed) and day (since 1970, or NaN). `people` has a row wherever a table names an examinee:
+    table, row, source, examinee, attempt, objective, has_objective, centre, grade and deduction.
+    `details` sums those up in a row for each id, with `graded` and whichever of objective, centre,
+    grade and deduction were given. `facts` likewise sums up `people_facts`.
     """
 
     places: Places
-    tallies: tuple[Tally, ...]
+    sources: tuple[Source, ...]  # a row's `source` is a position among these
+    tallies: tuple[Tally, ...]  # one for each table
     ratings: pd.DataFrame
-    gaps: pd.DataFrame  # cells with no mark: table, row, examinee, item, role and absent
+    gaps: pd.DataFrame  # cells with no mark: table, row, source, examinee, item, role and absent
+    item_sources: pd.DataFrame  # item and source, also for an item that has no marks
+    people: pd.DataFrame
+    people_facts: pd.DataFrame  # the same rows, and a column for each heading that holds a detail
     details: pd.DataFrame
     facts: pd.DataFrame
     findings: tuple[Finding, ...]
+    found_in: Mapping[Finding, frozenset[int]]  # the findings that a review keeps, with sources
     problems: tuple[Problem, ...]  # raised together with those that the settings reveal
     date_problems: tuple[Problem, ...]  # raised only if the dates decide a result
     notes: pd.DataFrame  # on what was done to an examinee's marks, as `record.notes` makes them
     saved_with: Exam | None  # the settings of the review that is among the files
-    people: pd.DataFrame | None  # the rows behind `details`, until the attempts are settled
-    held_back: pd.DataFrame | None = None  # new ratings of examinees whose grades are released
+    # The last two have the columns of `saved.UNSETTLED`.
+    outdone: tuple[pd.DataFrame, ...] = ()  # by a `repeat` of the rating, or by another attempt
+    held_back: pd.DataFrame | None = None  # what is new for examinees whose grades are released
+
+    @property
+    def has_attempts(self) -> bool:
+        """Whether it has yet to be settled which attempt counts."""
+        return "turn" in self.people
 
     @property
     def absences(self) -> pd.DataFrame:
@@ -138,12 +163,16 @@ class Marks:
     def failing(self, problems: Sequence[Problem]) -> "Marks":
         return replace(self, problems=(*self.problems, *problems)) if problems else self
 
-    def finding(self, code: str, text: str) -> "Marks":
-        return replace(self, findings=(*self.findings, Finding(code, text)))
+    def finding(self, code: str, text: str, rows: pd.DataFrame) -> "Marks":
+        """A review keeps it for as long as it has any of these rows' sources."""
+        new = Finding(code, text)
+        sources = self.found_in.get(new, frozenset()) | set(rows["source"].unique().tolist())
+        found_in = {**self.found_in, new: sources}
+        return replace(self, findings=(*self.findings, new), found_in=found_in)
 
-    def noting(self, code: str, text: str | pd.Series, examinees: pd.Series) -> "Marks":
-        """The new notes take the place of these examinees' earlier ones with that code."""
-        new, old = notes(code, text, examinees), self.notes
+    def noting(self, code: str, text: str | pd.Series, rows: pd.DataFrame) -> "Marks":
+        """The new notes take the place of these rows' examinees' earlier ones with that code."""
+        new, old = notes(code, text, rows), self.notes
         old = old[(old["code"] != code) | ~old["examinee"].isin(new["examinee"])]
         return replace(self, notes=pd.concat([old, new], ignore_index=True))
 

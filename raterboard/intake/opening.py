@@ -12,7 +12,7 @@ from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake.files import File, grids_of
 from raterboard.intake.files.frames import frame_grid
 from raterboard.intake.layout.header import Table, find_table
-from raterboard.intake.record import Record
+from raterboard.intake.record import Record, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,10 @@ class Opened:
     checksums: tuple[Checksum, ...]
     saved_with: Exam | None = None  # a review's settings
     record: Record = field(default_factory=Record)
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self.record.sources if self.saved_with else (self.checksums,)
 
 
 def open_input(source: File | pd.DataFrame, count: int = 1) -> Opened:

@@ -1,23 +1,32 @@
 """What travels with a file's marks: the user's corrections, and what a saved review settled."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
 import pandas as pd
 
+from raterboard.core.decisions import Checksum
+from raterboard.core.findings import Finding
 from raterboard.intake.files import Grid
 
 WITHHELD = "withheld"  # the code of a note whose examinee gets no grade
 
 
-def notes(code: str, text: str | pd.Series, examinees: pd.Series) -> pd.DataFrame:
-    """A sentence for each examinee's appeal sheet, on what was done to their marks."""
-    return pd.DataFrame({"examinee": examinees, "code": code, "text": text}).astype("str")
+# The inputs that a row may have come from: one file, none for a data frame, or all those of a
+# review in format 1 or 2.
+Source = tuple[Checksum, ...]
+
+
+def notes(code: str, text: str | pd.Series, rows: pd.DataFrame) -> pd.DataFrame:
+    """A sentence for the appeal sheet of each row's examinee, on what was done to their marks."""
+    table = pd.DataFrame({"examinee": rows["examinee"], "code": code, "text": text}).astype("str")
+    return table.assign(source=rows["source"].astype("int16"))
 
 
 def no_notes() -> pd.DataFrame:
-    return notes("", "", pd.Series([], dtype="str"))
+    return notes("", "", pd.DataFrame({"examinee": [], "source": []}))
 
 
 @dataclass(frozen=True)
@@ -44,4 +53,8 @@ class Correction:
 @dataclass(frozen=True, eq=False)
 class Record:
     corrections: tuple[Correction, ...] = ()
-    notes: pd.DataFrame = field(default_factory=no_notes)  # of a saved review
+    # The rest are a saved review's.
+    notes: pd.DataFrame = field(default_factory=no_notes)
+    sources: tuple[Source, ...] = ()
+    found_in: Mapping[Finding, frozenset[int]] = field(default_factory=dict)
+    outdone: tuple[pd.DataFrame, ...] = ()

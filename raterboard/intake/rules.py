@@ -40,7 +40,7 @@ def for_rules(exam: Exam, marks: Marks) -> Exam:
     """The settings that `under_rules` depends on."""
     if exam.attempts == "best":  # which goes by the composite
         return replace(exam, name="", grades=None, policy=Policy())
-    choices = exam.choices if marks.people is not None else ()
+    choices = exam.choices if marks.has_attempts else ()
     cells = {key: getattr(exam, key) for key in ("missing_codes", "letters", "real_marks")}
     kept = replace(only_affecting(Affects.FIT, exam), source=exam.source, **cells)
     return replace(kept, choices=choices, objective=ObjectiveRules(max=exam.objective.max))

@@ -41,16 +41,18 @@ def settle_self_marks(marks: Marks, exam: Exam) -> Marks:
         return marks.failing(marks.places.fault(own, "rater", cause, remedy, _ANSWERS))
     place = marks.places.of(own)
     if exam.self_marks == "count":
-        return marks.finding("self-marks", f"Counted {how_many} ({place}), as the settings say.")
+        return marks.finding(
+            "self-marks", f"Counted {how_many} ({place}), as the settings say.", own
+        )
     if len(own) == len(ratings):
         cause = "Every mark is one that the examinee gave themselves."
         return marks.failing(
             marks.places.fault(own, "rater", cause, "Add the other raters' marks.")
         )
     marks = replace(marks, ratings=ratings.drop(own.index))
-    marks = marks.finding("self-marks", f"Left out {how_many} ({place}), as the settings say.")
+    marks = marks.finding("self-marks", f"Left out {how_many} ({place}), as the settings say.", own)
     text = "The examinee's own mark for their work does not count."
-    return marks.noting("self-marks", text, own["examinee"].drop_duplicates())
+    return marks.noting("self-marks", text, own.drop_duplicates("examinee"))
 
 
 def _own(marks: Marks, exam: Exam) -> Mask:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from raterboard.core.arrays import Mask
-from raterboard.core.findings import Problem, refuse
+from raterboard.core.findings import Problem
 from raterboard.intake.files.grid import may_hold
 from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Places
@@ -68,22 +68,20 @@ def without_damage(
     """The ratings less the damaged ones, and the people less such ids. Adds to `problems`."""
     for kind in _KINDS:
         for what in kind.columns:
-            spoilt = _damaged(ratings, what, kind, places)
+            spoilt = _damaged(ratings, what, kind)
             faulty = ratings[spoilt] if spoilt.any() else ratings.head(0)
             if what == "rater":  # a look-up that finds no third marker, who gave no mark
                 faulty = faulty[faulty["score"] != ""]
-            if what == "examinee" and (listed := _damaged(people, what, kind, places)).any():
+            if what == "examinee" and (listed := _damaged(people, what, kind)).any():
                 faulty = _with_unrated(faulty, people[listed], places)
                 people = people.assign(examinee=people["examinee"].mask(listed, ""))
             problems += places.fault(faulty, what, kind.cause, kind.remedy)
             if spoilt.any():
                 ratings = ratings[~spoilt].reset_index(drop=True)
-    if ratings.empty:
-        refuse(problems)
     return ratings, people
 
 
-def _damaged(rows: pd.DataFrame, what: str, kind: _Damage, places: Places) -> Mask:
+def _damaged(rows: pd.DataFrame, what: str, kind: _Damage) -> Mask:
     cells = pa.array(rows[what])
     if not may_hold(cells, kind.sign):
         return np.zeros(len(rows), dtype=bool)
@@ -95,9 +93,6 @@ def _damaged(rows: pd.DataFrame, what: str, kind: _Damage, places: Places) -> Ma
         # Ids such as 2026-01-15 can run on to 2026-01-99, which is no date.
         alike = np.array(pc.match_substring_regex(cells, r"^(?:\d{4}-\d\d-\d+)?$"), dtype=bool)
         found &= not alike.all()
-    if found.any():  # a review's marks were accepted once, and stay as they are
-        saved = [n for n, layout in enumerate(places.layouts) if layout.table.grid.is_saved]
-        found &= ~rows["table"].isin(saved).to_numpy()
     return found
 
 

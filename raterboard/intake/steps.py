@@ -63,7 +63,7 @@ def with_layout(exam: Exam, found: Layouts) -> Exam:
 
 def _with_idle_columns(exam: Exam, found: Layouts) -> Exam:
     """Stating one column can change how another is read. Any that would then count is stated."""
-    again = lay_out([layout.table for layout in found.layouts], exam)
+    again = lay_out([*found.saved, *(layout.table for layout in found.layouts)], exam)
     before, after = _idle(found), _idle(again)
     columns = {heading: rule for heading, rule in before.items() if heading not in after}
     return replace(exam, files=replace(exam.files, columns={**columns, **exam.files.columns}))

@@ -117,11 +117,11 @@ def _ratings(
         table["item"] = table["item"].mask(table["item"] == "", DEFAULT_ITEM)
     if layout.name_is == "attempts":
         table["attempt"] = pd.Series(name, table["attempt"].index, dtype="str")
-    is_settled = table["rater"].isin(_SETTLED) & (not layout.table.grid.is_saved)
+    is_settled = table["rater"].isin(_SETTLED)
     if is_settled.any():  # "Agreed" in the rater's column is a role, and no person
         table["role"] = table["role"].mask(is_settled & (table["role"] == ""), table["rater"])
         table["rater"] = table["rater"].mask(is_settled, "")
-    is_nobody = table["rater"].isin(_NOBODY) & (not layout.table.grid.is_saved)
+    is_nobody = table["rater"].isin(_NOBODY)
     if is_nobody.any():
         table["rater"] = table["rater"].mask(is_nobody, "")
     has_roles = bool((table["role"] != "").any()) and bool(sources["role"])
@@ -165,7 +165,7 @@ def _data_rows(layout: Layout, set_aside: Rows, fill_down: bool) -> pd.DataFrame
         body = body.drop(index=[row for rows in set_aside.values() for row in rows])
     filled = {}
     for text, rule in layout.rules.items():
-        if rule.holds in (*LABELS, "centre") and not layout.table.grid.is_saved:
+        if rule.holds in (*LABELS, "centre"):
             same = body[text].isin(_DITTO)
             if fill_down and rule.holds in ("examinee", "item"):
                 same |= body[text] == ""

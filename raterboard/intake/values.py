@@ -112,6 +112,11 @@ def folded(ids: pd.Series | pd.Index) -> pd.Series:
 
 def read_ids(column: pd.Series) -> pd.Categorical:
     """Ids as typed, in the order that people expect: R2 before R10."""
+    if column.dtype == "category":  # only its categories need be read, and only those in use
+        own, names = np.asarray(column.cat.codes, dtype=np.int64), column.cat.categories
+        used = count_by(own[own >= 0], len(names)) > 0
+        among_used = np.append(np.cumsum(used) - 1, -1)[own]
+        return read_ids(pd.Series(names[used], dtype="str")).take(among_used, allow_fill=True)
     codes, distinct = spellings_of(column)
     ids = pa.array(distinct)
     if not pc.all(pc.string_is_ascii(ids), min_count=0).as_py():
@@ -124,6 +129,12 @@ def read_ids(column: pd.Series) -> pd.Categorical:
     # The public constructor would check that they are distinct, with a Python string for each.
     names = pd.CategoricalDtype._from_fastpath(pd.Index(ids.take(order), dtype="str"), False)  # type: ignore[attr-defined]
     return pd.Categorical.from_codes(rank[codes], dtype=names)
+
+
+def is_among(ids: pd.Series | pd.Index, others: pd.Series | pd.Index) -> Mask:
+    """Like `isin`, which would make a Python string of each of the `others`."""
+    texts, known = (pa.array(each.astype("str"), pa.large_string()) for each in (ids, others))
+    return np.asarray(pc.is_in(texts, known), dtype=bool)
 
 
 def _order(keys: pa.Table) -> Ints:

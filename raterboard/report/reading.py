@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import count_by
-from raterboard.core.exam import ColumnRule
+from raterboard.core.exam import ColumnRule, Holds
 from raterboard.core.wording import counted, listed, number, quoted
 from raterboard.grading.results import Grader
 from raterboard.intake.layout.rules import Layout
@@ -71,7 +72,7 @@ def worked_row(reading: Reading) -> WorkedRow | None:
         sentence = "The marks cannot be added up yet, so this is only their first row."
     if not rows:
         return None
-    if len(reading.layouts.layouts) > 1:
+    if len(reading.layouts.layouts) + len(reading.layouts.saved) > 1:
         sentence += f" The cells are from {listed((each.table.place for each, _ in rows), 3)}."
     columns = _columns(rows, reading.layouts.derived)
     if len(columns) > _MOST_COLUMNS:
@@ -110,6 +111,11 @@ def _own_rows(marks: Marks, examinee: str) -> Rows:
             rows = body[body[ids[0]] == examinee]
         if len(rows):
             found.append((layout, rows))
+    for n, table in enumerate(marks.places.saved_tables, start=len(marks.places.layouts)):
+        rows = pd.DataFrame([table.cells(row) for row in own["row"][own["table"] == n]])
+        rules = {holds: ColumnRule(holds) for holds in get_args(Holds) if holds in rows}
+        if len(rows):
+            found.append((Layout(table, rules), rows[list(rules)]))
     return found
 
 

@@ -17,7 +17,7 @@ _NAMES = {"ignore": "Not used", "grade": "Awarded grade", "detail": "Details"}
 def tally_table(marks: Marks) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "file": layout.table.place,
+            "file": table.place,
             "rows_read": tally.rows,
             "rows_used": tally.rows - sum(map(len, tally.set_aside.values())),
             "ratings": tally.ratings,
@@ -27,7 +27,7 @@ def tally_table(marks: Marks) -> pd.DataFrame:
                 f"{len(rows):,} ({why})" for why, rows in tally.set_aside.items()
             ),
         }
-        for layout, tally in zip(marks.places.layouts, marks.tallies, strict=True)
+        for table, tally in zip(marks.places.tables, marks.tallies, strict=True)
     )
 
 

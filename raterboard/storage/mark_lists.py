@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from raterboard.core.arrays import Floats, Ints, Mask
 from raterboard.core.sitting import ROLE_NAMES
+from raterboard.intake.joining import with_same_names
 from raterboard.intake.marks import Marks
 from raterboard.intake.values import squeezed
 
@@ -42,14 +43,20 @@ def counting(marks: Marks, kept: pd.Series) -> MarkList:
 
 
 def held_back(marks: Marks) -> MarkList:
-    rows = marks.ratings.head(0) if marks.held_back is None else marks.held_back
-    details = rows.filter(["objective", "deduction"]).set_axis(rows["examinee"].cat.codes)
-    details = details.groupby(level=0).last()
-    return _listed(marks, [rows[rows["score"].notna()]], details)
+    rows = marks.held_back
+    if rows is None:
+        return _listed(marks, [marks.ratings.head(0)], marks.details[[]])
+    points = rows.filter(["objective", "deduction"]).set_axis(rows["examinee"].cat.codes)
+    points = points.groupby(level=0).last()
+    # A held-back row may also bear the objective score or deduction that already counts.
+    known = marks.details.reindex(columns=points.columns).iloc[points.index].to_numpy()
+    absences = rows[rows["absent"]].drop(columns="rater").assign(score=_ABSENT, role=_ABSENCE)
+    return _listed(marks, [rows[rows["score"].notna()], absences], points.mask(points == known))
 
 
 def _listed(marks: Marks, ratings: list[pd.DataFrame], details: pd.DataFrame) -> MarkList:
     """`details` is indexed by the examinees' codes."""
+    ratings = with_same_names(ratings)
     parts = []
     for rows in ratings:
         names = rows.filter(["examinee", "item", "rater"])
@@ -64,8 +71,8 @@ def _listed(marks: Marks, ratings: list[pd.DataFrame], details: pd.DataFrame) ->
     return MarkList(
         pd.concat([part.astype(small) for part in parts], ignore_index=True),
         marks.details.index,
-        marks.ratings["item"].cat.categories,
-        marks.ratings["rater"].cat.categories,
+        ratings[0]["item"].cat.categories,
+        ratings[0]["rater"].cat.categories,
         marks.details["graded"].to_numpy(),
     )
 
@@ -135,10 +142,10 @@ def _without_equal(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, 
     if old.empty or new.empty or (old["key"].is_unique and new["key"].is_unique):
         return old, new
     # One rater's several marks of an essay may come in another order.
-    both = pd.concat([old, new]).groupby(["key", "score"]).ngroup().to_numpy(np.int64)
+    both = np.asarray(pd.concat([old, new]).groupby(["key", "score"]).ngroup(), dtype=np.int64)
     left, right = both[: len(old)], both[len(old) :]
     old_order, new_order = np.argsort(left), np.argsort(right)
-    before, after = _pairs(left[old_order], right[new_order])
+    before, after = _pairs(np.sort(left), np.sort(right))
     return _without(old, old_order[before]), _without(new, new_order[after])
 
 

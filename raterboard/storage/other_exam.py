@@ -11,7 +11,7 @@ from raterboard.core.wording import counted, named, number, quoted
 from raterboard.intake.attempt_order import later_attempt
 from raterboard.intake.glance import Glance
 from raterboard.intake.unread import CODES
-from raterboard.intake.values import squeezed
+from raterboard.intake.values import is_among, squeezed
 from raterboard.storage.exam_labels import other_labels, other_names
 from raterboard.storage.overlap import Overlap
 
@@ -64,7 +64,8 @@ def _is_linked(new: Glance, others: Sequence[Glance]) -> bool:
 
 
 def _any_in_common(one: pd.Series, other: pd.Series) -> bool:
-    return not pd.concat([one, other]).is_unique
+    fewer, more = sorted((one, other), key=len)
+    return bool(is_among(more, fewer).any())
 
 
 def _other_items(new: Glance, marked: set[str], stated: set[str]) -> Iterator[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 from raterboard.core.sitting import Role
 from raterboard.intake.attempt_order import later_attempt
 from raterboard.intake.glance import Glance
-from raterboard.intake.values import squeezed
+from raterboard.intake.values import is_among, squeezed
 
 _SAMPLE = 2_000  # examinees
 _ENOUGH = 20  # marks, to tell how often two would agree by chance
@@ -66,7 +66,7 @@ def overlap(old: Glance, new: Glance) -> Overlap:
 def rows_of(rows: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
     """These examinees' rows, with their names in the form in which they are compared."""
     examinee = rows["examinee"].cat
-    own = rows[np.append(examinee.categories.isin(ids), False)[examinee.codes]]
+    own = rows[np.append(is_among(examinee.categories, ids), False)[examinee.codes]]
     own = own.astype(dict.fromkeys(own.filter(["examinee", "item", "rater"]), "str"))
     for what, plain in ("item", squeezed), ("rater", squeezed), ("attempt", later_attempt):
         if what in own:

@@ -2,7 +2,8 @@
 
 A change to what is written needs a new FORMAT, a way to read every earlier one, and a fixture.
 Format 2 added the examinees' deductions, details and notes, the ratings' attempts and letters, and
-the findings about the files.
+the findings about the files. Format 3 added the title, the second signature, the fingerprint and
+the history's people and times. Its marks are typed, and each names its source.
 """
 
 import io
@@ -17,29 +18,25 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from raterboard.core.decisions import Checksum
-from raterboard.core.findings import Finding, InputError, Problem
+from raterboard.core.findings import InputError, Problem
 from raterboard.intake import limits
 from raterboard.intake.exam_file import exam_toml, read_exam
 from raterboard.intake.files import File
-from raterboard.intake.record import no_notes
+from raterboard.intake.values import is_among
 from raterboard.storage.decisions_json import APPROVAL_TABLES, decisions_json, read_decisions
+from raterboard.storage.marks_in_text import marks_in_text
 from raterboard.storage.review import Review
+from raterboard.storage.typed_marks import check_marks, marks_json, marks_tables, typed_marks
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".raterboard"
-_TABLES = {
-    "ratings": "examinee item rater score role position date attempt letter",
-    "set_aside": "examinee item rater score role position date attempt letter",
-    "notes": "examinee code text",
-    "examinees": "examinee objective centre grade deduction",
+_APPROVAL_COLUMNS = {
     "released": "examinee composite grade basis",
     "adjusted": "item examinee rater role score adjusted",
     "curves": "item rater score shift",
     "raters": "item scheme rater reading leniency low high n",
 }
-_OPTIONAL = ("deduction", "attempt", "letter")  # there only if the marks had such a column
-_NUMBERS = {"composite", "adjusted", "shift", "leniency", "low", "high", "n"}
+_NUMBERS = {"score", "composite", "adjusted", "shift", "leniency", "low", "high", "n"}
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, pa.ArrowException, ArithmeticError, AttributeError, EOFError,
     LookupError, OSError, RuntimeError, TypeError, ValueError,
@@ -52,29 +49,17 @@ def is_review(name: str) -> bool:
 
 def review_bytes(review: Review) -> bytes:
     """The saved review, in the current format."""
-    decisions, approval = review.decisions, review.decisions.approval
+    approval = review.decisions.approval
     about: dict[str, Any] = {
         "format": FORMAT,
         "version": version("raterboard"),
         "inputs": list(map(asdict, review.inputs)),
-        "findings": list(map(asdict, review.findings)),
-        "details": list(review.details.columns),
-        **decisions_json(decisions),
+        **marks_json(review.marks, review.inputs),
+        **decisions_json(review.decisions),
     }
-    tables = {
-        "ratings": review.ratings,
-        "examinees": review.examinees,
-        "set_aside": review.set_aside,
-    }
-    if len(review.notes):
-        tables["notes"] = review.notes
-    if approval:
-        tables |= {name: getattr(approval, name) for name in APPROVAL_TABLES}
-    tables = {name: table[_columns(name, table)] for name, table in tables.items()}
-    if len(review.details.columns):
-        # Columns go by number, so that no heading can mean anything to Parquet or to pandas.
-        numbers = list(map(str, range(len(review.details.columns))))
-        tables["details"] = review.details.set_axis(numbers, axis="columns")
+    tables = marks_tables(review.marks)
+    for name in APPROVAL_TABLES if approval else ():
+        tables[name] = getattr(approval, name)[_APPROVAL_COLUMNS[name].split()]
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         # With no dates in the zip, saving the same review again gives the same bytes.
@@ -84,10 +69,6 @@ def review_bytes(review: Review) -> bytes:
             stored = table.to_parquet(index=False, compression="zstd")
             archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), stored)
     return out.getvalue()
-
-
-def _columns(name: str, table: pd.DataFrame) -> list[str]:
-    return [key for key in _TABLES[name].split() if key in table or key not in _OPTIONAL]
 
 
 def read_review(file: File) -> Review:
@@ -115,39 +96,32 @@ def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Revi
         frame: pd.DataFrame = stored.read().to_pandas(ignore_metadata=True)
         return frame
 
-    def table(name: str) -> pd.DataFrame:
-        frame = read(name)
-        numbers = _NUMBERS | {"score"} if name in APPROVAL_TABLES else set()
-        kinds = {key: "float64" if key in numbers else "str" for key in _columns(name, frame)}
-        return frame[list(kinds)].astype(kinds)
+    def approval_table(name: str) -> pd.DataFrame:
+        columns = _APPROVAL_COLUMNS[name].split()
+        return read(name)[columns].astype({k: float if k in _NUMBERS else "str" for k in columns})
 
-    if about["format"] == 1:
-        about = about | {"details": [], "findings": []}
-    examinees = table("examinees")
-    details = read("details").astype("str") if about["details"] else examinees[[]]
-    return Review(
-        ratings=table("ratings"),
-        examinees=examinees,
-        details=details.set_axis(list(map(str, about["details"])), axis="columns"),
-        set_aside=table("set_aside"),
-        exam=read_exam(File(place, archive.read("exam.toml"))),
-        decisions=read_decisions(about, table),
-        inputs=tuple(Checksum(str(each["name"]), str(each["sha256"])) for each in about["inputs"]),
-        findings=tuple(Finding(str(each["code"]), str(each["text"])) for each in about["findings"]),
-        notes=table("notes") if "notes.parquet" in archive.namelist() else no_notes(),
-    )
+    exam = read_exam(File(place, archive.read("exam.toml")))
+    details = None
+    if headings := list(map(str, about.get("details", ()))):
+        details = read("details").astype("str").fillna("").set_axis(headings, axis="columns")
+    if about["format"] < 3:
+        has_notes = "notes.parquet" in archive.namelist()
+        marks = marks_in_text(about, read, has_notes, details, exam.files.dates)
+    else:
+        marks = typed_marks(about, read, details)
+    return Review(marks, exam, read_decisions(about, approval_table))
 
 
 def _checked(review: Review) -> Review:
-    if len(review.details) != len(review.examinees) or review.details.columns.has_duplicates:
-        raise ValueError("the details do not belong to these examinees")
+    check_marks(review.marks)
     if approval := review.decisions.approval:
         grades, released = review.exam.grades, approval.released
+        ids = review.marks.examinees["examinee"].cat.categories
         if not (
             grades
             and len(approval.cuts) == len(grades.cuts)
             and released["grade"].isin(grades.labels).all()
-            and released["examinee"].isin(review.examinees["examinee"]).all()
+            and is_among(released["examinee"], ids).all()
         ):
             raise ValueError("the approval does not belong to these marks and settings")
     return review

@@ -10,7 +10,6 @@ import pytest
 import raterboard
 from raterboard.storage.changes import changes, snapshot
 from raterboard.storage.review import approved
-from raterboard.storage.review_file import review_bytes
 from tests.helpers import OUT_OF_TEN, OUTSIDE, frame, needs_outside_data, random_ratings
 
 EXAM = OUT_OF_TEN | {"combine": "mean", "grades": {"labels": ["fail", "pass"], "cuts": [5]}}
@@ -85,10 +84,9 @@ def test_a_grade_that_only_the_adjustment_moved():
     assert "with no change to the examinee's own marks" in found.sentence
 
 
-def test_marks_for_released_grades_are_reported_once(tmp_path):
-    path = tmp_path / "approved.raterboard"
+def test_marks_for_released_grades_are_reported_once(saved):
     marks = frame("a P 4; b P 6")
-    path.write_bytes(review_bytes(approved(analysis(marks), "The chair", date(2026, 7, 1))))
+    path = saved(approved(analysis(marks), "The chair", date(2026, 7, 1)))
     late = frame("a P 7; b P 6; c P 5")
     found = between(path, [path, late], None)
     assert rows(found.set_aside) == [["a", "essay", "P", "operational", 7]]

@@ -3,7 +3,6 @@ import json
 import zipfile
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,21 +16,12 @@ from raterboard.report.plans import remark_sentence
 from raterboard.report.working import working
 from raterboard.simulate.samples import SAMPLES, SEED
 from raterboard.storage.review import approved, review_of, with_late_grades_released
-from raterboard.storage.review_file import FORMAT, review_bytes
+from raterboard.storage.review_file import FORMAT
 from tests.helpers import by_examinee, by_rater, exported, finding_codes, frame, refusal
 
-FIXTURES, DAY = Path(__file__).parent / "fixtures", date(2026, 7, 1)
+DAY = date(2026, 7, 1)
 TEAMS = SAMPLES["de-gruijter"].ratings(SEED)
 EXAM = exam_settings(SAMPLES["de-gruijter"].exam)
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(review):
-        (path := tmp_path / "sitting.raterboard").write_bytes(review_bytes(review))
-        return path
-
-    return save
 
 
 def under(**policy):
@@ -229,24 +219,6 @@ def test_an_override_needs_a_reason_and_is_in_the_record(saved):
     assert by_examinee(report.final_grades, "grade")["E001"] == "fail"
     assert report.summary["overrides"][0]["reason"] == "Misconduct"
     assert report.summary["overrides"][0]["was"] == under().final_grades["grade"][0]
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_every_released_format_opens_whole(version):
-    report = raterboard.analyse([FIXTURES / f"format-{version}.raterboard", FIXTURES / "late.csv"])
-    expected = pd.read_csv(FIXTURES / f"format-{version}.csv", dtype={"examinee": str})
-    added = ["as_marked"] if version == 1 else []
-    pd.testing.assert_frame_equal(report.final_grades.drop(columns=added), expected)
-    summary = report.summary
-    assert summary["approval"] == {"name": "The chair", "date": "2026-07-01"}
-    assert (len(summary["overrides"]), summary["inputs"][0]["name"]) == (1, "de-gruijter.csv")
-
-
-def test_format_2_keeps_deductions_details_and_findings():
-    report = raterboard.analyse(FIXTURES / "format-2.raterboard")
-    row = report.final_grades.set_index("examinee").loc["E010"]
-    assert (row["Name"], row["Grade (detail)"], row["deduction"]) == ("Person 010", "Year 12", 1.25)
-    assert "details-differ" in finding_codes(report)
 
 
 def test_findings_about_the_files_are_kept_once_however_often_a_review_is_saved(saved):

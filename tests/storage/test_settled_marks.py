@@ -10,7 +10,6 @@ from raterboard.grading.approval.making import withdrawn
 from raterboard.report.applied import rule_table
 from raterboard.report.working import working
 from raterboard.storage.review import approved, review_of
-from raterboard.storage.review_file import review_bytes
 from tests.helpers import as_marked, finding_codes, frame, problems_of
 
 DAY = date(2026, 7, 1)
@@ -28,16 +27,6 @@ MARKS = frame(
     "Ann 1 P 1; Ann Resit P 2; Ann Resit Q b+; Bo 1 P 1; Bo 1 Bo 3; Cy 1 P 0; Cy 1 Q 3", COLUMNS
 )
 EXPECTED = {"Ann": 5, "Bo": 0, "Cy": 6}
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(review):
-        path = tmp_path / "sitting.raterboard"
-        path.write_bytes(review_bytes(review))
-        return path
-
-    return save
 
 
 def analysed(marks, exam=None):

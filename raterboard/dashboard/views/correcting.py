@@ -19,7 +19,7 @@ def show(workspace: Workspace) -> None:
     found = workspace.layouts
     cells = faulty_cells(workspace.problems, found, workspace.exam) if found else []
     if workspace.decisions.approval:
-        cells = [cell for cell in cells if not cell.table.grid.is_record]
+        cells = [cell for cell in cells if not cell.is_on_record]
     if cells:
         is_question = all(problem.answers for problem in workspace.problems)
         with st.expander("Correct a cell here, or set its row aside", expanded=not is_question):

@@ -8,11 +8,11 @@ import pandas as pd
 from raterboard.core.arrays import Floats, Mask
 from raterboard.core.decisions import Approval, Decisions
 from raterboard.core.exam import Exam, Policy
-from raterboard.core.findings import Finding, InputError, Problem
+from raterboard.core.findings import InputError, Problem
 from raterboard.core.sitting import ROLE_NAMES, Item, Sitting
-from raterboard.core.wording import counted, named
 from raterboard.intake.exam_file import exam_settings
-from raterboard.intake.late_rules import for_late_marks, sparing_released
+from raterboard.intake.held_back import hold_back
+from raterboard.intake.late_rules import for_late_marks
 from raterboard.intake.marks import Marks
 from raterboard.intake.settling import under_item_names
 from raterboard.intake.values import squeezed
@@ -23,56 +23,7 @@ KEY = ["examinee", "rater", "role", "score"]
 
 def without_changes_to_released(marks: Marks, approval: Approval) -> Marks:
     """What arrives for an examinee whose grade is out is set aside, with a finding."""
-    marks = sparing_released(marks, approval.released["examinee"])
-    return _without_new_ratings(_without_new_deductions(marks, approval), approval)
-
-
-def _without_new_deductions(marks: Marks, approval: Approval) -> Marks:
-    details = marks.details
-    if "deduction" not in details:
-        return marks
-    is_released = details.index.isin(approval.released["examinee"])
-    new = is_released & (details["deduction"] != details["saved_deduction"])
-    if not new.any():
-        return marks
-    text = (
-        "No deduction was taken from a grade that was approved before the deduction came: see "
-        f"{named('examinee', details.index[new])}. To act on it, make an override."
-    )
-    return replace(
-        marks,
-        details=details.assign(deduction=details["deduction"].mask(new, 0.0)),
-        findings=(Finding("deduction-after-approval", text), *marks.findings),
-    )
-
-
-def _without_new_ratings(marks: Marks, approval: Approval) -> Marks:
-    ratings = marks.ratings
-    saved = [n for n, layout in enumerate(marks.places.layouts) if layout.table.grid.is_record]
-    arrived = ~ratings["table"].isin(saved) & ratings["examinee"].isin(
-        approval.released["examinee"]
-    )
-    if not arrived.any():
-        return marks
-    kept, same = ratings[~arrived], ["examinee", "item", "rater", "score"]
-    known = pd.MultiIndex.from_frame(ratings.loc[arrived, same]).isin(
-        pd.MultiIndex.from_frame(kept[same])
-    )
-    new = ratings[arrived][~known]
-    text = (
-        f"Set aside {counted(int(arrived.sum()), 'rating')} of examinees whose grades are approved"
-    )
-    if len(new):
-        text += (
-            f", of which {len(new):,} {'is' if len(new) == 1 else 'are'} new or changed: see "
-            f"{named('examinee', new['examinee'].unique())}. To act on those, make an override"
-        )
-    return replace(
-        marks,
-        ratings=kept,
-        held_back=new,
-        findings=(Finding("after-approval", f"{text}."), *marks.findings),
-    )
+    return hold_back(marks, approval.released["examinee"])
 
 
 def ratings_table(sitting: Sitting, item: Item) -> pd.DataFrame:

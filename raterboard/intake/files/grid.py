@@ -46,8 +46,6 @@ class Grid:
     hidden: bool = False
     top_widths: tuple[int, ...] = ()  # in a text file, the cells on each of the top rows
     has_header: bool = False  # known to be the first row
-    is_saved: bool = False  # in a review: the plain form, to be taken just as it is
-    is_record: bool = False  # the ratings from which a review's grades were worked out
     findings: tuple[Finding, ...] = ()
 
 

@@ -83,6 +83,15 @@ class Table:
             return replace(heading, kind="score", rest=heading.rest if shared else "")
         return heading
 
+    def cells(self, row: int) -> pd.Series:
+        """One row as text, by heading."""
+        return self.body.loc[[row]].iloc[0]
+
+    def with_cell(self, row: int, heading: str, typed: str) -> "Table":
+        body = self.body.copy()
+        body.loc[row, heading] = typed
+        return replace(self, body=body)
+
     def holds_dates(self, heading: str) -> bool:
         examples = self.examples(heading)
         return bool(examples) and all(map(_DATE.search, examples))

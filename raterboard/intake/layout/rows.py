@@ -33,7 +33,7 @@ Rows = dict[str, list[int]]  # row numbers, by reason
 def rows_to_set_aside(layout: Layout) -> Rows:
     body = layout.table.body
     keys = [*layout.holding("examinee"), *layout.holding("rater"), *layout.holding("item")][:1]
-    if not keys or body.empty or layout.table.grid.is_saved:
+    if not keys or body.empty:
         return {}
     key = body[keys[0]].str.lower()
     scores = layout.holding("score")

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
 
-from raterboard.core.exam import ColumnRule, Exam, Holds, ItemRules, Names
+from raterboard.core.exam import ColumnRule, Exam, ItemRules, Names
 from raterboard.core.findings import Answer, Finding, InputError, Problem
 from raterboard.core.wording import listed, named, quoted
 from raterboard.intake.layout.columns import ask_where_twins_differ, propose, settle
@@ -21,6 +20,7 @@ from raterboard.intake.layout.paired import NEEDS_NO_RATER
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.sheet_names import names_could_be, with_names
 from raterboard.intake.layout.words import is_summary
+from raterboard.intake.saved import SavedTable
 from raterboard.intake.values import squeezed
 
 _MOST_ROUNDS = 8
@@ -35,6 +35,7 @@ class Layouts:
     problems: tuple[Problem, ...]
     findings: tuple[Finding, ...]
     derived: frozenset[str] = frozenset()  # headings of columns that follow from the marks
+    saved: tuple[SavedTable, ...] = ()  # a review's tables, which need no layout
 
 
 def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
@@ -43,16 +44,18 @@ def lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
     One answer can raise the next question. So that all are asked together, the work goes on as if
     each had been given its first answer.
     """
+    saved = tuple(table for table in tables if isinstance(table, SavedTable))
+    tables = [table for table in tables if table not in saved]
     asked: dict[tuple[object, ...], Problem] = {}
     for _ in range(_MOST_ROUNDS):
-        found = _lay_out(tables, exam)
+        found = _lay_out(tables, exam, any(len(table.body) for table in saved))
         for problem in found.problems:
             asked.setdefault(_subject(problem), problem)
         supposed = _as_if_answered(exam, found.problems)
         if supposed == exam:
             break
         exam = supposed
-    return replace(found, problems=tuple(asked.values()))
+    return replace(found, problems=tuple(asked.values()), saved=saved)
 
 
 def _subject(problem: Problem) -> tuple[object, ...]:
@@ -71,9 +74,7 @@ def _as_if_answered(exam: Exam, problems: Sequence[Problem]) -> Exam:
     return replace(exam, files=files, items=items)
 
 
-def _lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
-    saved = [_saved(table) for table in tables if table.grid.is_saved]
-    tables = [table for table in tables if not table.grid.is_saved]
+def _lay_out(tables: Sequence[Table], exam: Exam, beside_saved: bool) -> Layouts:
     skipped = {table: why for table in tables if (why := _why_skipped(table, tables, exam))}
     tables = [table for table in tables if table not in skipped]
     shapes = {table: _shape(table, exam) for table in tables}
@@ -94,7 +95,7 @@ def _lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
             _check_rows_are_left(draft, table)
             propose(draft, Setting(could_be, elsewhere, needs_marks))
             name_is = _find_raters(
-                draft, could_be, needs_marks and len(tables) + len(saved) == len(alike)
+                draft, could_be, needs_marks and len(tables) == len(alike) and not beside_saved
             )
             layouts.append(Layout(draft.table, settle(draft), name_is))
         except InputError as error:
@@ -119,14 +120,7 @@ def _lay_out(tables: Sequence[Table], exam: Exam) -> Layouts:
             f"The numbers under {named('column', dict.fromkeys(derived), 12)} follow from the marks"
         )
         findings.append(Finding("columns-derived", f"{text}, so they are not counted again."))
-    return Layouts((*saved, *layouts), tuple(problems), tuple(findings), frozenset(derived))
-
-
-def _saved(table: Table) -> Layout:
-    """A review's columns are headed by what they hold, apart from its details."""
-    plain = {holds: ColumnRule(holds) for holds in get_args(Holds)}
-    texts = [text for text in table.body.columns if text != "letter" or "score" not in table.body]
-    return Layout(table, {text: plain.get(text, plain["detail"]) for text in texts})
+    return Layouts(tuple(layouts), tuple(problems), tuple(findings), frozenset(derived))
 
 
 def _own_rows(table: Table, exam: Exam) -> Table:
