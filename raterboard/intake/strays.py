@@ -27,7 +27,7 @@ def without_strays(
         return rows  # a sitting may well have nothing but final marks
     known = _known(rows, people, is_later, is_mark)
     stranger = is_later & is_mark & ~known[_codes(rows, "examinee")]
-    stranger &= ~_final_by_design(rows, is_later, stranger)
+    stranger &= ~_by_design(rows, is_later, stranger)
     ids = rows["examinee"].cat.categories[known[:-1]]
     cause = "This examinee has no other mark, and is in no list of entries."
     remedy = "Correct the id. If it is right, add their first marks or a list of entries."
@@ -41,7 +41,7 @@ def without_strays(
     problems += _faults(rows[unknown & is_mark], "item", items[in_use[:-1]], cause, remedy, places)
     if not (stranger | unknown).any():
         return rows
-    rows = rows[~(stranger | unknown)].reset_index(drop=True)
+    rows = rows.drop(rows.index[stranger | unknown]).reset_index(drop=True)
     rows["item"] = rows["item"].cat.set_categories(items[in_use[:-1]])
     return rows
 
@@ -68,13 +68,17 @@ def _row_keys(rows: pd.DataFrame) -> Ints:
     return np.asarray(rows["table"].astype("int64") * 2**32 + rows["row"], dtype=np.int64)
 
 
-def _final_by_design(rows: pd.DataFrame, is_later: Mask, stranger: Mask) -> Mask:
-    """Final marks that stand among first marks, or that make up a batch of their own."""
+def _by_design(rows: pd.DataFrame, is_later: Mask, stranger: Mask) -> Mask:
+    """Final marks and checks that stand among first marks, and a batch of final marks.
+
+    In a day's export, a script's check may well come before its first mark.
+    """
     table, is_final = rows["table"].to_numpy(np.int64), (rows["role"] == Role.FINAL).to_numpy()
     tables = int(table.max()) + 1
     alone = count_by(table[stranger & is_final], tables)
     is_batch = (alone >= _A_BATCH) & (2 * alone > count_by(table, tables))
-    return np.asarray(is_final & (is_batch | (count_by(table[~is_later], tables) > 0))[table])
+    among_first = (count_by(table[~is_later], tables) > 0)[table] & (rows["role"] != Role.REMARK)
+    return np.asarray(among_first | (is_final & is_batch[table]))
 
 
 def _faults(

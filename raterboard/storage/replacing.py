@@ -20,11 +20,15 @@ def without_sources(
     spared = pd.Series([], dtype="str") if released is None else released
     is_out = np.append(is_among(ids, spared), False)
 
-    def goes(rows: pd.DataFrame, sparing: Mask | None = None) -> Mask:
-        from_gone = rows["source"].isin(gone).to_numpy()
-        return from_gone if sparing is None else from_gone & ~sparing[rows["examinee"].cat.codes]
+    def goes(rows: pd.DataFrame) -> Mask:
+        return rows["source"].isin(gone).to_numpy()
 
-    rated, listed = goes(marks.ratings, is_out), goes(marks.examinees, is_out)
+    ratings, people = marks.ratings, marks.examinees
+    rated_out, listed_out = (is_out[rows["examinee"].cat.codes] for rows in (ratings, people))
+    has_points = people.filter(["objective", "deduction"]).notna().any(axis="columns")
+    record = pd.concat([ratings["source"][rated_out], people["source"][listed_out & has_points]])
+    rated = goes(ratings) & ~rated_out
+    listed = goes(people) & ~(listed_out & people["source"].isin(record.unique()).to_numpy())
     outdone = marks.outdone[~goes(marks.outdone)]
     returns = _returning(outdone, marks.ratings[rated], marks.examinees[listed])
     waiting = [outdone[returns].drop(columns="repeat"), marks.set_aside[~goes(marks.set_aside)]]
@@ -34,7 +38,7 @@ def without_sources(
         "set_aside": one_under_another(waiting),
         "outdone": outdone[~returns],
     }
-    is_spared = is_among(marks.notes["examinee"], spared)
+    is_spared = is_among(marks.notes["examinee"], spared) & marks.notes["source"].isin(record)
     notes = marks.notes[~goes(marks.notes) | is_spared]
 
     in_use = {int(n) for rows in (*tables.values(), notes) for n in rows["source"].unique()}

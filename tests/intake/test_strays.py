@@ -55,4 +55,5 @@ def test_files_that_rightly_hold_only_such_marks():
     assert marked(FIRST, final, frame("X North", "examinee centre"))["X"] == 8
     assert marked(frame("a P 4 operational; X R 8 final", ROLES))["X"] == 8
     assert marked(FIRST, frame("X R 8 final; Y R 7 final; Z R 6 final", ROLES))["X"] == 8
+    assert marked(frame("a P 4 operational; X R 8 check", ROLES))["X"] is None
     assert marked(FIRST, frame("C3300 R 8 remark", ROLES))["C3300"] == 8
