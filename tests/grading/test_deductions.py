@@ -134,7 +134,9 @@ def test_after_approval_a_deduction_reaches_late_scripts_alone(tmp_path):
     assert "deduction-after-approval" in finding_codes(after)
     raterboard.analyse(path, EXAM | {"low_is_good": False})
     assert "frozen" in refusal(path, EXAM | {"low_is_good": True})
-    assert "more than one deduction" in refusal([path, marks("a P 45 5")])
+    changed = raterboard.analyse([path, marks("a P 45 5")])
+    assert "deduction-after-approval" in finding_codes(changed)
+    assert changed.final_grades.equals(raterboard.analyse(path).final_grades)
 
 
 def test_every_export_shows_the_deduction():
