@@ -10,7 +10,7 @@ from raterboard.core.ticks import TICKS
 from raterboard.core.wording import listed
 from raterboard.grading.results import Grader, Results
 from raterboard.report.essays import Essay
-from raterboard.report.exact import added, as_fraction, exactly
+from raterboard.report.exact import added, as_fraction, exactly, to_nearest
 
 _SIMPLE = 60  # the largest denominator of a fraction that is easier to read than to round
 
@@ -23,7 +23,9 @@ class Precision:
     rounds: bool
 
     def kept(self, value: Fraction) -> Fraction:
-        return round(value, self.places) if self.rounds and value.denominator > _SIMPLE else value
+        if not self.rounds or value.denominator <= _SIMPLE:
+            return value
+        return to_nearest(Fraction(1, 10**self.places), value)
 
 
 @dataclass(frozen=True)

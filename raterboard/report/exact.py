@@ -1,5 +1,6 @@
 """Exact numbers as a sum on paper shows them."""
 
+import math
 from decimal import Decimal
 from fractions import Fraction
 
@@ -20,6 +21,11 @@ def added(terms: list[Fraction]) -> str:
     """For example "12 + 3.5 − 1"."""
     rest = (f"{'−' if term < 0 else '+'} {exactly(abs(term))}" for term in terms[1:])
     return " ".join([exactly(terms[0]), *rest])
+
+
+def to_nearest(step: Fraction, value: Fraction, sign: int = 1) -> Fraction:
+    """Halves go up, or with a `sign` of −1, down."""
+    return sign * step * math.floor(sign * value / step + Fraction(1, 2))
 
 
 def as_fraction(value: float, places: int = 9) -> Fraction:

@@ -38,7 +38,7 @@ def standing_of(analysis: Analysis, examinee: str) -> Standing | None:
         composite = f"a composite of {_points(final, who)}"
     if grade is None:
         return Standing(None, f"{name} has no grade, and {composite}.")
-    as_marked = "the same as marked" if marked == grade else f"{marked} as marked"
+    as_marked = f"{'also ' if marked == grade else ''}{marked} as marked"
     basis = {
         bases.OVERRIDDEN: f"by an override ({by_rule or 'no grade'} by the rules)",
         bases.NOT_LOWERED: f"kept because no grade is {lowered(analysis.exam)}",

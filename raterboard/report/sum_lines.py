@@ -1,6 +1,5 @@
 """The lines of one examinee's sum, as marked and as adjusted, from the marks to the grade."""
 
-import math
 from fractions import Fraction
 
 from raterboard.core.sitting import Role
@@ -8,7 +7,7 @@ from raterboard.grading.composites import nearest_steps
 from raterboard.grading.results import Grader, Results
 from raterboard.report.adding_up import Added, Precision, add_up
 from raterboard.report.essays import Essay
-from raterboard.report.exact import added, as_fraction, exactly
+from raterboard.report.exact import added, as_fraction, exactly, to_nearest
 
 Line = tuple[str, str, str]  # its title, as marked, and as adjusted
 
@@ -29,7 +28,7 @@ def sum_lines(
     step, change = results.unrounded.exact_step(who), _rounded_change(grader, results, who)
     for precision in _PRECISIONS:
         adjusted = add_up(grader, results, essays, who, precision)
-        if not step or _to_nearest(step, adjusted.total - marked.total, grader.exam.sign) == change:
+        if not step or to_nearest(step, adjusted.total - marked.total, grader.exam.sign) == change:
             break
 
     lines = []
@@ -66,10 +65,6 @@ def _rounded_change(grader: Grader, results: Results, who: int) -> Fraction:
         return step
     size = results.unrounded[row].step_points
     return step * int(nearest_steps(grader.change(results, row), size, grader.exam.sign)[0])
-
-
-def _to_nearest(step: Fraction, value: Fraction, sign: int) -> Fraction:
-    return sign * step * math.floor(sign * value / step + Fraction(1, 2))
 
 
 def _change_lines(

@@ -10,7 +10,7 @@ from raterboard.core.arrays import Floats
 from raterboard.grading.final import Final
 from raterboard.grading.results import OPERATIONAL, Grader, Results
 from raterboard.intake.marks import Marks
-from raterboard.report.essays import essays_of, ratings_table
+from raterboard.report.essays import Essay, essays_of, ratings_table
 from raterboard.report.marking_rules import as_given, sentences_about
 from raterboard.report.standing import composite_text, lowered
 from raterboard.report.sum_lines import Line, sum_lines
@@ -21,6 +21,7 @@ class Working:
     """The examinee's position in the sitting, their ratings, and the lines of their sum."""
 
     who: int
+    essays: list[Essay]
     ratings: pd.DataFrame
     lines: pd.DataFrame
     places: int  # the decimals to which the lines give an adjusted mark
@@ -71,7 +72,7 @@ def _working(
         ratings = ratings.drop(columns=["adjustment", "adjusted_score"])
     examinee = str(grader.sitting.examinees[who])
     ratings = as_given(marks, grader.sitting, examinee, ratings)
-    return Working(who, ratings, lines, places, sentences_about(marks, examinee))
+    return Working(who, essays, ratings, lines, places, sentences_about(marks, examinee))
 
 
 def _ending(final: Final, results: Results, who: int) -> list[tuple[str, str]]:

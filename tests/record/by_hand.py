@@ -47,7 +47,7 @@ def worked(cell, places):
     left, *rest = re.split(" ([=≈]) ", cell)
     result = value(rest[1] if rest else left)
     if rest and rest[0] == "≈":
-        assert 0 < abs(value(left) - result) <= Fraction(1, 2 * 10**places), cell
+        assert value(left) != result == nearest(value(left), Fraction(1, 10**places), 1), cell
     else:
         assert value(left) == result, cell
     return [value(figure) for figure in re.findall(FIGURE, left)], result

@@ -134,7 +134,8 @@ def check_seed(seed, folder, sheets_of_each_basis):
                 analysis, exam, marks[marks["examinee"] == row.examinee], usual, row
             )
             sum_itself = sheet.marks, [line for line in sheet.lines if "Grade " not in line[0]]
-            assert sheets.setdefault(row.examinee, sum_itself) == sum_itself
+            if pd.notna(row.composite):  # approval releases no sum for the others
+                assert sheets.setdefault(row.examinee, sum_itself) == sum_itself
             seen[row.basis] += 1
     on_paper = "".join(pdf_text(appeal_sheet(analysis, row.examinee)).split())
     assert all("".join("".join(line).split()) in on_paper for line in sheet.lines)

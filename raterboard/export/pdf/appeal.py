@@ -10,6 +10,7 @@ from raterboard.core.wording import named, quoted
 from raterboard.export.names import file_name
 from raterboard.export.pdf.document import Document
 from raterboard.report import final
+from raterboard.report.applied import missing_rules
 from raterboard.report.exact import as_fraction, exactly
 from raterboard.report.standing import outcome_of
 from raterboard.report.working import Working, working
@@ -87,6 +88,8 @@ def _about_marks(analysis: Analysis, sums: Working) -> list[str]:
         f"{'counts' if choice.best == 1 else 'count'}."
         for choice in exam.choices
     ]
+    if exam.missing_parts == "zero" and any(lacks[sums.who] for lacks in analysis.grader.lacking):
+        notes.append(f"One part or more is missing. {missing_rules(exam)['zero']}.")
     if "adjustment" not in ratings:
         return notes
     notes.append(
@@ -98,7 +101,7 @@ def _about_marks(analysis: Analysis, sums: Working) -> list[str]:
             "An agreed mark moves by the mean of its raters' adjustments, as they were before "
             "the ends of the scale limited them."
         )
-    if exam.combine == "closest-two" and ratings["item"].value_counts().max() > 2:
+    if exam.combine == "closest-two" and any(e.item.counted.sum() > 2 for e in sums.essays):
         notes.append(
             "After adjusting, the gaps between marks are rounded to whole mark steps. Where they "
             "tie, the two that were closer as marked count, and after that the better two."
