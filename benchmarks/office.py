@@ -67,9 +67,6 @@ def beside_a_large_fit(large: Sequence[Path]) -> None:
         say("Its pages, while a large sitting is fitted", seconds or "the fit ended first")
         say("The large sitting, from upload to verdict", f"{fitting.result():.1f} s")
         say("Memory", memory())
-        big.click("Clear it now")
-        time.sleep(5)
-        say("Memory, once the large sitting is cleared", memory())
 
 
 def ten_at_once(large: Sequence[Path]) -> None:

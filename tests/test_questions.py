@@ -5,6 +5,7 @@ import tomllib
 
 import pandas as pd
 import pytest
+from raterboard.dashboard.workspace import Workspace
 
 import raterboard
 from raterboard.cli import main
@@ -12,7 +13,6 @@ from raterboard.core.answers import as_lines, together
 from raterboard.core.exam import ColumnRule
 from raterboard.core.work import silently
 from raterboard.dashboard.views.mapping import edited
-from raterboard.dashboard.workspace import Workspace
 from raterboard.intake.files import File
 from raterboard.proposal import Pick, Reading, settings_of
 from raterboard.report.reading import worked_row

@@ -8,9 +8,9 @@ from typing import Any
 _LONGEST_QUOTE = 60
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str, plural: str = "") -> str:
     """For example "1 rater" or "1,200 raters"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def quoted(text: object) -> str:

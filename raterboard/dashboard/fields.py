@@ -1,36 +1,105 @@
-"""Form inputs for an exam's settings."""
+"""Boxes for an exam's settings, and the button that applies them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
 import streamlit as st
 
 from raterboard.core.exam import Exam, GradeRules
+from raterboard.core.findings import InputError
 from raterboard.core.wording import number
-from raterboard.dashboard.form_words import BOXES
+from raterboard.dashboard import widgets
+from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.typed import cuts_text, labels_text
+from raterboard.report.setting_names import BOXES
 
 
 class Fields:
-    """Inputs whose keys change with the workspace, so that they show its settings."""
+    """The boxes of one form, each of which shows a setting until something else is typed.
 
-    def __init__(self, revision: int) -> None:
-        self._revision = revision
+    What is typed lasts through an upload or someone else's change, unless that changes the box's
+    own setting. This is no `st.form`, whose contents the server could not see before a download.
+    """
 
-    def key(self, name: str) -> str:
-        return f"{name} {self._revision}"
+    def __init__(self, seat: Seat, form: str) -> None:
+        self._seat, self._form, self._is_edited = seat, f"{seat.view.kept.id} {form}", False
 
-    def number(self, label: str, name: str, value: Decimal | None, **options: Any) -> str:
-        """A box for a number, returned as typed so that it stays exact."""
-        shown = "" if value is None else number(value)
-        return str(st.text_input(label, shown, key=self.key(name), **options))
+    def text(self, label: str, shown: str, name: str = "", **style: Any) -> str:
+        """`name` tells the box apart, where its label could come to stand for another setting."""
+        return str(self._box(st.text_input, label, name, shown, shown, **style))
 
-    def choice(self, label: str, options: Mapping[Any, str], value: object, **style: Any) -> Any:
+    def lines(self, label: str, shown: str, **style: Any) -> str:
+        return str(self._box(st.text_area, label, "", shown, shown, **style))
+
+    def number(self, label: str, value: Decimal | None, name: str = "", **style: Any) -> str:
+        """Returned as typed, so that it stays exact."""
+        return self.text(label, "" if value is None else number(value), name, **style)
+
+    def count(self, label: str, shown: int, name: str, **style: Any) -> int:
+        return int(self._box(st.number_input, label, name, shown, 1, None, shown, **style))
+
+    def tick(self, label: str, shown: bool, name: str = "", **style: Any) -> bool:
+        return bool(self._box(st.checkbox, label, name, shown, shown, **style))
+
+    def choice(
+        self, label: str, options: Mapping[Any, str], value: object, name: str = "", **style: Any
+    ) -> Any:
         """A drop-down list. `options` gives the words for each value that it can return."""
         by_words = {words: option for option, words in options.items()}
-        index = list(options).index(value)
-        return by_words[st.selectbox(label, list(by_words), index, key=self.key(label), **style)]
+        given = list(by_words), list(options).index(value)
+        return by_words[self._box(st.selectbox, label, name, options[value], *given, **style)]
+
+    def several(
+        self, label: str, options: Sequence[str], shown: list[str], name: str = "", **style: Any
+    ) -> list[str]:
+        return list(self._box(st.multiselect, label, name, shown, options, shown, **style))
+
+    def apply_button(self, label: str, typed: Callable[[], Exam], primary: bool = True) -> None:
+        """`typed` gives the settings as the boxes have them, or raises `InputError`."""
+        seat = self._seat
+        with st.container(horizontal=True, vertical_alignment="center"):
+            kind: Any = "primary" if primary else "secondary"
+            is_pressed = st.button(label, type=kind, disabled=not seat.can_edit)
+            if self._is_edited:
+                st.button("Discard", f"{self._form} discard", on_click=self._start_afresh)
+                st.caption("Not applied yet. A download from this page would apply it too.")
+        seat.has_unapplied |= self._is_edited
+        if is_pressed or (self._is_edited and seat.must_apply):
+            try:
+                seat.set_exam(typed())
+                if not seat.notices:
+                    self._start_afresh()
+                    st.session_state["applied"] = self._form, seat.seen
+                st.rerun()
+            except InputError as error:
+                widgets.show_problems(error.problems)
+        elif st.session_state.get("applied") == (self._form, seat.view.revision):
+            self._say_applied()
+
+    def _say_applied(self) -> None:
+        if self._seat.results.problems:
+            st.error("Applied, but there are no results yet: see the top of this page.")
+        elif not self._is_edited:
+            st.success("Applied. Every page now uses these settings.")
+
+    def _box(
+        self,
+        box: Callable[..., Any],
+        label: str,
+        name: str,
+        shown: object,
+        *given: Any,
+        **style: Any,
+    ) -> Any:
+        key = f"{self._form} {st.session_state.get(self._form, 0)} {name or label} {shown}"
+        is_off = not self._seat.can_edit
+        typed = box(label, *given, key=key, persist_state="page", disabled=is_off, **style)
+        self._is_edited |= typed != shown
+        return typed
+
+    def _start_afresh(self) -> None:
+        st.session_state[self._form] = st.session_state.get(self._form, 0) + 1
 
 
 def grade_fields(fields: Fields, exam: Exam) -> dict[str, Any]:
@@ -40,33 +109,30 @@ def grade_fields(fields: Fields, exam: Exam) -> dict[str, Any]:
     if exam.low_is_good:
         first, example, halves = "best", "merit, pass, fail", "down"
     labels, cuts, rounding = st.columns([2, 2, 1])
-    typed: dict[str, Any] = {
-        "labels": labels.text_input(
+    typed: dict[str, Any] = {}
+    with labels:
+        typed["labels"] = fields.text(
             f"Grades, {first} first",
             labels_text(rules.labels),
-            key=fields.key("labels"),
             placeholder=f"For example: {example}",
             help="In order of rising composite, so the best comes first if lower marks are better.",
-        ),
-        "cuts": cuts.text_input(
+        )
+    with cuts:
+        typed["cuts"] = fields.text(
             BOXES["grades.cuts"],
             cuts_text(rules.cuts),
-            key=fields.key("cuts"),
             placeholder="For example: 50, 70",
             help="The least composite that earns each grade after the first.",
-        ),
-    }
+        )
     with rounding:
         typed["round_to"] = fields.number(
             BOXES["grades.round_to"],
-            "round_to",
             rules.round_to,
             placeholder="No rounding",
             help=f"1 rounds to whole points before grading. Halves round {halves}.",
         )
-    typed["keep_shares"] = st.checkbox(
+    typed["keep_shares"] = fields.tick(
         "Re-set each scheme's cuts so that every grade keeps its share of examinees",
         rules.keep_shares,
-        key=fields.key("keep_shares"),
     )
     return typed

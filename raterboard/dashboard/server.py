@@ -20,11 +20,13 @@ from starlette.middleware import Middleware
 from raterboard.core.findings import InputError, Problem
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.gate import Gate
+from raterboard.dashboard.hosting.key import PARAMETER, Key
 from raterboard.dashboard.hosting.logs import keep_data_out_of_logs, log_failure
 from raterboard.dashboard.hosting.office import OFFICE
 from raterboard.dashboard.hosting.setup import allowed_people, read_hosting
 from raterboard.dashboard.hosting.visitors import Door
 from raterboard.dashboard.main import main
+from raterboard.storage.store.opening import open_store, store_folder
 
 MIDDLEWARE = [Middleware(Gate, OFFICE)]
 _FROM_ENVIRONMENT = {
@@ -52,7 +54,8 @@ def serve(port: int | None, open_browser: bool) -> None:
     async def with_browser(app: st.App) -> AsyncIterator[None]:
         async with lifespan(app):
             if open_browser:
-                address = f"http://localhost:{st.get_option('server.port')}"
+                key = OFFICE.door.key
+                address = _link(key.for_one_use() if key else "")
                 threading.Timer(0.5, webbrowser.open, [address]).start()
             yield
 
@@ -63,11 +66,12 @@ def serve(port: int | None, open_browser: bool) -> None:
 
 
 def open_office() -> None:
-    """Reads how this server is hosted, or raises InputError if that is not safe."""
+    """Reads how this server is hosted, and opens the store. Raises InputError if either fails."""
     address, hosts = st.get_option("server.address") or "", st.get_option("server.allowedHosts")
     hosting = read_hosting(os.environ, _secrets(), address, hosts)
-    door = Door(_allowed_now) if hosting.has_sign_in else Door()
-    OFFICE.open(hosting, door, internals.redraw_or_close)
+    store = open_store(store_folder(os.environ))
+    door = Door(_allowed_now) if hosting.has_sign_in else Door(key=Key(store.key))
+    OFFICE.open(hosting, door, store, internals.redraw_or_close)
 
 
 def open_office_or_exit() -> None:
@@ -89,15 +93,27 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     gc.freeze()  # Streamlit collects garbage after every page, and everyone waits while it does
     tidying = asyncio.create_task(_keep_tidy())
+    key, folder = OFFICE.door.key, OFFICE.store.folder
+    print(f"Raterboard is at {_link(key.secret if key else '')}")
+    if key:
+        print("That link opens all of this account's sittings, so keep it to yourself.")
+    print(f"Sittings are kept in {folder or 'memory, until Raterboard stops'}.", flush=True)
     yield
     tidying.cancel()
+
+
+def _link(key: str) -> str:
+    if public := OFFICE.hosting.public_address:
+        return public.removesuffix("oauth2callback")
+    path = st.get_option("server.baseUrlPath").strip("/")
+    return f"http://localhost:{st.get_option('server.port')}/{path}?{PARAMETER}={key}"
 
 
 async def _keep_tidy() -> None:
     while True:
         await asyncio.sleep(_TIDY_SECONDS)
         try:
-            OFFICE.tidy()
+            await asyncio.to_thread(OFFICE.tidy)  # which may have to wait for the store
         except Exception as error:  # expiry must go on
             log_failure(error)
 

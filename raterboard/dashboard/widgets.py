@@ -14,16 +14,12 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.core.findings import Problem
-from raterboard.core.wording import named
 from raterboard.dashboard.form_words import in_form_words
-from raterboard.dashboard.hosting import internals, session
-from raterboard.dashboard.workspace import Workspace, current
-from raterboard.intake.files import TYPES, File
+from raterboard.dashboard.hosting import session
 from raterboard.report.columns import Column, as_shown, column, decimals
 from raterboard.report.summary import by_reason, scheme_label, schemes_in_order
 from raterboard.report.verdict import headline
 from raterboard.schemes import SCHEMES
-from raterboard.storage.review_file import SUFFIX
 
 STYLE = """<style>
 .stMainBlockContainer { max-width: 76rem; padding-top: 3rem; }
@@ -35,9 +31,14 @@ STYLE = """<style>
   padding: .9rem 1.2rem; }
 .rb-verdict strong { display: block; font-size: 1.4rem; color: #1F3A5F; }
 .rb-note.rb-warning { background: #FFF4DC; }
-.rb-question { margin: 0; }
-.rb-question small { color: #555F6D; }
-.rb-lead, .rb-note, .rb-problem, .rb-question { overflow-wrap: anywhere; }
+.rb-question, .rb-name { margin: 0; }
+.rb-prose { width: 100%; border-collapse: collapse; font-size: .9rem; }
+.rb-prose th, .rb-prose td { padding: .4rem .8rem .4rem 0; text-align: left; vertical-align: top;
+  border-bottom: 1px solid #E1E5EB; }
+.rb-prose td:first-child { white-space: nowrap; }
+.rb-prose td:last-child { overflow-wrap: anywhere; width: 62%; }
+.rb-question small, .rb-name small { color: #555F6D; }
+.rb-lead, .rb-note, .rb-problem, .rb-question, .rb-name { overflow-wrap: anywhere; }
 </style>"""
 _ROWS_IN_VIEW = 12
 _SENTENCE = 760  # pixels; left to itself, a column stops short of that
@@ -57,6 +58,19 @@ def code(text: str) -> str:
 
 def paragraph(text: str) -> None:
     st.html(f'<p style="margin: 0; max-width: 60rem">{escape(text)}</p>')
+
+
+def name(text: str, about: str) -> None:
+    """Users' name for something, over a line of small print."""
+    st.html(
+        f'<p class="rb-name"><strong>{escape(text)}</strong><br><small>{escape(about)}</small></p>'
+    )
+
+
+def prose_table(frame: pd.DataFrame) -> None:
+    """A short table of text whose last column has sentences, which wrap."""
+    titles = {heading: column(heading).title for heading in frame.columns}
+    st.html(frame.rename(columns=titles).to_html(index=False, border=0, classes="rb-prose"))
 
 
 def show_grave_findings(analysis: Analysis) -> None:
@@ -142,34 +156,12 @@ def download(
         label,
         session.offer(label, name, make),
         name,
+        key=f"download {label}",
         help=help,
         type="primary" if primary else "secondary",
         icon=":material/download:",
         on_click="ignore",
     )
-
-
-def uploader(workspace: Workspace, label: str, joining: bool = False) -> None:
-    # A new key empties the box: the workspace holds the files, and keeps them across pages.
-    key = f"upload {workspace.revision}"
-
-    def take() -> None:
-        uploads = st.session_state[key]
-        workspace.add([File(each.name, each.getvalue()) for each in uploads], joining)
-        for each in uploads:
-            internals.release_upload(each.file_id)
-
-    types = TYPES if joining else (*TYPES, "toml", SUFFIX)
-    st.file_uploader(label, list(types), accept_multiple_files=True, key=key, on_change=take)
-    with st.container():
-        show_problems(workspace.refusals)
-        if workspace.refusals:
-            st.caption("That file was not taken. Everything else is as it was.")
-        if workspace.replaced:
-            note(
-                f"This upload took the place of the earlier {named('file', workspace.replaced)}. "
-                "To keep both, upload them under different names."
-            )
 
 
 def pick_item(analysis: Analysis) -> str:
@@ -217,4 +209,9 @@ def show_unavailable(analysis: Analysis, item: str | None = None) -> None:
 
 def offer_unasked(analysis: Analysis) -> None:
     for name in analysis.fit.unasked:
-        st.button(f"Fit {scheme_label(name)} too", on_click=current().ask_for, args=(name,))
+        st.button(f"Fit {scheme_label(name)} too", on_click=_ask_for, args=(name,))
+
+
+def _ask_for(scheme: str) -> None:
+    seat = session.current()
+    seat.attempt(lambda: seat.workspace.ask_for(scheme))

@@ -54,7 +54,7 @@ def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
             book.table_sheet("Deductions", deductions)
         if len(overrides := final.overrides(analysis)):
             book.table_sheet("Overrides", overrides)
-        if len(history := history_table(analysis.decisions)):
+        if len(history := history_table(analysis.decisions.history)):
             book.table_sheet("History", history)
         if len(slips := assumptions.suspects(analysis.fit)):
             book.table_sheet("Probable slips", slips)

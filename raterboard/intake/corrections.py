@@ -94,14 +94,6 @@ def faulty_cells(problems: Iterable[Problem], found: Layouts, exam: Exam) -> lis
     return list(cells.values())[:MOST_CELLS]
 
 
-def with_correction(made: Sequence[Correction], new: Correction) -> tuple[Correction, ...]:
-    """A second correction of a cell takes the place of the first, and keeps what the file held."""
-    for old in made:
-        if (old.kind, old.grid, old.row, old.heading) == (new.kind, new.grid, new.row, new.heading):
-            return (*(each for each in made if each is not old), replace(new, was=old.was))
-    return (*made, new)
-
-
 def corrected(file: Opened, corrections: Sequence[Correction]) -> Opened:
     """The file with its own corrections made. The rows to be set aside stay until it is read."""
     grids = [table.grid for table in file.tables]

@@ -12,6 +12,7 @@ from raterboard.core.findings import Finding
 from raterboard.intake.files import Grid
 
 WITHHELD = "withheld"  # the code of a note whose examinee gets no grade
+CorrectionKind = Literal["cell", "row", "withhold", "release"]
 
 
 # The inputs that a row may have come from: one file, none for a data frame, or all those of a
@@ -37,7 +38,7 @@ class Correction:
     without a grade. "release" grades those whom a saved review left without one in that way.
     """
 
-    kind: Literal["cell", "row", "withhold", "release"]
+    kind: CorrectionKind
     grid: Grid
     day: date
     row: int = 0

@@ -1,17 +1,21 @@
 """Who prepared, reviewed and approved the grades, and the sitting's history."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.decisions import Decisions, Event, EventKind
 from raterboard.core.wording import counted, listed
+from raterboard.grading.cuts import NO_GRADE
 
-_PREPARING: tuple[EventKind, ...] = ("files", "corrections", "settings", "policy", "overrides")
+# The kinds of change that a grade could depend on.
+PREPARING: tuple[EventKind, ...] = ("files", "corrections", "settings", "policy", "overrides")
 
 
 def preparers(decisions: Decisions) -> list[str]:
     """Everyone who has changed something that a grade could depend on."""
-    names = (event.who for event in decisions.history if event.kind in _PREPARING)
+    names = (event.who for event in decisions.history if event.kind in PREPARING)
     return list(dict.fromkeys(filter(None, names)))
 
 
@@ -46,7 +50,14 @@ def review_sentence(decisions: Decisions) -> str:
     signature = decisions.second_signature
     if signature is None:
         return ""
-    return f"Reviewed by {signature.name} on {signature.day}, who wrote: “{signature.comment}”"
+    text = f"Reviewed by {signature.name} on {signature.day}, who wrote: “{signature.comment}”"
+    approval = decisions.approval
+    if approval and (
+        approval.fingerprint != signature.fingerprint
+        or approval.overrides < len(decisions.overrides)
+    ):
+        text += " That review does not cover the grades released or overridden since the approval."
+    return text
 
 
 def sign_off_sentences(analysis: Analysis) -> list[str]:
@@ -61,10 +72,20 @@ def sign_off_sentences(analysis: Analysis) -> list[str]:
     return list(filter(None, sentences))
 
 
-def history_table(decisions: Decisions) -> pd.DataFrame:
+def before_approval(analysis: Analysis) -> list[str]:
+    """What whoever approves should know first."""
+    sentences = []
+    if ungraded := int((analysis.final.grade == NO_GRADE).sum()):
+        sentences.append(f"There is no grade to approve for {counted(ungraded, 'examinee')}.")
+    if not analysis.decisions.second_signature:
+        sentences.append("No second person has reviewed these grades.")
+    return sentences
+
+
+def history_table(history: Sequence[Event]) -> pd.DataFrame:
     """The earliest first."""
-    rows = [(_when(event), event.who, event.text) for event in decisions.history]
-    return pd.DataFrame(rows, columns=["when", "who", "change"], dtype="str")
+    rows = [(_when(event), event.who, event.text) for event in history]
+    return pd.DataFrame(rows, columns=["when", "who", "what"], dtype="str")
 
 
 def _when(event: Event) -> str:

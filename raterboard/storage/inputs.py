@@ -25,6 +25,10 @@ class Inputs:
     refusals: list[Problem] = field(default_factory=list)
 
 
+def is_exam(name: str) -> bool:
+    return PurePath(name).suffix.lower() == ".toml"
+
+
 def open_by_kind(sources: Sequence[File | pd.DataFrame]) -> Inputs:
     """An exam file and a review go by their suffix; anything else is taken for marks."""
     found = Inputs()
@@ -32,7 +36,7 @@ def open_by_kind(sources: Sequence[File | pd.DataFrame]) -> Inputs:
         try:
             if not isinstance(source, File):
                 found.marks.append(("", open_input(source, count)))
-            elif PurePath(source.name).suffix.lower() == ".toml":
+            elif is_exam(source.name):
                 found.exams[source.name] = read_exam(source)
             elif is_review(source.name):
                 found.reviews[source.name] = read_review(source)

@@ -21,17 +21,17 @@ GRADED = '[items.essay]\nmax = 10\n[grades]\nlabels = ["fail", "pass"]\ncuts = [
 
 
 class Dashboard:
-    def __init__(self, context, port, first="Start with your marks"):
+    def __init__(self, context, port, first="Start with your marks", link=None):
         self.port, self.address = port, f"http://127.0.0.1:{port}"
         self.page = context.new_page()
         self.page.set_viewport_size({"width": 1400, "height": 1000})
         self.requests = []
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.goto(self.address)
+        self.page.goto(link or self.address)
         self.sees(first)
 
-    def another_tab(self, first):
-        return Dashboard(self.page.context, self.port, first)
+    def another_tab(self, first, link=None):
+        return Dashboard(self.page.context, self.port, first, link)
 
     @property
     def outside_requests(self):
@@ -64,7 +64,7 @@ class Dashboard:
     def click(self, name):
         self.page.get_by_role("button", name=name).first.click()
 
-    def choose(self, label, option):
+    def choose(self, label, option, exact=False):
         box = self.page.get_by_role("combobox", name=label).first
         # The list closes if the page moves, as it does while a section is still sliding open.
         for last_try in (False, False, False, True):
@@ -72,7 +72,7 @@ class Dashboard:
             box.fill("")
             box.fill(option)  # which filters a list that draws only the options in view
             try:
-                self.page.get_by_role("option", name=option).first.click(timeout=5_000)
+                self.page.get_by_role("option", name=option, exact=exact).first.click(timeout=5_000)
                 return
             except PlaywrightTimeout:
                 if last_try:
@@ -92,6 +92,20 @@ class Dashboard:
         panel = self.page.get_by_role("tabpanel", name=name)
         expect(panel.get_by_test_id("stElementContainer").first).to_be_visible()
         self._settle()
+
+    def override(self, examinee, grade, reason):
+        """On the Decide page's tab of overrides."""
+        self.box("Examinee").fill(examinee)
+        self.choose("New grade", grade, exact=True)
+        self.box("Reason").fill(reason)
+        self.click("Override this grade")
+        expect(self.box("Reason")).to_have_value("")
+        self._settle()
+
+    def more(self, action, row=0):
+        """From a sitting's menu on the Sittings page."""
+        self.page.get_by_role("button", name="More").nth(row).click()
+        self.page.get_by_role("menuitem", name=action).click()
 
     def box(self, label):
         return self.page.get_by_role("textbox", name=label, exact=True)

@@ -8,8 +8,8 @@ import pytest
 from starlette.responses import PlainTextResponse
 
 from raterboard.core.findings import InputError
-from raterboard.dashboard.hosting.desk import Tab
 from raterboard.dashboard.hosting.gate import Gate
+from raterboard.dashboard.hosting.key import Key
 from raterboard.dashboard.hosting.office import Office
 from raterboard.dashboard.hosting.setup import Hosting, read_hosting
 from raterboard.dashboard.hosting.visitors import Door, SignIn, Standing, Visitor
@@ -85,11 +85,20 @@ def test_a_new_sign_in_on_a_browser_ends_the_one_before():
     assert (door.admits(first), door.admits(second)) == (False, True)
 
 
-def request(path="/", kind="http", set_up=None, server="127.0.0.1", browser=OWNER, **headers):
+def request(
+    path="/",
+    kind="http",
+    set_up=None,
+    server="127.0.0.1",
+    browser=OWNER,
+    key=None,
+    query="",
+    **headers,
+):
     """The headers that reach Streamlit, if any do, and those of the response."""
     office, reached, sent = Office(), [], []
-    office.open(set_up or Hosting(), Door(), print)
-    office.desk(Visitor(OWNER)).tabs["mine"] = Tab("mine", Visitor(OWNER), 0)
+    office.open(set_up or Hosting(), Door(key=key), office.store, print)
+    office.seat("mine", Visitor(OWNER), None)
 
     async def streamlit(scope, receive, send):
         reached.append(dict(scope["headers"]))
@@ -101,6 +110,7 @@ def request(path="/", kind="http", set_up=None, server="127.0.0.1", browser=OWNE
     headers = {"host": "localhost:8501", "cookie": f"raterboard_browser={browser}"} | headers
     raw = [(name.replace("_", "-").encode(), text.encode()) for name, text in headers.items()]
     scope = {"type": kind, "path": path, "headers": raw, "server": (server, 8501)}
+    scope["query_string"] = query.encode()
     # In a thread of its own, as Playwright's event loop may be running in this one.
     with ThreadPoolExecutor() as pool:
         pool.submit(asyncio.run, Gate(streamlit, office)(scope, None, send)).result()
@@ -143,3 +153,17 @@ def test_behind_tls_every_cookie_is_secure():
     own, ours = (text for name, text in sent if name == b"set-cookie")
     assert own == b"own=1; Secure"
     assert ours.endswith(b"; HttpOnly; SameSite=Lax; Secure")
+
+
+def test_the_key_moves_from_the_link_to_a_lasting_cookie_and_the_opened_link_works_once():
+    key = Key("secret")
+
+    def cookies(given):
+        _, sent = request(key=key, query=f"key={given}&sitting=1")
+        assert dict(sent)[b"location"] == b"/?sitting=1"
+        return [text.decode() for name, text in sent if name == b"set-cookie"]
+
+    (cookie,) = cookies("secret")
+    assert cookie.startswith(f"{key.cookie}=secret; Max-Age=34560000; Path=/; HttpOnly")
+    once = key.for_one_use()
+    assert [cookies(each) for each in ("", "guess", "é", once, once)] == [[], [], [], [cookie], []]

@@ -47,3 +47,12 @@ def test_a_foreign_host_name_without_sign_in_does_not_start(how, tmp_path):
     log = (tmp_path / "log").read_text()
     assert "Answering to marks.example.org would serve other machines" in log
     assert "Traceback" not in log
+
+
+def test_a_store_that_cannot_be_written_stops_the_start(tmp_path):
+    process = start("command", tmp_path, free_port(), RATERBOARD_STORE=str(tmp_path / "log/store"))
+    try:
+        assert process.wait(60) == 2
+    finally:
+        process.kill()
+    assert "set RATERBOARD_STORE to another folder" in (tmp_path / "log").read_text()

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ from playwright.sync_api import expect
 from benchmarks.servers import free_port, running
 from tests.dashboard.driver import GRADED, MARKS, Dashboard
 from tests.dashboard.provider import Provider
+from tests.helpers import pdf_text
 
 CHAIR = {"sub": "1", "name": "The chair", "email": "Chair@example.org", "email_verified": True}
 CLERK = {"sub": "2", "name": "The clerk", "email": "clerk@example.org", "email_verified": True}
@@ -35,9 +37,15 @@ def hosted(tmp_path_factory):
         def allow(*emails):
             secrets.write_text(tomli_w.dumps({"auth": auth, "raterboard": {"allowed": emails}}))
 
-        allow("chair@example.org", "clerk@example.org")
-        with running("command", folder, port):
-            yield SimpleNamespace(port=port, provider=provider, allow=allow)
+        allow(*(f"{name}@example.org" for name in ("chair", "clerk", "head", "deputy", "tutor")))
+        with ExitStack() as server:
+
+            def restart():
+                server.close()
+                server.enter_context(running("command", folder, port))
+
+            restart()
+            yield SimpleNamespace(port=port, provider=provider, allow=allow, restart=restart)
         provider.shutdown()
     log = (folder / "log").read_text().lower()
     assert not [word for word in ("example.org", "chair", "clerk", "marks.csv") if word in log]
@@ -99,6 +107,68 @@ def test_work_belongs_to_the_person_who_signs_its_approval(user, hosted):
     sign_out(user)
     sign_in(user, hosted, CHAIR, "28 ratings")
 
-    hosted.allow("clerk@example.org")
+    hosted.allow(*(f"{name}@example.org" for name in ("clerk", "head", "deputy", "tutor")))
     user.sees("chair@example.org is not on the list")
     assert user.status_of(user.download_address) == 403
+
+
+def test_from_preparer_to_reviewer_to_approval_across_a_restart(browser, hosted):
+    def arrive(name):
+        user = Dashboard(contexts.enter_context(browser.new_context()), hosted.port, SIGN_IN)
+        claims = {"sub": name, "name": f"The {name}", "email": f"{name}@example.org"}
+        sign_in(user, hosted, claims | {"email_verified": True}, "Start with your marks")
+        return user
+
+    with ExitStack() as contexts:
+        head = arrive("head")
+        head.upload(marks_csv=MARKS, exam_toml=f'name = "Latin"\n{GRADED}')
+        head.sees("28 ratings")
+        link = head.page.url
+        head.go("Sittings")
+        head.more("Share")
+        head.box("E-mail address").fill("Deputy@example.org")
+        head.click("Share it")
+        head.sees("deputy@example.org may read and review")
+        head.go("Decide")
+        head.tab("Overrides and approval")
+        head.sees("someone else has to review it")
+        head.click("Mark it as ready for review")
+        head.sees("Under review")
+
+        deputy = arrive("deputy")
+        deputy.go("Sittings")
+        deputy.sees("shared by head@example.org")
+        deputy.click("Open")
+        deputy.sees("28 ratings")
+        expect(deputy.page.locator("input[type=file]")).to_have_count(0)
+        deputy.go("Decide")
+        deputy.tab("Overrides and approval")
+        deputy.sees("Only someone who may edit")
+        deputy.box("Comment").fill("I checked every fail.")
+        deputy.click("Record this review")
+        head.sees("Changed by someone else")
+
+        hosted.restart()
+        head.page.reload()
+        head.tab("Overrides and approval")
+        head.sees("Reviewed by The deputy (deputy@example.org)")
+        head.click("Approve these grades")
+        head.sees("The fingerprint of the approved grades is")
+        deputy.sees("14 grades released")
+        record = pdf_text(deputy.download("Download the report"))
+        for words in "Prepared by The head", "I checked every fail.", "Approved by The head":
+            assert words in record
+
+        tutor = arrive("tutor")
+        tutor.page.goto(link)
+        tutor.sees("That sitting cannot be opened")
+        tutor.go("Sittings")
+        tutor.sees("There are no sittings yet")
+        assert "Latin" not in tutor.page.content()
+        assert tutor.status_of(deputy.download_address) == 403
+
+        head.go("Sittings")
+        head.more("Share")
+        head.click("Stop sharing")
+        deputy.sees("That sitting cannot be opened")
+        assert deputy.status_of(deputy.download_address) == 403

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 
 import pyarrow as pa
 
@@ -22,51 +22,59 @@ _HEAD_START_SECONDS = 3
 _UPLOAD_COPIES = 3  # that are held while a file is received
 
 
-class Tenant(Protocol):
-    """Whoever holds memory. Sizes are in bytes, and `last_used` is from `time.monotonic`."""
+class Sized(Protocol):
+    """An open sitting. Its `size` is in bytes, and `last_used` is from `time.monotonic`."""
 
     last_used: float
 
     @property
-    def files_size(self) -> float: ...
+    def size(self) -> float: ...
 
-    @property
-    def results_size(self) -> float: ...
 
-    def put_results_away(self) -> None: ...
+Tenant = TypeVar("Tenant", bound=Sized)
 
 
 @dataclass(eq=False)
 class _Job:
-    tenant: Tenant
+    tenant: Sized
     need: float  # bytes
     uses_results: bool
     started: float = 0
 
 
 class Capacity:
-    """The jobs that are running and waiting, and a budget in bytes for them and all tenants."""
+    """The jobs that are running and waiting, and a budget in bytes for them and all tenants.
 
-    def __init__(self, budget: float, tenants: Callable[[], Sequence[Tenant]]) -> None:
-        self._budget, self._tenants = budget, tenants
+    `put_away` frees all of a tenant's memory. The bytes that are `held` cannot be freed.
+    """
+
+    def __init__(
+        self,
+        budget: float,
+        tenants: Callable[[], Sequence[Tenant]],
+        held: Callable[[], float],
+        put_away: Callable[[Tenant], None],
+    ) -> None:
+        self._budget, self._held = budget, held
+        self._tenants: Callable[[], Sequence[Sized]] = tenants
+        self._put_away: Callable[[Any], None] = put_away
         self._changed = threading.Condition()
         self._waiting: list[_Job] = []
         self._running: list[_Job] = []
 
     def can_receive(self, size: int) -> bool:
-        files = sum(tenant.files_size for tenant in self._tenants())
-        return files + _UPLOAD_COPIES * size <= self._budget
+        return self._held() + _UPLOAD_COPIES * size <= self._budget
 
     @contextmanager
     def turn(
         self,
-        tenant: Tenant,
+        tenant: Sized,
         need: float,
         waiting: Callable[[str], None],
         uses_results: bool = False,
     ) -> Iterator[None]:
         """Starts once `need` more bytes are free. `waiting` hears why not yet, and may raise."""
-        whole = need + tenant.files_size + (tenant.results_size if uses_results else 0)
+        whole = need + (tenant.size if uses_results else 0)
         if need and whole > self._limit(need):
             cause = (
                 f"This needs about {whole / GB:.1f} GB of memory, and one sitting may use "
@@ -116,15 +124,15 @@ class Capacity:
         if to_put_away is None:
             return "Waiting for memory that other people's work is using"
         for tenant in to_put_away:
-            tenant.put_results_away()
+            self._put_away(tenant)
         if to_put_away:
             release_memory()
         return None
 
-    def _room(self, job: _Job) -> list[Tenant] | None:
-        """Whose results must go for the job to fit; None if those that may go are too few."""
+    def _room(self, job: _Job) -> list[Sized] | None:
+        """Who must be put away for the job to fit; None if those that may go are too few."""
         tenants = self._tenants()
-        used = sum(tenant.files_size + tenant.results_size for tenant in tenants)
+        used = self._held() + sum(tenant.size for tenant in tenants)
         short = used + sum(each.need for each in self._running) + job.need - self._limit(job.need)
         busy = [each.tenant for each in self._running]
         busy += [each.tenant for each in self._waiting if each.uses_results]
@@ -133,9 +141,9 @@ class Capacity:
         chosen = []
         for tenant in sorted(tenants, key=lambda tenant: tenant.last_used):
             is_spare = tenant not in busy and (tenant in queued or tenant.last_used < long_ago)
-            if short > 0 and is_spare and tenant.results_size:
+            if short > 0 and is_spare and tenant.size:
                 chosen.append(tenant)
-                short -= tenant.results_size
+                short -= tenant.size
         return chosen if short <= 0 else None
 
 

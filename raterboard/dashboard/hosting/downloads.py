@@ -1,4 +1,4 @@
-"""The files that one user's download buttons offer, and those that have been built."""
+"""Building the file that a download button offers, and keeping it for its owner to fetch."""
 
 import mimetypes
 import secrets
@@ -6,21 +6,24 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from raterboard.core.findings import InputError, Problem
+from raterboard.dashboard.hosting import internals
+from raterboard.workspace import footprint
+
+if TYPE_CHECKING:
+    from raterboard.dashboard.hosting.seat import Seat
 
 _BUILT_SECONDS = 600
-
-
-@dataclass(frozen=True)
-class Built:
-    """A file that is ready to fetch, with when it was made."""
-
-    name: str
-    data: bytes = field(repr=False)
-    time: float = field(default_factory=time.monotonic)
-
-    @property
-    def media_type(self) -> str:
-        return mimetypes.guess_type(self.name)[0] or "application/octet-stream"
+_PATIENCE_SECONDS = 170  # the browser gives up after three minutes
+_TYPING_SECONDS = 0.3  # for what was typed just before the click to arrive too
+_BUSY = Problem("Download", "The server is busy with other large sittings.", "Try again later.")
+_UNAPPLIED = Problem(
+    "Nothing was downloaded",
+    "The settings that you have typed on this page cannot be applied as they are.",
+    "Put them right, or press Discard beside them.",
+)
 
 
 @dataclass(eq=False)
@@ -36,44 +39,78 @@ class Offer:
 
     @property
     def key(self) -> str:
-        """The same at each rerun, so that a click on the button of a moment ago still counts."""
-        return f"{self.session} {self.label} {self.name}"
+        """The same at each rerun, so that a click is always for the page as it now stands."""
+        return f"{self.session} {self.label}"
 
     def __call__(self) -> bytes:
         return self.make()
 
 
+@dataclass(frozen=True)
+class Built:
+    """A file that is ready to fetch, for one browser and while its user may read the sitting."""
+
+    name: str
+    data: bytes = field(repr=False)
+    profile: str
+    sitting: str | None  # None if nothing is stored yet
+    time: float = field(default_factory=time.monotonic)
+
+    @property
+    def media_type(self) -> str:
+        return mimetypes.guess_type(self.name)[0] or "application/octet-stream"
+
+
 class Downloads:
-    """Offers by key, and built files by their random address. `size` is the latter's bytes."""
+    """The built files, by their random address."""
 
     def __init__(self) -> None:
-        self._offers: dict[str, Offer] = {}
-        self._built: dict[str, Built] = {}
+        self.built: dict[str, Built] = {}
 
     @property
     def size(self) -> int:
-        return sum(len(file.data) for file in list(self._built.values()))
+        return sum(len(file.data) for file in list(self.built.values()))
 
-    def add(self, offer: Offer) -> None:
-        self._offers[offer.key] = offer
+    def build(self, seat: "Seat", label: str) -> str:
+        """Builds the offered file when the machine has room, and returns its address."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
 
-    def offer(self, key: str) -> Offer | None:
-        return self._offers.get(key)
+        def waiting(_: str = "") -> None:
+            if time.monotonic() > deadline:
+                raise InputError(_BUSY)
 
-    def build(self, offer: Offer) -> None:
-        offer.address = secrets.token_hex(16)
-        self._built[offer.address] = Built(offer.name, offer())
+        _let_the_page_settle(seat, waiting)
+        offer, marks, kept = seat.offers[label], seat.results.marks, seat.view.kept
+        need = footprint.to_export(marks, offer.name) if marks else 0
+        seat.desk.last_used = time.monotonic()
+        with offer.lock:  # a second click collects the file of the first
+            if offer.address not in self.built:
+                with seat.office.capacity.turn(seat.desk, need, waiting, uses_results=True):
+                    data, offer.address = offer(), secrets.token_hex(16)
+                sitting = kept.id if kept.revision else None
+                self.built[offer.address] = Built(offer.name, data, seat.visitor.profile, sitting)
+        return offer.address
 
-    def built(self, address: str) -> Built | None:
-        return self._built.get(address)
+    def forget(self, sitting: str = "") -> None:
+        """Those that have expired, and any of this sitting."""
+        for address, file in list(self.built.items()):
+            if time.monotonic() - file.time > _BUILT_SECONDS or file.sitting == sitting:
+                self.built.pop(address, None)
 
-    def withdraw(self, session: str | None = None) -> None:
-        """One tab's offers, or all. Each holds on to the results that it was made from."""
-        for key, offer in list(self._offers.items()):
-            if session in (None, offer.session):
-                self._offers.pop(key, None)
 
-    def expire(self, now: float) -> None:
-        for address, file in list(self._built.items()):
-            if now - file.time > _BUILT_SECONDS:
-                self._built.pop(address, None)
+def _let_the_page_settle(seat: "Seat", waiting: Callable[[], None]) -> None:
+    """A download is of what the page shows, which includes what has only just been typed."""
+
+    def wait() -> None:
+        while seat.runs or seat.must_apply or internals.is_running(seat.session):
+            waiting()
+            time.sleep(0.05)
+
+    time.sleep(_TYPING_SECONDS)
+    wait()
+    if seat.has_unapplied:
+        seat.must_apply = True
+        seat.office.redraw(seat.session)
+        wait()
+    if seat.has_unapplied:
+        raise InputError(_UNAPPLIED)

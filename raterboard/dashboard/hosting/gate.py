@@ -1,15 +1,18 @@
 """The checks that every request passes before Streamlit sees it."""
 
+import asyncio
+from collections.abc import Mapping
 from urllib.parse import quote, urlsplit
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from raterboard.dashboard.hosting.downloads import Built
+from raterboard.dashboard.hosting.key import PARAMETER, Key
 from raterboard.dashboard.hosting.office import Office
 from raterboard.dashboard.hosting.setup import is_loopback
 from raterboard.dashboard.hosting.visitors import BROWSER_COOKIE, Visitor, browser_of, new_browser
@@ -18,11 +21,13 @@ from raterboard.dashboard.hosting.visitors import BROWSER_COOKIE, Visitor, brows
 _OPEN_TO_ALL = ("health", "host-config", "stream")
 _UNUSED = ("component", "app")
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+_NOT_YOURS = "This address is not yours, or it has expired."
+_LASTING = f"Max-Age={400 * 86_400}; Path=/; HttpOnly; SameSite=Lax"  # the most that browsers allow
 _PROTOCOLS = "sec-websocket-protocol"
 
 
 class Gate:
-    """ASGI middleware that refuses other sites, and lets each visitor reach only their own desk."""
+    """ASGI middleware that refuses other sites, and lets each visitor reach only what is theirs."""
 
     def __init__(self, app: ASGIApp, office: Office) -> None:
         self._app, self._office = app, office
@@ -40,16 +45,22 @@ class Gate:
         base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
         route = scope["path"].removeprefix(base).strip("/").split("/")
         if self._office.door.notice(visitor, signing_out=route == ["auth", "logout"]):
-            self._office.tidy()
+            await asyncio.to_thread(self._office.tidy)
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 # A cache may share static files, so they must not carry anyone's cookie.
                 is_new = not known and route[0] not in ("static", "favicon.png")
-                self._guard(MutableHeaders(scope=message), visitor.browser if is_new else None)
+                is_due = is_new or route == ["_stcore", "health"]  # as each visit begins
+                self._guard(MutableHeaders(scope=message), self._cookies(visitor) if is_due else {})
             await send(message)
 
-        await self._answerer(request, route, visitor)(scope, receive, send_guarded)
+        key = self._office.door.key
+        if key and scope["type"] == "http" and PARAMETER in request.query_params:
+            answerer: ASGIApp = _without_key(request, key, base)
+        else:
+            answerer = await self._answerer(request, route, visitor)
+        await answerer(scope, receive, send_guarded)
 
     def _why_foreign(self, request: HTTPConnection) -> str | None:
         hosting, headers = self._office.hosting, request.headers
@@ -67,42 +78,57 @@ class Gate:
             return "Serving other machines needs sign-in: see docs/hosting.md."
         return None
 
-    def _answerer(self, request: HTTPConnection, route: list[str], visitor: Visitor) -> ASGIApp:
+    async def _answerer(
+        self, request: HTTPConnection, route: list[str], visitor: Visitor
+    ) -> ASGIApp:
         """What answers this request: Streamlit, one of the visitor's files, or a refusal."""
         office = self._office
-        desk = office.existing_desk(visitor)
         match route:
             case ["_stcore", "stream"]:
                 # The third protocol names a session to resume, with all that it holds.
                 offered = request.headers.get(_PROTOCOLS, "")
                 protocols = [each.strip() for each in offered.split(",")]
-                if protocols[2:] and not (desk and protocols[2] in desk.tabs):
+                if protocols[2:] and not office.own_seat(protocols[2], visitor):
                     MutableHeaders(scope=request.scope)[_PROTOCOLS] = ", ".join(protocols[:2])
                 return self._app
             case ["_stcore", name] if name in _OPEN_TO_ALL:
                 return self._app
-            case ["_stcore", "upload_file", session, _] if desk and session in desk.tabs:
+            case ["_stcore", "upload_file", session, _] if office.own_seat(session, visitor):
                 size = request.headers.get("content-length", "")
                 if size.isdecimal() and not office.capacity.can_receive(int(size)):
                     return PlainTextResponse("The server has no room for this file.", 413)
                 return self._app
-            case ["media", address] if desk and (file := desk.downloads.built(address)):
-                return _download(request, file)
+            case ["media", address]:
+                file = await asyncio.to_thread(office.download, address, visitor)
+                return _download(request, file) if file else _refusal(request.scope, _NOT_YOURS)
             case [first, *_] if first in ("_stcore", "media", *_UNUSED):
-                return _refusal(request.scope, "This address is not yours, or it has expired.")
+                return _refusal(request.scope, _NOT_YOURS)
         return self._app  # Streamlit's empty page, its scripts, and the steps of signing in
 
-    def _guard(self, headers: MutableHeaders, new_browser: str | None) -> None:
+    def _cookies(self, visitor: Visitor) -> dict[str, str]:
+        key = self._office.door.key
+        own = {key.cookie: key.secret} if key and visitor.has_key else {}
+        return {BROWSER_COOKIE: visitor.browser} | own
+
+    def _guard(self, headers: MutableHeaders, renewed: Mapping[str, str]) -> None:
         headers["X-Frame-Options"] = "DENY"
-        if new_browser:
-            cookie = f"{BROWSER_COOKIE}={new_browser}; Path=/; HttpOnly; SameSite=Lax"
-            headers.append("Set-Cookie", cookie)
+        for name, value in renewed.items():
+            headers.append("Set-Cookie", f"{name}={value}; {_LASTING}")
         if (self._office.hosting.public_address or "").startswith("https:"):
             # Behind a proxy, Streamlit does not know that its cookies travel over TLS.
             cookies = headers.getlist("set-cookie")
             del headers["set-cookie"]
             for cookie in cookies:
                 headers.append("Set-Cookie", f"{cookie}; Secure")
+
+
+def _without_key(request: HTTPConnection, key: Key, base: str) -> Response:
+    """Moves the key from the address, which people copy and share, to a cookie."""
+    rest = request.url.remove_query_params(PARAMETER).query
+    response = RedirectResponse(f"{base}/?{rest}".rstrip("?"), 303, {"Cache-Control": "no-store"})
+    if key.accepts(request.query_params[PARAMETER]):
+        response.headers.append("Set-Cookie", f"{key.cookie}={key.secret}; {_LASTING}")
+    return response
 
 
 def _download(request: HTTPConnection, file: Built) -> Response:

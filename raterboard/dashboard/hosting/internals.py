@@ -34,6 +34,12 @@ def is_connected(session: str) -> bool:
     return runtime.get_instance().is_active_session(session)
 
 
+def is_running(session: str) -> bool:
+    """Whether a tab's page is being drawn, or is about to be."""
+    connected = runtime.get_instance()._session_mgr.get_active_session_info(session)
+    return bool(connected and connected.session._scriptrunner)
+
+
 def redraw_or_close(session: str) -> None:
     """Draws a tab's page again. If the tab is gone, lets go of all that Streamlit holds for it."""
     server = runtime.get_instance()

@@ -1,4 +1,4 @@
-"""Joins the page being drawn to its visitor's desk."""
+"""Joins the page being drawn to its tab's seat."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,10 +6,12 @@ from contextlib import contextmanager
 import streamlit as st
 
 from raterboard.dashboard.hosting import internals
-from raterboard.dashboard.hosting.desk import Desk, Tab
 from raterboard.dashboard.hosting.downloads import Offer
 from raterboard.dashboard.hosting.office import OFFICE
+from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.hosting.visitors import Visitor, browser_of, new_browser
+
+SITTING = "sitting"  # its id is in the address, so that each tab keeps its own through a refresh
 
 
 def visitor() -> Visitor:
@@ -20,26 +22,42 @@ def visitor() -> Visitor:
     return OFFICE.door.visitor(browser, cookies)
 
 
+def current() -> Seat:
+    """That of the page being drawn."""
+    seat: Seat = st.session_state["seat"]
+    return seat
+
+
 @contextmanager
-def at_desk(who: Visitor) -> Iterator[tuple[Desk, Tab]]:
-    """The visitor's desk and this tab, while the page is drawn."""
-    desk = OFFICE.desk(who)
-    with desk.drawing(str(internals.session_id()), who) as tab:
-        if tab.resting or st.session_state.get("desk", desk) is not desk:
+def seated(who: Visitor) -> Iterator[Seat]:
+    """This tab's seat, while the page is drawn."""
+    session = str(internals.session_id())
+    seat = OFFICE.own_seat(session, who) or OFFICE.seat(session, who, st.query_params.get(SITTING))
+    with seat.drawing(who):
+        sitting = seat.workspace.kept.id
+        if seat.is_resting or st.session_state.get(SITTING) != sitting:
             forget()
-        st.session_state.update(desk=desk, workspace=desk.workspace)
-        yield desk, tab
+        st.session_state.update({"seat": seat, SITTING: sitting})
+        in_address = None if seat.workspace.is_blank else sitting
+        if st.query_params.get(SITTING) != in_address:
+            st.query_params.from_dict({SITTING: in_address} if in_address else {})
+        _rerun_on_reconnecting()
+        yield seat
+
+
+@st.fragment(run_every="20d")
+def _rerun_on_reconnecting() -> None:
+    """After a restart, a tab asks for its page again only if part of it runs by the clock."""
 
 
 def forget() -> None:
-    """All that the pages have noted in this tab."""
+    """All that the pages have noted in this tab, so that none of it reaches another sitting."""
     for key in set(st.session_state) - {"browser"}:
         del st.session_state[key]
 
 
 def offer(label: str, name: str, make: Callable[[], bytes]) -> Offer:
     """Notes a download button of this tab. `make` runs only once it is clicked."""
-    made = Offer(str(internals.session_id()), label, name, make)
-    desk: Desk = st.session_state["desk"]
-    desk.downloads.add(made)
-    return made
+    seat = current()
+    seat.offers[label] = Offer(seat.session, label, name, make)
+    return seat.offers[label]

@@ -23,11 +23,11 @@ _SET_UP = "Set up sign-in as docs/hosting.md describes"
 
 @dataclass(frozen=True)
 class Hosting:
-    """Who may reach the server, how long it keeps unused work, and its memory budget in bytes."""
+    """Who may reach the server, and its memory budget in bytes."""
 
     public_address: str | None = None  # where people sign in; None if there is no sign-in
     single_user: bool = False
-    keep_hours: float = 8
+    keep_hours: float = 8  # an unused sitting, if the store is in memory
     memory: float = 8 * GB
 
     @property

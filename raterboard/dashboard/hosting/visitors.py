@@ -1,5 +1,6 @@
 """Which browser a request comes from, who is signed in on it, and whether they may enter."""
 
+import hashlib
 import re
 import secrets
 import time
@@ -9,6 +10,7 @@ from enum import Enum, auto
 from typing import Any, Self
 
 from raterboard.dashboard.hosting import internals
+from raterboard.dashboard.hosting.key import Key
 from raterboard.dashboard.hosting.setup import plain_email
 
 BROWSER_COOKIE = "raterboard_browser"
@@ -60,11 +62,13 @@ class Visitor:
 
     browser: str
     sign_in: SignIn | None = None
+    has_key: bool = False
 
     @property
-    def owner(self) -> tuple[str, ...]:
-        """Whose work they may see."""
-        return self.browser, *(self.sign_in.person if self.sign_in else ())
+    def profile(self) -> str:
+        """Names this browser and person in the store, without giving the cookie away."""
+        both = " ".join([self.browser, *(self.sign_in.person if self.sign_in else ())])
+        return f"browser:{hashlib.sha256(both.encode()).hexdigest()}"
 
 
 def new_browser() -> str:
@@ -77,16 +81,21 @@ def browser_of(cookies: Mapping[str, str]) -> str | None:
 
 
 class Door:
-    """`allowed` gives today's list of who may enter. Without one, there is no sign-in."""
+    """`allowed` gives today's list of who may enter. Without one, there is no sign-in.
 
-    def __init__(self, allowed: Callable[[], frozenset[str]] | None = None) -> None:
-        self._allowed = allowed
+    Anyone may then enter, and the `key` opens more than their own browser's sittings.
+    """
+
+    def __init__(
+        self, allowed: Callable[[], frozenset[str]] | None = None, key: Key | None = None
+    ) -> None:
+        self._allowed, self.key = allowed, key
         self._latest: dict[str, SignIn] = {}  # by browser
         self._ended: set[SignIn] = set()
 
     def visitor(self, browser: str, cookies: Mapping[str, str]) -> Visitor:
         claims = internals.signed_claims(cookies) if self._allowed else {}
-        return Visitor(browser, SignIn.of(claims))
+        return Visitor(browser, SignIn.of(claims), bool(self.key and self.key.is_among(cookies)))
 
     def standing(self, visitor: Visitor) -> Standing:
         if self._allowed is None:
@@ -96,7 +105,10 @@ class Door:
             return Standing.SIGNED_OUT
         if not sign_in.is_verified:
             return Standing.UNVERIFIED
-        return Standing.ADMITTED if sign_in.email in self._allowed() else Standing.UNLISTED
+        return Standing.ADMITTED if self.lists(sign_in.email) else Standing.UNLISTED
+
+    def lists(self, email: str) -> bool:
+        return bool(self._allowed and email in self._allowed())
 
     def admits(self, visitor: Visitor) -> bool:
         return self.standing(visitor) is Standing.ADMITTED

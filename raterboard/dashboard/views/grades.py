@@ -3,12 +3,11 @@
 import streamlit as st
 
 from raterboard.analysis import Analysis
-from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields, grade_fields
 from raterboard.dashboard.figures import grades as figures
+from raterboard.dashboard.hosting.session import current
 from raterboard.dashboard.typed import with_typed_grades
-from raterboard.dashboard.workspace import current
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import applied, details, examinees, grades, summary
 from raterboard.report.working import working
@@ -52,22 +51,20 @@ def _charts(analysis: Analysis, scheme: str) -> None:
 
 
 def _cuts(analysis: Analysis) -> None:
-    workspace = current()
+    seat = current()
     rules = analysis.exam.grades
     if analysis.decisions.approval:
         return
-    with st.form(f"cuts {workspace.revision}"):
+    with st.container(border=True):
         if rules is None:
             st.markdown(
                 "No cuts are set. Give the grades and their cuts to see whose would change."
             )
-        typed = grade_fields(Fields(workspace.revision), analysis.exam)
-        if st.form_submit_button("Apply cuts") and workspace.marks:
-            try:
-                workspace.set_exam(with_typed_grades(workspace.exam, typed))
-                st.rerun()
-            except InputError as error:
-                widgets.show_problems(error.problems)
+        fields = Fields(seat, "cuts")
+        typed = grade_fields(fields, analysis.exam)
+        fields.apply_button(
+            "Apply cuts", lambda: with_typed_grades(seat.work.exam, typed), primary=False
+        )
     if rules and rules.keep_shares:
         widgets.table(applied.cut_table(analysis))
 

@@ -1,28 +1,74 @@
-"""What the server keeps for this user, and how they clear it or sign out."""
+"""The sidebar's account of the open sitting: its state, where it is kept, and who is working."""
 
 import streamlit as st
 
 from raterboard.dashboard import widgets
-from raterboard.dashboard.hosting.office import OFFICE
-from raterboard.dashboard.hosting.visitors import Visitor
-from raterboard.dashboard.workspace import Workspace
+from raterboard.dashboard.hosting.seat import Seat
+from raterboard.storage.store.work import State
+
+_BADGES = {
+    State.MARKING: ":blue-badge[:material/edit: Marking]",
+    State.UNDER_REVIEW: ":orange-badge[:material/visibility: Under review]",
+    State.APPROVED: ":green-badge[:material/verified: Approved]",
+}
+_NEWS_SHOWN = 5
 
 
-def show(visitor: Visitor, workspace: Workspace) -> None:
-    hours = OFFICE.hosting.keep_hours
-    where = "the server's memory, for you and" if visitor.sign_in else "memory, for"
-    st.caption(
-        f"Your work is kept in {where} this browser only, until {hours:g} "
-        f"{'hour' if hours == 1 else 'hours'} after you last use it. It is sent nowhere."
-    )
-    with st.container():
-        if not workspace.is_empty:
-            with st.popover("Clear my work", icon=":material/delete:"):
-                st.markdown("The marks, settings and decisions go. Saved files are not touched.")
-                st.button("Clear it now", type="primary", on_click=OFFICE.clear, args=(visitor,))
-    if visitor.sign_in:
-        st.text(visitor.sign_in.signature)
+def badges(state: State, is_sample: bool, can_edit: bool) -> None:
+    extra = {":gray-badge[Simulated]": is_sample, ":gray-badge[Read only]": not can_edit}
+    st.markdown(" ".join([_BADGES[state], *(badge for badge, holds in extra.items() if holds)]))
+
+
+def show_sitting(seat: Seat) -> None:
+    if seat.view.kept.revision:
+        widgets.name(seat.work.title.name, seat.work.title.year)
+        badges(seat.work.state, seat.work.is_sample, seat.can_edit)
+
+
+def show_user(seat: Seat) -> None:
+    st.caption(_where_in_short(seat))
+    if seat.visitor.sign_in:
+        st.text(seat.person.name)
         st.button("Sign out", icon=":material/logout:", on_click=st.logout)
+
+
+def _where_in_short(seat: Seat) -> str:
+    if seat.office.store.folder is None:
+        return (
+            f"Sittings are kept in memory only, until {_hours(seat)} after their last use or "
+            "until Raterboard stops. Save a review to keep one."
+        )
+    where = "on the server" if seat.visitor.sign_in else "on this computer"
+    return f"Every change is saved as you make it, {where}. It is sent nowhere else."
+
+
+def where_in_full(seat: Seat) -> str:
+    folder, visitor = seat.office.store.folder, seat.visitor
+    place = _where_in_short(seat)
+    if folder and visitor.has_key:
+        place = f"Sittings are kept in the folder {folder}, which only this account can read."
+    if visitor.sign_in:
+        return f"{place} A sitting opens only for its maker, and for those they share it with."
+    if visitor.has_key:
+        return place
+    return (
+        f"{place} This browser sees only the sittings that were made in it. To see all of this "
+        "account's, open the link that Raterboard printed when it started."
+    )
+
+
+def _hours(seat: Seat) -> str:
+    hours = seat.office.hosting.keep_hours
+    return f"{hours:g} {'hour' if hours == 1 else 'hours'}"
+
+
+def show_news(seat: Seat) -> None:
+    """What others have changed, so that no one's setting gives way to another's unnoticed."""
+    if seat.news:
+        with st.container(border=True):
+            st.markdown("**Changed by someone else while you had this open**")
+            widgets.note(*(f"{event.who}: {event.text}" for event in seat.news[-_NEWS_SHOWN:]))
+            st.button("Dismiss", on_click=seat.news.clear)
 
 
 def show_resting() -> None:

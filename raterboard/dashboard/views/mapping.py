@@ -9,8 +9,9 @@ from raterboard.core.exam import ColumnRule, FileRules, Holds
 from raterboard.core.sitting import ROLE_NAMES
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields
+from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import worked
-from raterboard.dashboard.workspace import Workspace
+from raterboard.intake.exam_file import with_settings
 from raterboard.intake.layout.draft import sheet_address
 from raterboard.intake.layout.sheets import Layouts
 from raterboard.proposal import Reading
@@ -49,81 +50,78 @@ _OPTIONS: dict[str, tuple[str, dict[str | None, str]]] = {
 }
 
 
-def show(workspace: Workspace, found: Layouts) -> None:
+def show(seat: Seat, found: Layouts) -> None:
     title = "How the marks would be read" if found.problems else "How the marks were read"
     st.header(title, anchor=False)
-    if marks := workspace.marks:
+    if marks := seat.results.marks:
         widgets.table(sources.tally_table(marks))
-    if not (found.problems and workspace.chosen):  # or they would contradict the answers above
+    if not (found.problems and seat.view.chosen):  # or they would contradict the answers above
         widgets.note(*sources.layout_sentences(found))
-    if analysis := workspace.analysis:
+    if analysis := seat.results.analysis:
         reading = Reading(found, analysis.marks, analysis.grader)
         widgets.section("One examinee, from row to total", "worked", lambda: worked.show(reading))
     if marks:
         with st.expander("The first ratings, as they were read"):
             widgets.table(sources.preview(marks))
-    widgets.section("Correct how the columns are read", "mapping", lambda: _form(workspace, found))
+    widgets.section("Correct how the columns are read", "mapping", lambda: _form(seat, found))
 
 
-def _form(workspace: Workspace, found: Layouts) -> None:
-    fields, files = Fields(workspace.revision), workspace.exam.files
+def _form(seat: Seat, found: Layouts) -> None:
+    fields, files = Fields(seat, "mapping"), seat.work.exam.files
     columns = sources.column_rules(found)
-    with st.form(f"mapping {workspace.revision}", border=False):
-        st.caption(
-            "The last four boxes are for columns that belong to one item, rater, role or position. "
-            "A score is paired with the rater column that has the same ones."
+    st.caption(
+        "The last four boxes are for columns that belong to one item, rater, role or position. "
+        "A score is paired with the rater column that has the same ones."
+    )
+    titles = "Column", "Holds", "Of item", "By rater", "In role", "In position"
+    for place, title in zip(st.columns(_WIDTHS), titles, strict=True):
+        place.markdown(f"**{title}**")
+    changed = {}
+    for number, heading in enumerate(list(columns)[:_MOST_COLUMNS], start=1):
+        rule, examples = columns[heading]
+        typed = _row(fields, number, heading, examples, rule)
+        if typed != rule:
+            changed[heading] = asdict(typed)
+    if len(columns) > _MOST_COLUMNS:
+        st.caption(f"These are the first {_MOST_COLUMNS}. The exam file can name any column.")
+
+    settings: dict[str, Any] = {"columns": changed}
+    for place, (key, (label, options)) in zip(st.columns(3), _OPTIONS.items(), strict=True):
+        with place:
+            settings[key] = fields.choice(label, options, getattr(files, key))
+    grids = (layout.table.grid for layout in found.layouts)
+    sheets = [sheet_address(grid) for grid in grids if grid.workbook]
+    if sheets := list(dict.fromkeys([*sheets, *files.skip_sheets])):
+        settings["skip_sheets"] = fields.several(
+            "Sheets to leave out", sheets, list(files.skip_sheets)
         )
-        titles = "Column", "Holds", "Of item", "By rater", "In role", "In position"
-        for place, title in zip(st.columns(_WIDTHS), titles, strict=True):
-            place.markdown(f"**{title}**")
-        changed = {}
-        for number, heading in enumerate(list(columns)[:_MOST_COLUMNS], start=1):
-            rule, examples = columns[heading]
-            typed = _row(fields, number, f"{heading}\n{examples}", rule)
-            if typed != rule:
-                changed[heading] = asdict(typed)
-        if len(columns) > _MOST_COLUMNS:
-            st.caption(f"These are the first {_MOST_COLUMNS}. The exam file can name any column.")
-
-        settings: dict[str, Any] = {"columns": changed}
-        for place, (key, (label, options)) in zip(st.columns(3), _OPTIONS.items(), strict=True):
-            with place:
-                settings[key] = fields.choice(label, options, getattr(files, key))
-        grids = (layout.table.grid for layout in found.layouts)
-        sheets = [sheet_address(grid) for grid in grids if grid.workbook]
-        if sheets := list(dict.fromkeys([*sheets, *files.skip_sheets])):
-            settings["skip_sheets"] = st.multiselect(
-                "Sheets to leave out", sheets, list(files.skip_sheets), key=fields.key("skip")
-            )
-        settings["ids_within_centres"] = st.checkbox(
-            "Examinees' ids are unique only within a centre",
-            files.ids_within_centres,
-            key=fields.key("within"),
-        )
-        with st.container(horizontal=True):
-            if st.form_submit_button("Read them this way", type="primary"):
-                workspace.amend(settings)
-                st.rerun()
-            if st.form_submit_button("Forget my corrections"):
-                workspace.set_exam(replace(workspace.exam, files=FileRules()))
-                st.rerun()
+    settings["ids_within_centres"] = fields.tick(
+        "Examinees' ids are unique only within a centre",
+        files.ids_within_centres,
+    )
+    fields.apply_button("Read them this way", lambda: with_settings(seat.work.exam, settings))
+    forgotten = replace(seat.work.exam, files=FileRules())
+    st.button(
+        "Forget my corrections",
+        disabled=not seat.can_edit,
+        on_click=seat.set_exam,
+        args=(forgotten,),
+    )
 
 
-def _row(fields: Fields, number: int, title: str, rule: ColumnRule) -> ColumnRule:
+def _row(fields: Fields, number: int, heading: str, examples: str, rule: ColumnRule) -> ColumnRule:
     name, *places = st.columns(_WIDTHS, vertical_alignment="center")
-    name.text(title)
+    name.text(f"{heading}\n{examples}")
     typed: dict[str, Any] = {}
     choices = {"holds": _HOLDS, "role": {"": "Any"} | {role: role for role in ROLE_NAMES}}
     for place, key in zip(places, ("holds", "item", "rater", "role", "position"), strict=True):
         label, value = f"Column {number}: {key}", getattr(rule, key)
+        style: dict[str, Any] = {"name": f"{key} of {heading}", "label_visibility": "collapsed"}
         with place:
             if key in choices:
-                typed[key] = fields.choice(label, choices[key], value, label_visibility="collapsed")
+                typed[key] = fields.choice(label, choices[key], value, **style)
             else:
-                box = st.text_input(
-                    label, value, key=fields.key(label), label_visibility="collapsed"
-                )
-                typed[key] = box.strip()
+                typed[key] = fields.text(label, value, **style).strip()
     return edited(rule, typed)
 
 

@@ -7,6 +7,8 @@ from raterboard.core.wording import counted
 from raterboard.dashboard import widgets
 from raterboard.dashboard.figures import profiles as figures
 from raterboard.dashboard.figures.raters import score_distribution
+from raterboard.dashboard.hosting.session import current
+from raterboard.dashboard.views.sittings import across
 from raterboard.export.contents import zipped
 from raterboard.export.pdf.feedback import feedback_sheet, feedback_sheets, sheet_names
 from raterboard.report import flags, profiles, raters
@@ -53,6 +55,9 @@ def show_profile(analysis: Analysis, item: str) -> None:
         "own scores",
         lambda: _all_scores(analysis, item, rater),
         opened=not own.essays,
+    )
+    widgets.section(
+        "This rater in other sittings", "elsewhere", lambda: across.show_rater(current(), rater)
     )
 
 

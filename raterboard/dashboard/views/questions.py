@@ -4,25 +4,26 @@ import streamlit as st
 
 from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
+from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import worked
-from raterboard.dashboard.workspace import Workspace
 from raterboard.proposal import Pick, Proposal, settings_of
 
 _MOST_QUESTIONS = 30
 _LEAVE_OPEN = "Leave this open for now"
 
 
-def show(workspace: Workspace, proposal: Proposal) -> None:
+def show(seat: Seat, proposal: Proposal) -> None:
     picks = proposal.picks[:_MOST_QUESTIONS]  # none is accepted unseen
     for number, pick in enumerate(picks, start=1):
         with st.container(border=True):
-            _question(workspace, number, pick)
+            _question(seat, number, pick)
     if len(proposal.picks) > len(picks):
         st.caption(f"These are the first {_MOST_QUESTIONS} questions. The others come next.")
     title = "Accept this answer" if len(picks) == 1 else "Accept these answers"
-    if st.button(title, type="primary", disabled=not any(pick.answer for pick in picks)):
+    is_answered = seat.can_edit and any(pick.answer for pick in picks)
+    if st.button(title, type="primary", disabled=not is_answered):
         try:
-            workspace.amend(settings_of(picks))
+            seat.amend(settings_of(picks))
             st.rerun()
         except InputError as error:
             widgets.show_problems(error.problems)
@@ -31,10 +32,14 @@ def show(workspace: Workspace, proposal: Proposal) -> None:
         worked.show(proposal.reading)
 
 
-def _question(workspace: Workspace, number: int, pick: Pick) -> None:
-    question, key = pick.question, f"answer {number} {workspace.revision}"
+def _question(seat: Seat, number: int, pick: Pick) -> None:
+    question, key = pick.question, f"answer {number} {seat.view.revision}"
     answers = [*question.answers, None]
     labels = [*(answer.label for answer in question.answers), _LEAVE_OPEN]
+
+    def choose() -> None:
+        seat.workspace.choose(Pick(question, answers[st.session_state[key]]))
+
     widgets.show_question(question)
     # A select box takes its options literally, and stays one line however many there are.
     st.selectbox(
@@ -44,5 +49,6 @@ def _question(workspace: Workspace, number: int, pick: Pick) -> None:
         format_func=labels.__getitem__,
         key=key,
         label_visibility="collapsed",
-        on_change=lambda: workspace.choose(Pick(question, answers[st.session_state[key]])),
+        disabled=not seat.can_edit,
+        on_change=lambda: seat.attempt(choose),
     )

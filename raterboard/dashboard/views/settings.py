@@ -11,10 +11,10 @@ from raterboard.core.presets import PRESETS, with_preset
 from raterboard.core.wording import number
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields, grade_fields
-from raterboard.dashboard.form_words import BOXES, ITEM_BOXES
+from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.typed import parse_typed
 from raterboard.dashboard.views import marking
-from raterboard.dashboard.workspace import Workspace
+from raterboard.intake.exam_file import exam_toml
 from raterboard.intake.marks import Marks
 from raterboard.intake.settling import under_item_names
 from raterboard.report.applied import (
@@ -24,19 +24,20 @@ from raterboard.report.applied import (
     REPEAT_RULES,
     missing_rules,
 )
+from raterboard.report.setting_names import BOXES, ITEM_BOXES
 
 _DIRECTIONS = {None: "Not stated (higher)", False: "Higher", True: "Lower: 1 is better than 5"}
 _WIDTHS = [2, 2, 2, 2, 2, 2.4, 1.2]
 _ITEMS_IN_VIEW = 8
 
 
-def show(workspace: Workspace, marks: Marks) -> None:
+def show(seat: Seat, marks: Marks) -> None:
     st.header("Settings", anchor=False)
-    exam = under_item_names(workspace.exam, marks.items)
-    with st.form(f"settings {workspace.revision}"):
-        fields = Fields(workspace.revision)
-        name = st.text_input("Name of the exam", exam.name, key=fields.key("name"), width=480)
-        typed = {"name": name} | _parts(fields, exam, marks)
+    exam = under_item_names(seat.work.exam, marks.items)
+    with st.container(border=True):
+        fields = Fields(seat, "settings")
+        typed: dict[str, Any] = {"name": fields.text(BOXES["name"], exam.name, width=480)}
+        typed |= _parts(fields, exam, marks)
         typed["choices"] = _choices(fields, exam, marks)
         st.subheader("Grades", anchor=False)
         typed["low_is_good"] = fields.choice(
@@ -44,39 +45,30 @@ def show(workspace: Workspace, marks: Marks) -> None:
         )
         typed["grades"] = grade_fields(fields, exam)
         typed |= _rules(fields, exam, marks)
-        if st.form_submit_button("Apply settings", type="primary"):
-            try:
-                workspace.set_exam(parse_typed(typed, exam))
-                st.session_state["applied"] = workspace.revision
-                st.rerun()
-            except InputError as error:
-                widgets.show_problems(error.problems)
-        elif st.session_state.get("applied") == workspace.revision:
-            if workspace.problems:
-                st.error("Applied, but there are no results yet: see the top of this page.")
-            else:
-                st.success("Applied. Every page now uses these settings.")
-    if not workspace.problems:  # or it stands beside them
-        marking.show(workspace)
+        fields.apply_button("Apply settings", lambda: parse_typed(typed, exam))
+    if not seat.results.problems:  # or it stands beside them
+        marking.show(seat)
     with st.container(horizontal=True):
-        download_button(workspace)
+        download_button(seat)
         preset = st.menu_button(
             "Use an AP exam's weights and cuts",
             list(PRESETS),
             format_func=lambda k: PRESETS[k].name,
+            disabled=not seat.can_edit,
         )
     if preset:
         try:
-            workspace.set_exam(with_preset(exam, PRESETS[preset], marks.items))
+            seat.set_exam(with_preset(exam, PRESETS[preset], marks.items))
             st.rerun()
         except InputError as error:
             widgets.show_problems(error.problems)
 
 
-def download_button(workspace: Workspace) -> None:
+def download_button(seat: Seat) -> None:
+    results, exam = seat.results, seat.work.exam
     widgets.download(
         "Download the settings",
-        workspace.exam_file().encode,
+        lambda: exam_toml(results.for_next_time(exam)).encode(),
         "exam.toml",
         help="Upload this file with next time's marks, or give it to the command.",
     )
@@ -99,7 +91,7 @@ def _parts(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
         for place, (key, title) in zip(places[1:4], ITEM_BOXES.items(), strict=False):
             with place:
                 typed[key] = fields.number(
-                    f"{title} of every item", f"all {key}", None, label_visibility="collapsed"
+                    f"{title} of every item", None, label_visibility="collapsed"
                 )
     with st.container(height=420 if len(marks.items) > _ITEMS_IN_VIEW else "content", border=False):
         items = {
@@ -116,7 +108,6 @@ def _parts(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
         with place:
             objective[key] = fields.number(
                 f"{ITEM_BOXES[key]} of the objective score",
-                f"objective {key}",
                 getattr(exam.objective, key),
                 label_visibility="collapsed",
             )
@@ -134,17 +125,15 @@ def _item(
         with place:
             typed[key] = fields.number(
                 f"{title} of item {position}",
-                f"{key} {position}",
                 getattr(rules, key),
+                f"{key} of {name}",
                 placeholder=hints.get(key),
                 label_visibility="collapsed",
             )
-    typed["adjust"] = last.checkbox(
-        f"Adjust item {position}",
-        rules.adjust,
-        key=fields.key(f"adjust {position}"),
-        label_visibility="collapsed",
-    )
+    with last:
+        typed["adjust"] = fields.tick(
+            f"Adjust item {position}", rules.adjust, f"adjust {name}", label_visibility="collapsed"
+        )
     return typed
 
 
@@ -155,20 +144,16 @@ def _choices(fields: Fields, exam: Exam, marks: Marks) -> list[dict[str, Any]]:
     choices = []
     for group, choice in enumerate([*exam.choices, Choice()], start=1):
         with st.container(horizontal=True):
-            items = st.multiselect(
+            items = fields.several(
                 "Optional items" if group == 1 else "A further group of optional items",
                 marks.items,
                 [item for item in choice.items if item in marks.items],
-                key=fields.key(f"optional {group}"),
+                f"optional {group}",
                 placeholder="None",
                 width=480,
             )
-            best = st.number_input(
-                "How many of them count",
-                min_value=1,
-                value=choice.best or 1,
-                key=fields.key(f"best {group}"),
-                width=200,
+            best = fields.count(
+                "How many of them count", choice.best or 1, f"best {group}", width=200
             )
         if items:
             choices.append({"items": items, "best": best})
@@ -190,19 +175,19 @@ def _rules(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
         "rasch_form": ("Form of the Rasch model", {None: "By the items' scales"} | forms),
     }
     *places, last, margin = *st.columns(3), *st.columns(3), *st.columns(3)
-    typed = {}
+    typed: dict[str, Any] = {}
     for place, (key, (label, options)) in zip(places, choices.items(), strict=True):
         with place:
             typed[key] = fields.choice(label, options, getattr(exam, key))
     with margin:
         typed["tolerance"] = fields.number(
-            BOXES["tolerance"], "tolerance", exam.tolerance, placeholder="Not set"
+            BOXES["tolerance"], exam.tolerance, placeholder="Not set"
         )
-    typed["pooled_raters"] = last.multiselect(
-        "Codes that stand for several raters",
-        list(dict.fromkeys([*marks.raters, *exam.pooled_raters])),
-        list(exam.pooled_raters),
-        key=fields.key("pooled"),
-        placeholder="None",
-    )
+    with last:
+        typed["pooled_raters"] = fields.several(
+            "Codes that stand for several raters",
+            list(dict.fromkeys([*marks.raters, *exam.pooled_raters])),
+            list(exam.pooled_raters),
+            placeholder="None",
+        )
     return typed

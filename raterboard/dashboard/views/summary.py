@@ -8,7 +8,7 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.figures import verdict as figures
-from raterboard.dashboard.workspace import current
+from raterboard.dashboard.hosting.session import current
 from raterboard.report import assumptions, remedies, seeds, summary, verdict, wrong_grades
 
 
@@ -19,12 +19,12 @@ def show(analysis: Analysis) -> None:
         widgets.table(slips)
     widgets.show_verdict(analysis)
     if analysis.fit.yardstick.declaration_refuted and not analysis.decisions.approval:
-        workspace = current()
+        seat = current()
         st.button(
             "Treat the allocation as not known",
             type="primary",
-            on_click=workspace.set_exam,
-            args=(replace(workspace.exam, allocation="unknown"),),
+            on_click=seat.set_exam,
+            args=(replace(seat.work.exam, allocation="unknown"),),
         )
     _figures(analysis)
     widgets.note(*assumptions.doubts(analysis))

@@ -200,7 +200,7 @@ def _method(document: Document, analysis: Analysis) -> None:
 
 
 def _history(document: Document, analysis: Analysis) -> None:
-    if len(history := sign_off.history_table(analysis.decisions)):
+    if len(history := sign_off.history_table(analysis.decisions.history)):
         document.heading("The history of this sitting")
         document.table(history)
 

@@ -38,7 +38,7 @@ def with_override(
             f"No examinee has the id {quoted(examinee)}.",
             "Type it as it is in the file.",
         ),
-        (grade in labels, f"There is no grade {quoted(grade)}.", "Choose one of the exam's."),
+        (grade in labels, "An override needs one of the exam's grades.", "Choose the new grade."),
         (bool(reason), "An override needs a reason.", "Give one for the record."),
     )
     refuse(Problem("Override", cause, remedy) for holds, cause, remedy in checks if not holds)

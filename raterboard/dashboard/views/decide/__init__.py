@@ -4,8 +4,8 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
+from raterboard.dashboard.hosting.session import current
 from raterboard.dashboard.views.decide import approval, exports, linking, policy, remarking
-from raterboard.dashboard.workspace import current
 from raterboard.report import final, sign_off
 
 _TABS = {

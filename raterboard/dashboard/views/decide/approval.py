@@ -1,6 +1,6 @@
-"""Overrides for single examinees, and the approval that freezes the rest."""
+"""Overrides, a second person's review, and the approval that freezes the grades."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from datetime import date
 
 import streamlit as st
@@ -8,79 +8,110 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
-from raterboard.dashboard.hosting import session
+from raterboard.dashboard.hosting.seat import Seat
+from raterboard.dashboard.views import files, uploading
+from raterboard.dashboard.views.decide import overrides
 from raterboard.dashboard.views.decide.exports import review_button
-from raterboard.dashboard.workspace import Workspace
-from raterboard.grading.approval.making import with_override, withdrawn
-from raterboard.report import final
-from raterboard.storage.review import approved, with_late_grades_released
-
-_NAME = "Approved review"
+from raterboard.report import sign_off
+from raterboard.storage.store.work import State
+from raterboard.workspace import signing
+from raterboard.workspace.edits import Edit
 
 
-def show(workspace: Workspace, analysis: Analysis) -> None:
+def show(seat: Seat, analysis: Analysis) -> None:
     if analysis.exam.grades is None:
         st.info("Set the grades and cuts on the Data page first.")
         return
     st.subheader("Overrides", anchor=False)
-    _overrides(workspace, analysis, analysis.exam.grades.labels)
-    st.subheader("Approval", anchor=False)
+    overrides.show(seat, analysis)
     if analysis.decisions.approval:
-        _approved(workspace, analysis)
+        st.subheader("Approval", anchor=False)
+        _approved(seat, analysis)
         return
-    with st.form(f"approval {workspace.revision}"):
+    st.subheader("Review by a second person", anchor=False)
+    with st.container():
+        _review(seat, analysis)
+    st.subheader("Approval", anchor=False)
+    if seat.can_edit:
+        _approval(seat, analysis)
+    else:
+        widgets.paragraph("Only someone who may edit this sitting can approve it.")
+
+
+def _review(seat: Seat, analysis: Analysis) -> None:
+    work = seat.work
+    if reviewed := sign_off.review_sentence(analysis.decisions):
+        widgets.note(reviewed)
+        st.caption("Any change to the files, settings, policy or overrides voids this review.")
+        return
+    if signing.may_review(work, analysis, seat.person):
+        with st.container(border=True):
+            st.caption("This is optional. It goes into the record, and any later change voids it.")
+            name = _signer(seat, "Reviewed by")
+            comment = st.text_area("Comment", placeholder="What you checked, and what you found")
+            _button(
+                seat,
+                "Record this review",
+                lambda: signing.review(work, analysis, seat.person, name, comment),
+            )
+    else:
+        widgets.paragraph(
+            "You prepared this sitting, so someone else has to review it. Share it with them on "
+            "the Sittings page."
+        )
+    if seat.can_edit and work.state is State.MARKING:
+        _button(seat, "Mark it as ready for review", lambda: signing.send_for_review(work))
+
+
+def _approval(seat: Seat, analysis: Analysis) -> None:
+    with st.container(border=True):
         st.caption(
             "Approving freezes the settings and the adjustments. Late scripts then get the frozen "
             "ones, and no released grade moves unless you override it."
         )
+        widgets.note(*sign_off.before_approval(analysis))
         with st.container(horizontal=True):
-            name = _approver()
+            name = _signer(seat, "Approved by")
             day = st.date_input("On", date.today(), format="YYYY-MM-DD", width=180)
-        if st.form_submit_button("Approve these grades", type="primary"):
-            try:
-                workspace.open_review(_NAME, approved(analysis, name, day))
-                st.rerun()
-            except InputError as error:
-                widgets.show_problems(error.problems)
+        _button(
+            seat,
+            "Approve these grades",
+            lambda: signing.approve(seat.work, analysis, seat.person, name, day),
+            primary=True,
+        )
 
 
-def _approver() -> str:
-    if sign_in := session.visitor().sign_in:
-        # Whatever comes back from the browser is ignored.
-        st.text_input("Approved by", sign_in.signature, disabled=True, width=480)
-        return sign_in.signature
-    return st.text_input("Approved by", width=360)
-
-
-def _overrides(workspace: Workspace, analysis: Analysis, labels: tuple[str, ...]) -> None:
-    decisions = analysis.decisions
-    with st.form(f"override {workspace.revision}"):
-        with st.container(horizontal=True):
-            examinee = st.text_input("Examinee", key=f"overridden {workspace.revision}", width=200)
-            grade = st.selectbox("Grade", labels, key=f"given {workspace.revision}", width=160)
-            reason = st.text_input("Reason", key=f"reason {workspace.revision}")
-        if st.form_submit_button("Override this grade"):
-            try:
-                override = examinee, grade, reason, date.today()
-                workspace.decide(with_override(analysis.final, decisions, *override))
-                st.rerun()
-            except InputError as error:
-                widgets.show_problems(error.problems)
-    if decisions.overrides:
-        widgets.table(final.overrides(analysis))
-    if len(decisions.overrides) > (decisions.approval.overrides if decisions.approval else 0):
-        earlier = replace(decisions, overrides=decisions.overrides[:-1])
-        st.button("Undo the last override", on_click=workspace.decide, args=(earlier,))
-
-
-def _approved(workspace: Workspace, analysis: Analysis) -> None:
-    st.markdown("**Save the review now.** It is the only lasting copy of this approval.")
-    review_button(analysis, primary=True)
-    widgets.uploader(workspace, "Add late scripts", joining=True)
-    if analysis.final.late.any() and st.button("Release the late grades"):
-        workspace.open_review(_NAME, with_late_grades_released(analysis))
-        st.rerun()
+def _approved(seat: Seat, analysis: Analysis) -> None:
+    widgets.note(*sign_off.sign_off_sentences(analysis))
+    if seat.office.store.folder is None:
+        st.markdown("**Save the review now.** It is the only lasting copy of this approval.")
+    review_button(analysis)
+    if not seat.can_edit:
+        return
+    uploading.show(seat, "Add late scripts", joining=True)
+    files.show_latest(seat)
+    if analysis.final.late.any():
+        _button(seat, "Release the late grades", lambda: signing.release_late(seat.work, analysis))
     with st.expander("Withdraw the approval"):
         st.caption("The raters are then fitted again, and released grades may move.")
-        again = withdrawn(analysis.decisions)
-        st.button("Withdraw it", on_click=workspace.decide, args=(again,))
+        reason = st.text_input("Reason for withdrawing")
+        _button(seat, "Withdraw it", lambda: signing.withdraw(seat.work, reason))
+
+
+def _signer(seat: Seat, label: str) -> str:
+    """Under sign-in, whatever comes back from the browser is ignored."""
+    if seat.person.is_signed_in:
+        return st.text_input(label, seat.person.name, disabled=True, width=480)
+    return st.text_input(label, width=360)
+
+
+def _button(seat: Seat, label: str, edit: Callable[[], Edit], primary: bool = False) -> None:
+    """Its key changes with the sitting, so that nobody signs for what they have not seen."""
+    key = f"{label} {seat.view.revision}"
+    if st.button(label, key, type="primary" if primary else "secondary"):
+        try:
+            with st.spinner("Saving"):
+                seat.apply(edit())
+            st.rerun()
+        except InputError as error:
+            widgets.show_problems(error.problems)

@@ -6,19 +6,20 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
+from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import settings
-from raterboard.dashboard.workspace import Workspace
 from raterboard.export.bundle import report_files
 from raterboard.export.contents import as_bytes, zipped
 from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
 from raterboard.export.pdf.record import record
 from raterboard.export.text_files import write_table
 from raterboard.export.workbook import write_workbook
+from raterboard.report.standing import standing_of
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
 
 
-def show(workspace: Workspace, analysis: Analysis) -> None:
+def show(seat: Seat, analysis: Analysis) -> None:
     board, systems, later = (
         place.container(border=True, height="stretch") for place in st.columns(3)
     )
@@ -43,21 +44,22 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
     with later:
         st.subheader("For later", anchor=False)
         review_button(analysis)
-        settings.download_button(workspace)
-        st.caption("The review reopens this sitting as it is. The settings serve the next one.")
+        settings.download_button(seat)
+        st.caption("The review is a copy of this whole sitting. The settings serve the next one.")
 
     st.subheader("For an appeal", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         examinee = st.text_input("Examinee who appeals", width=280).strip()
         name_raters = st.checkbox("Show the raters' names")
-        if examinee and analysis.sitting.positions_of([examinee])[0] >= 0:
-            widgets.download(
-                "Download the sheet",
-                lambda: appeal_sheet(analysis, examinee, name_raters),
-                appeal_name(examinee),
-            )
-        elif examinee:
-            widgets.note("No examinee has that id. Type it as it is in the file.")
+        widgets.download(
+            "Download the sheet",
+            lambda: appeal_sheet(analysis, examinee, name_raters),
+            appeal_name(examinee),
+        )
+    if standing := standing_of(analysis, examinee):
+        widgets.paragraph(standing.sentence)
+    elif examinee:
+        widgets.note("No examinee has that id. Type it as it is in the file.")
 
 
 def review_button(analysis: Analysis, primary: bool = False) -> None:

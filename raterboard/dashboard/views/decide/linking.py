@@ -6,7 +6,8 @@ from raterboard.analysis import Analysis
 from raterboard.core.caches import Latest
 from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
-from raterboard.dashboard.workspace import Workspace
+from raterboard.dashboard.hosting.seat import Seat
+from raterboard.dashboard.views import uploading
 from raterboard.export.contents import zipped
 from raterboard.export.worksheets import worksheets
 from raterboard.plans import links
@@ -14,7 +15,7 @@ from raterboard.plans.allocation import allocate
 from raterboard.report import plans
 
 
-def show(workspace: Workspace, analysis: Analysis) -> None:
+def show(seat: Seat, analysis: Analysis) -> None:
     st.subheader("Mend the links", anchor=False)
     item = analysis.sitting.item(widgets.pick_item(analysis))
     yardstick = analysis.fit.yardstick
@@ -32,7 +33,7 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
             lambda: zipped(worksheets(repair.marks, analysis.sitting)),
             "second-marks.zip",
         )
-        widgets.uploader(workspace, "Upload the filled-in worksheets", joining=True)
+        uploading.show(seat, "Upload the filled-in worksheets", joining=True)
     st.subheader("Plan the next sitting", anchor=False)
     _next_sitting(analysis, item.name, [name for name in item.raters if name])
 

@@ -8,18 +8,19 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.core.blocks import joined
 from raterboard.dashboard import widgets
-from raterboard.dashboard.workspace import Workspace
+from raterboard.dashboard.hosting.seat import Seat
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import alerts, details, final, wrong_grades
 from raterboard.report.summary import scheme_label, schemes_in_order
 
 
-def show(workspace: Workspace, analysis: Analysis) -> None:
-    if analysis.decisions.approval:
+def show(seat: Seat, analysis: Analysis) -> None:
+    if analysis.decisions.approval or not seat.can_edit:
         widgets.note(*(f"{name}: {value}" for name, value in final.policy_facts(analysis).items()))
-        st.caption("The policy is frozen by the approval.")
+        if analysis.decisions.approval:
+            st.caption("The policy is frozen by the approval.")
     else:
-        _choices(workspace, analysis)
+        _choices(seat, analysis)
     widgets.note(*alerts.flat_adjustment_sentences(analysis))
     if not analysis.exam.grades:
         st.info("Set the grades and cuts on the Data page, to see whom a policy moves.")
@@ -47,15 +48,15 @@ def _everyone(analysis: Analysis) -> None:
     widgets.table(table, as_typed=details.headings(analysis.sitting))
 
 
-def _choices(workspace: Workspace, analysis: Analysis) -> None:
+def _choices(seat: Seat, analysis: Analysis) -> None:
     policy, grades, verdict = analysis.exam.policy, analysis.exam.grades, analysis.verdict
 
     def choosing(name: str) -> dict[str, Any]:
-        key = f"policy {name} {workspace.revision}"
+        key = f"policy {name} {seat.view.revision}"
 
         def apply() -> None:
             section = "grades" if name == "keep_shares" else "policy"
-            workspace.amend({section: {name: st.session_state[key]}})
+            seat.amend({section: {name: st.session_state[key]}})
 
         return {"key": key, "on_change": apply}
 
@@ -96,6 +97,6 @@ def _choices(workspace: Workspace, analysis: Analysis) -> None:
         st.button(
             "Adopt the recommended scheme",
             type="primary",
-            on_click=workspace.set_exam,
-            args=(replace(workspace.exam, policy=replace(policy, scheme=verdict.recommended)),),
+            on_click=seat.set_exam,
+            args=(replace(seat.work.exam, policy=replace(policy, scheme=verdict.recommended)),),
         )

@@ -5,7 +5,8 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.figures.remarking import yield_curve
-from raterboard.dashboard.workspace import Workspace
+from raterboard.dashboard.hosting.seat import Seat
+from raterboard.dashboard.views import uploading
 from raterboard.export.contents import zipped
 from raterboard.export.text_files import csv_bytes
 from raterboard.export.worksheets import worksheets
@@ -13,7 +14,7 @@ from raterboard.plans import remarking
 from raterboard.report import plans
 
 
-def show(workspace: Workspace, analysis: Analysis) -> None:
+def show(seat: Seat, analysis: Analysis) -> None:
     with st.container():
         if len(changes := plans.effect_of_remarks(analysis)):
             st.subheader("What the re-marks changed", anchor=False)
@@ -46,6 +47,6 @@ def show(workspace: Workspace, analysis: Analysis) -> None:
                 primary=True,
             )
             widgets.download("Download the list", lambda: csv_bytes(listing), "remarks.csv")
-    widgets.uploader(workspace, "Upload the filled-in worksheets", joining=True)
+    uploading.show(seat, "Upload the filled-in worksheets", joining=True)
     if len(listing):
         widgets.table(listing)

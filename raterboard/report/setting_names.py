@@ -1,0 +1,85 @@
+"""What people call each setting, and a change of settings in those words."""
+
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from raterboard.core.exam import Exam
+from raterboard.core.wording import listed, number, quoted
+from raterboard.intake.exam_file import exam_settings
+
+ITEM_BOXES = {
+    "min": "Lowest mark",
+    "max": "Highest mark",
+    "weight": "Weight",
+    "step": "Mark step",
+    "inconsistency_variance": "Inconsistency variance",
+}
+BOXES = {  # by the key's path in the exam file
+    "name": "Name of the exam",
+    "items": "Scales and weights",
+    "objective": "Objective score",
+    "objective.max": "Highest mark of the objective score",
+    "objective.weight": "Weight of the objective score",
+    "choices": "Optional items",
+    "grades": "Grades and cuts",
+    "grades.labels": "Grades",
+    "grades.cuts": "Cuts",
+    "grades.round_to": "Round composites to",
+    "grades.keep_shares": "Re-set the cuts to keep grade shares",
+    "allocation": "How scripts were dealt to raters",
+    "combine": "Several marks of one essay",
+    "tolerance": "Two marks agree if within (points)",
+    "policy.scheme": "Adjust with",
+    "policy.cap": "Cap on any adjustment (points)",
+    "policy.only_clear": "Adjust only raters whose interval excludes zero",
+    "policy.never_lower": "Never lower a grade",
+}
+_MOST_CHANGES = 40  # that one line of the history spells out
+
+
+def setting_name(path: str) -> str:
+    """The key's own path, where no box has a name for it."""
+    if path.startswith("columns."):
+        return f"Column {quoted(path.removeprefix('columns.'))}"
+    if not path.startswith("items."):
+        return BOXES.get(path, path)
+    item, _, key = path.removeprefix("items.").rpartition(".")
+    return f"{ITEM_BOXES.get(key, key)} of item {quoted(item)}" if item else BOXES["items"]
+
+
+def setting_changes(before: Exam, after: Exam) -> str:
+    """Each setting that differs, with what it was. Empty if none does."""
+    old, new = _by_path(exam_settings(before)), _by_path(exam_settings(after))
+    changes = []
+    for path in new | old:
+        if old.get(path) != new.get(path):
+            now = _shown(new[path]) if path in new else "back to the default"
+            was = f" (was {_shown(old[path])})" if path in old else ""
+            changes.append(f"{setting_name(path)}: {now}{was}.")
+    if len(changes) > _MOST_CHANGES:
+        changes[_MOST_CHANGES:] = [f"And {len(changes) - _MOST_CHANGES:,} more."]
+    return " ".join(changes)
+
+
+def _by_path(settings: Mapping[str, Any], above: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and above != "columns.":
+            flat |= _by_path(value, f"{above}{key}.")
+        else:
+            flat[above + key] = value
+    return flat
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {_shown(inner)}" for key, inner in value.items())
+    if isinstance(value, list):
+        return listed(value, len(value), show=_shown)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Decimal | int):
+        return number(Decimal(value))
+    return str(value) if isinstance(value, date) else quoted(value)

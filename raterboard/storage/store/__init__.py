@@ -1,0 +1,1 @@
+"""The store of sittings: a SQLite database, and the uploaded files beside it."""

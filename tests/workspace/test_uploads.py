@@ -1,0 +1,150 @@
+"""What an upload does to a sitting, and what it must not do."""
+
+from datetime import date
+
+import pytest
+
+from raterboard.core.decisions import Title
+from raterboard.core.work import silently
+from raterboard.intake.files import File
+from raterboard.storage.review import review_of
+from raterboard.storage.review_file import review_bytes
+from raterboard.workspace import edits, signing
+from raterboard.workspace.uploads import Upload
+from raterboard.workspace.workspace import NeedsRoom
+from tests.dashboard.driver import GRADED, MARKS
+from tests.helpers import ROOT, as_marked
+from tests.workspace.working import OWNER, Worker
+
+HEADER = "examinee,rater,score\n"
+NEWER = MARKS.replace("003,P,3,", "003,P,6,") + "020,P,4,operational\n"
+OTHER_EXAM = HEADER + "003,Ng,56\nx2,Ng,31\nx3,Roy,44\nx4,Roy,12\n"
+
+
+def graded():
+    return Worker().upload(day1_csv=MARKS, exam_toml=GRADED)
+
+
+def test_cuts_and_weights_never_fit_again_but_a_scale_does():
+    user = graded()
+    first = user.analysis.fit
+    assert user.amend(grades={"cuts": [6]}).analysis.fit is first
+    assert user.amend(items={"essay": {"weight": 1.2}}, name="Another").analysis.fit is first
+    assert user.amend(items={"essay": {"max": 12}}).analysis.fit is not first
+
+
+def test_batches_that_join_a_sitting_never_replace_each_other():
+    user = Worker()
+    for examinee in "ab":
+        user.upload(joining=True, late_csv=f"{HEADER}{examinee},P,7")
+    assert user.analysis.sitting.rating_count == 2
+
+
+def test_a_saved_review_asks_for_room_by_its_rows_rather_than_its_bytes():
+    user, saved = Worker(), File.at(ROOT / "tests/storage/fixtures/format-1.raterboard")
+    user.workspace.add(Upload((saved, File("damaged.raterboard", b"PK")), OWNER))
+    with pytest.raises(NeedsRoom):
+        user.workspace.refresh(silently, room=12 * len(saved.data))
+    assert user.analysis.decisions.approval
+    assert "damaged" in user.view.refusals[0].cause
+
+
+@pytest.mark.parametrize(("data", "why"), [(b"%PDF-1.7", "PDF"), (MARKS, "in the sitting already")])
+def test_a_refused_file_changes_nothing(data, why):
+    user = graded()
+    before, history = user.analysis.fit, user.history
+    user.upload(day1_csv=data)
+    assert (user.analysis.fit, user.history) == (before, history)
+    assert why in user.view.refusals[0].cause
+
+
+def test_a_corrected_file_replaces_the_faulty_one_and_others_stay():
+    user = Worker().upload(a_csv=HEADER + "a,P,7\n", b_csv=HEADER + "b,P,x\n")
+    assert len(user.view.results.problems) == 1
+    assert as_marked(user.upload(b_csv=HEADER + "b,P,5\n").report) == {"a": 7, "b": 5}
+
+
+def test_a_file_that_only_shares_a_name_replaces_nothing_unasked():
+    user = graded().upload(day1_csv=HEADER + "030,P,4\n031,Q,5\n")
+    assert (user.view.question.about.older_names, user.names) == (["day1.csv"], ["day1.csv"])
+    assert user.answer("add").analysis.sitting.rating_count == 30
+
+
+@pytest.mark.parametrize("reopened", [False, True])
+def test_a_newer_export_of_any_name_replaces_the_older_and_can_be_undone(reopened):
+    user = graded().upload(late_csv=HEADER + "030,P,9\n")
+    if reopened:
+        user = Worker().upload(saved_raterboard=review_bytes(review_of(user.analysis)))
+    before = as_marked(user.report)
+    user.upload(day2_csv=NEWER)
+    assert user.view.question.about.older_names == ["day1.csv"]
+    assert as_marked(user.report) == before
+
+    after = before | {"003": 6, "020": 4}
+    assert as_marked(user.answer("replace").report) == after
+    changes = user.view.changes
+    assert (len(changes.added), len(changes.changed), len(changes.removed)) == (1, 1, 0)
+    assert changes.moved[["examinee", "was", "grade"]].to_numpy().tolist() == [
+        ["003", "fail", "pass"]
+    ]
+    assert user.history[-1] == changes.sentence
+    user = user.after_restart()
+    assert as_marked(user.report) == after
+    assert as_marked(user.do(edits.undo).report) == before
+
+
+def test_a_newer_export_of_the_same_name_needs_no_question():
+    assert as_marked(graded().upload(day1_csv=NEWER).report)["003"] == 6
+
+
+@pytest.mark.parametrize("remove_first", [False, True])
+def test_another_exams_marks_never_meet_these_cuts_and_overrides_unasked(remove_first):
+    user = graded()
+    user.do(signing.override, user.analysis, "003", "fail", "Plagiarism")
+    if remove_first:
+        user.do(edits.remove, user.work.files[0])
+    files = user.work.files
+    user.upload(day1_csv=OTHER_EXAM)
+    assert user.view.question.about.doubts
+    assert user.work.files == files == user.answer(None).work.files
+    assert user.view.question is None
+
+
+def test_a_file_that_was_removed_to_be_mended_comes_back_with_no_question():
+    user = graded()
+    user.do(edits.remove, user.work.files[0]).upload(mended_csv=NEWER)
+    assert as_marked(user.report)["003"] == 6
+
+
+def test_undoing_brings_back_files_and_the_settings_that_an_upload_changed():
+    user = graded().upload(late_csv=HEADER + "030,P,9\n")
+    first = user.work
+    user.upload(exam_toml=GRADED.replace("[5]", "[7]"))
+    for file in first.files:
+        user.do(edits.remove, file)
+    assert user.view.results.analysis is None
+    for _ in range(3):
+        user.do(edits.undo)
+    assert (user.work.files, user.work.exam) == (first.files, first.exam)
+
+
+def test_the_store_lets_go_of_a_file_once_it_cannot_be_brought_back():
+    user = graded()
+    first = user.work.files[0]
+    for mark in range(11):
+        user.upload(day1_csv=MARKS + f"020,P,{mark},operational\n")
+    assert first.id not in user.work.file_ids
+    assert user.store.shelf.get(first.id) == b""
+
+
+@pytest.mark.parametrize(("year", "following"), [("2026", "2027"), ("2029/30", "2030/31")])
+def test_next_years_sitting_has_the_settings_and_no_decision(year, following):
+    last = graded().amend(policy={"scheme": "additive"})
+    last.do(edits.rename, Title(f"History {year}", "History", year))
+    last.do(signing.override, last.analysis, "003", "pass", "Illness")
+    last.do(signing.approve, last.analysis, OWNER, "The chair", date(2026, 7, 1))
+    new = Worker(last.store).do(edits.next_year, last.work, last.work.exam).upload(new_csv=NEWER)
+    assert new.work.title == Title(f"History {following}", "History", following)
+    assert new.analysis.exam.grades == last.analysis.exam.grades
+    assert set(new.report.final_grades["basis"]) == {"as marked"}
+    assert new.analysis.decisions.approval is None
