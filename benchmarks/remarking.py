@@ -22,6 +22,7 @@ from raterboard.simulate.samples import ENGLISH, SAMPLES
 
 EXAMINEES, BUDGET, SITTINGS, FIRST_SEED = 20_000, 1_000, 10, 100
 MAIN = "Three essays and an objective score"
+LIMITED, RUBRIC = "The same, capped and never lower", "A rubric of four criteria"
 CRITERIA = ["Content", "Language", "Structure", "Style"]
 SHARED = 0.4  # of a criterion's error variance, with the others of the same reading
 
@@ -105,12 +106,12 @@ def worlds(seed: int, examinees: int = EXAMINEES) -> Iterator[tuple[str, World]]
     yield "The same, where a re-mark replaces", replace(main, exam=replace(exam, remarks="replace"))
     yield "The same, adjusted by `joint`", replace(main, exam=replace(exam, policy=Policy("joint")))
     limits = Policy("joint", cap=Decimal("0.3"), never_lower=True)
-    yield "The same, capped and never lower", replace(main, exam=replace(exam, policy=limits))
+    yield LIMITED, replace(main, exam=replace(exam, policy=limits))
     plan = replace(plan, objective=None)
     yield "Three essays", essays(plan, _unweighted(list("ABC"), 9, (9, 12, 15, 18)), seed)
     plan = replace(plan, items=plan.items[1:2])
     yield "One essay", essays(plan, _unweighted(["B"], 9, (3, 4, 6, 7)), seed)
-    yield "A rubric of four criteria", rubric(examinees, seed)
+    yield RUBRIC, rubric(examinees, seed)
 
 
 def one_round(world: World, seed: int, budget: int = BUDGET) -> tuple[dict[str, float], World]:
@@ -171,6 +172,8 @@ def speed() -> int:
     print(f"| Exam | Seconds for a list of {BUDGET:,} |\n|---|---|")
     slowest = 0.0
     for name, world in worlds(FIRST_SEED, 500_000):
+        if name not in (MAIN, LIMITED, RUBRIC):
+            continue
         report = raterboard.analyse(world.marks, world.exam, "joint")
         start = time.process_time()
         report.remarks(BUDGET)

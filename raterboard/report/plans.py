@@ -27,11 +27,13 @@ def remark_sentence(analysis: Analysis, listing: pd.DataFrame) -> str:
         text = "No re-mark is expected to put a grade right."
     else:
         everyone = float(pd.Series(remarking.risk(analysis)).sum())
-        how = "replacing" if analysis.exam.remarks == "replace" else "combined with"
+        up, down = remarking.expected_moves(analysis, len(listing))
+        how = "replaces" if analysis.exam.remarks == "replace" else "is combined with"
         text = (
             f"The {counted(len(listing), 'script')} listed should put right about "
             f"{listing['gain'].sum():,.0f} of the {everyone:,.0f} grades that are likely to be "
-            f"wrong, after allowing for any made wrong, with each re-mark {how} the earlier marks."
+            f"wrong, net of any made wrong. Each re-mark {how} the earlier marks, so that about "
+            f"{counted(round(up), 'grade')} should go up and {down:,.0f} down."
         )
     if (listing["item"] == "").any():
         text += " Where no item is named, the re-marker scores all the criteria in one reading."
@@ -83,7 +85,8 @@ def effect_of_remarks(analysis: Analysis) -> pd.DataFrame:
             "gain": gain[who],
         }
         tables.append(pd.DataFrame(table))
-    return as_text(pd.concat(tables)).sort_values("grade_went", ascending=False, kind="stable")
+    by_examinee = as_text(pd.concat(tables)).sort_values("examinee", kind="stable")
+    return by_examinee.sort_values("grade_went", ascending=False, kind="stable")
 
 
 def remarks_sentence(table: pd.DataFrame) -> str:

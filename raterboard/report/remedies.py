@@ -49,11 +49,11 @@ def remedy_figures(analysis: Analysis) -> dict[str, str]:
         return {}
     figures = {"Wrong grades as marked": tallies(analysis)[OPERATIONAL].wrong}
     if options.adjusting is not None:
-        figures["Put right by adjusting"] = options.adjusting
+        figures["Put right by adjusting, net"] = options.adjusting
     if options.remarks:
-        figures[f"Put right by {counted(options.remarks, 're-mark')}"] = options.remarking
+        figures[f"Put right by {counted(options.remarks, 're-mark')}, net"] = options.remarking
     if options.remarks and options.both is not None:
-        figures["Put right by both"] = options.both
+        figures["Put right by both, net"] = options.both
     return {title: f"{round(count):,}" for title, count in figures.items()}
 
 
@@ -62,7 +62,7 @@ def remedy_caption(analysis: Analysis) -> str:
     options = remedies(analysis)
     if options is None or (options.scheme is None and not options.remarks):
         return ""
-    text = "The grades put right are net of those made wrong."
+    text = "Net means less the grades that would be made wrong."
     if analysis.final.policy.scheme != OPERATIONAL:
         text += " Adjusting is by the policy that you have adopted."
     if options.remarks:

@@ -18,7 +18,7 @@ from raterboard.report import plans
 from tests.helpers import exported, pdf_text
 
 WORLDS = dict(benchmark.worlds(seed=7, examinees=6000))
-MAIN, RUBRIC = WORLDS[benchmark.MAIN], WORLDS["A rubric of four criteria"]
+MAIN, RUBRIC = WORLDS[benchmark.MAIN], WORLDS[benchmark.RUBRIC]
 
 
 def analysed(world, marks=None, **settings):
@@ -133,6 +133,8 @@ def test_the_workbook_and_the_record_say_what_the_re_marks_changed(report):
     remarks = MAIN.marked(remarking.marks_wanted(report.analysis, 80), np.random.default_rng(0))
     after = analysed(MAIN, pd.concat([MAIN.marks, remarks]))
     was, now = (r.final_grades["grade"].astype(int) for r in (report, after))
+    moves = sum(now > was), sum(now < was)
+    assert remarking.expected_moves(report.analysis, 80) == pytest.approx(moves, abs=8)
     said = f"With 80 re-marks in, {sum(now > was)} grades went up and {sum(now < was)} down."
     files = exported(after, ["xlsx", "pdf"])
     book = openpyxl.load_workbook(io.BytesIO(files["report.xlsx"]), read_only=True)

@@ -6,6 +6,7 @@ might come back. `rescoring` and `regrading` give the grade that each would brin
 """
 
 from raterboard.plans.remarking.listing import (
+    expected_moves,
     gains,
     marks_wanted,
     remark_list,
@@ -16,6 +17,7 @@ from raterboard.plans.remarking.listing import (
 )
 
 __all__ = [
+    "expected_moves",
     "gains",
     "marks_wanted",
     "remark_list",

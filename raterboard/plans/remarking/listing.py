@@ -50,6 +50,14 @@ def gains(analysis: Analysis, budget: int, scheme: str | None = None) -> Floats:
     return _ranking(analysis, scheme).best(budget).gain if _can_rank(analysis) else np.empty(0)
 
 
+def expected_moves(analysis: Analysis, budget: int) -> tuple[float, float]:
+    """The grades that the list's re-marks should move up, and down."""
+    if not _can_rank(analysis):
+        return 0.0, 0.0
+    up, down = _ranking(analysis).best(budget).chances.sum(axis=0)
+    return float(up), float(down)
+
+
 def remark_list(analysis: Analysis, budget: int) -> pd.DataFrame:
     """`remarks.csv`. The item is empty for several criteria, and the rater if everyone saw it.
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from raterboard.core.arrays import Floats, Ints, sum_by
+from raterboard.core.arrays import Floats, Ints, Rows, sum_by
 from raterboard.plans.remarking.awarding import Awarding
 from raterboard.plans.remarking.readings import Reading
 from raterboard.plans.remarking.regrading import Regrader
@@ -22,17 +22,21 @@ class Ranked:
     who: Ints
     reading: Ints  # the position of the one to re-mark
     gain: Floats
+    chances: Floats  # for each, that the grade goes up and that it goes down
 
     def first(self, count: int) -> "Ranked":
-        rows = slice(max(count, 0))
-        return Ranked(self.who[rows], self.reading[rows], self.gain[rows])
+        return self._only(slice(max(count, 0)))
 
     def merged(self, other: "Ranked") -> "Ranked":
         """Both, in order, without those that gain nothing."""
         who, gain = np.append(self.who, other.who), np.append(self.gain, other.gain)
         # Complex numbers sort by both parts, and unlike `lexsort` make use of the order so far.
         rows = np.argsort(who * 1j - gain, kind="stable")[: np.count_nonzero(gain >= LEAST_GAIN)]
-        return Ranked(who[rows], np.append(self.reading, other.reading)[rows], gain[rows])
+        reading = np.append(self.reading, other.reading)
+        return Ranked(who, reading, gain, np.vstack([self.chances, other.chances]))._only(rows)
+
+    def _only(self, rows: Rows) -> "Ranked":
+        return Ranked(self.who[rows], self.reading[rows], self.gain[rows], self.chances[rows])
 
 
 class Ranking:
@@ -47,7 +51,7 @@ class Ranking:
         self._riskiest_first = at_risk[np.argsort(-risk[at_risk])]
         self._risk = risk[self._riskiest_first]
         nobody = np.empty(0, np.int64)
-        self._so_far = 0, Ranked(nobody, nobody, np.empty(0))
+        self._so_far = 0, Ranked(nobody, nobody, np.empty(0), np.empty((0, 2)))
 
     def best(self, budget: int) -> Ranked:
         """At most so many re-marks, with the greatest gains."""
@@ -61,11 +65,17 @@ class Ranking:
 
     def _weigh(self, who: Ints) -> Ranked:
         true, regrader = self._forecast.true_scores(who), Regrader(self._awarding, who)
-        gains = np.array([self._gain(each, who, true, regrader) for each in self.readings]).round(9)
-        return Ranked(who, gains.argmax(axis=0), gains.max(axis=0))
+        effects = np.array([self._effect(each, who, true, regrader) for each in self.readings])
+        effects = effects.round(9)
+        reading = effects[:, :, 0].argmax(axis=0)
+        best = effects[reading, np.arange(len(who))]
+        return Ranked(who, reading, best[:, 0], best[:, 1:])
 
-    def _gain(self, reading: Reading, who: Ints, true: TrueScores, regrader: Regrader) -> Floats:
-        """Σ over the marks that move the grade: P(marks) × [P(new is right) − P(old is right)]."""
+    def _effect(self, reading: Reading, who: Ints, true: TrueScores, regrader: Regrader) -> Floats:
+        """For each examinee: the gain, and the chances that the grade goes up and down.
+
+        gain = Σ over the marks that move the grade of P(marks) × [P(new right) − P(old right)]
+        """
         remarker = reading.remarkers.best_for(who)
         back = returns(reading, who, remarker, true, self._forecast)
         old, new = self._awarding.grade[who], regrader.grades(reading, remarker, back.marks)
@@ -73,4 +83,6 @@ class Ranking:
         examinee, risk_given = moved[0], self._forecast.truth.risk_given
         mean, sd = back.composite[moved], back.composite_sd[examinee]
         less_risk = risk_given(old[examinee], mean, sd) - risk_given(new[moved], mean, sd)
-        return sum_by(examinee, back.chance[moved] * less_risk, len(who))
+        goes_up = self._awarding.grader.exam.sign * (new[moved] - old[examinee]) > 0
+        terms = back.chance[moved] * np.array([less_risk, goes_up, ~goes_up])
+        return np.column_stack([sum_by(examinee, each, len(who)) for each in terms])
