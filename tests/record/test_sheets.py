@@ -12,7 +12,7 @@ from raterboard.grading.approval.making import with_override
 from raterboard.report import final
 from raterboard.report.exact import exactly
 from raterboard.report.standing import standing_of
-from raterboard.storage.review import approved, review_of
+from raterboard.storage.review import approved, review_of, with_late_grades_released
 from raterboard.storage.review_file import review_bytes
 from tests.helpers import OUTSIDE, ROOT, by_examinee, frame, needs_outside_data, pdf_text
 from tests.record import by_hand
@@ -165,3 +165,32 @@ def test_an_item_that_adjusting_brings_in_is_not_held_to_the_scale_of_the_one_it
     exam["items"] = {"A": {"max": 10, "step": 1, "adjust": False}, "B": {"max": 20}}
     report = analysed([frame(PAIRED).assign(item="B"), own], exam)
     assert by_examinee(report.final_grades, "composite")["x"] == 11
+
+
+def test_the_numbers_summed_are_found_when_released_late_scripts_have_them_the_other_way(reopened):
+    def marks(prefix, count, twice):
+        rows = (
+            f"{prefix}{n} {item} {rater} {(n * (3 if item == 'A' else 5)) % 4 + 3}"
+            for n in range(count)
+            for item in "AB"
+            for rater in ("PQ" if item == twice else "P")
+        )
+        return frame("; ".join(rows), "examinee item rater score")
+
+    exam = EXAM | {"combine": "sum", "items": {"A": {"max": 10}, "B": {"max": 10}}}
+    review = approved(analysed(marks("e", 5, "A"), exam).analysis, "The chair", DAY)
+    late = reopened(review, marks("late", 9, "B"))
+    released = reopened(with_late_grades_released(late.analysis))
+    pd.testing.assert_frame_equal(released.final_grades, late.final_grades)
+
+
+def test_a_fine_step_gets_the_decimals_that_its_rounding_needs():
+    exam = EXAM | {"low_is_good": False, "policy": {"scheme": "additive", "never_lower": False}}
+    exam["items"] = {"essay": {"max": 20, "weight": 4.3333}}
+    exam["objective"] = {"max": 5, "weight": 1}
+    analysis = analysed(
+        frame(f"{PAIRED}; x P 9; x Q 8; y P 7; z P 12; z Q 5").assign(objective=1), exam
+    ).analysis
+    sheets = [by_hand.printed(analysis, examinee) for examinee in ("x", "y", "z", "e1")]
+    assert all(by_hand.result_by_hand(sheet, exam, {}, 0)[2] for sheet in sheets)
+    assert max(sheet.places for sheet in sheets) > 4

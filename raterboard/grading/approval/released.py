@@ -42,11 +42,13 @@ class Released:
         """Earlier versions released late grades under conventions of their own."""
         return _nearest_to_record(self, np.flatnonzero(self.who == who))
 
-    def miss(self, rows: Rows) -> float:
-        """The points by which the sums differ from these rows of the record, in all."""
+    def gaps(self, rows: Rows) -> Floats:
+        """The points by which the composites on these rows of the record exceed the sums."""
         recorded = self.approval.released["composite"].to_numpy()[rows]
-        gaps = self.results.composites[self.who[rows]].values - recorded
-        return float(np.nansum(np.abs(gaps).round(9)))
+        return np.nan_to_num(recorded - self.results.composites[self.who[rows]].values)
+
+    def miss(self, rows: Rows) -> float:
+        return float(np.abs(self.gaps(rows)).round(9).sum())
 
 
 def as_released(sitting: Sitting, exam: Exam, approval: Approval) -> Released:
@@ -74,13 +76,29 @@ def _nearest_to_record(best: Released, rows: Rows) -> Released:
     while best.miss(rows):
         others = (
             replace(best, grader=replace(best.grader, conventions=conventions))
-            for conventions in _alternatives(best.grader)
+            for conventions in (*_fitted(best, rows), *_alternatives(best.grader))
         )
         nearest = min(others, key=lambda other: other.miss(rows), default=best)
         if nearest.miss(rows) >= best.miss(rows):
             break
         best = nearest
     return best
+
+
+def _fitted(released: Released, rows: Rows) -> Iterator[Conventions]:
+    """The numbers summed that best close the gaps, as errors on two items can hide each other."""
+    grader, results, who = released.grader, released.results, released.who[rows]
+    if summed := grader.conventions.summed:
+        one_more = [
+            np.where(counts[who], results.scores[part.name][who], 0)
+            * float(part.weight)
+            / part.multiple
+            for part, counts in zip(grader.parts, results.counting, strict=True)
+            if part.item
+        ]
+        more = np.linalg.lstsq(np.column_stack(one_more), released.gaps(rows), rcond=None)[0]
+        numbers = np.maximum(np.rint(more + list(summed.values())), 1).astype(int).tolist()
+        yield replace(grader.conventions, summed=dict(zip(summed, numbers, strict=True)))
 
 
 def _alternatives(grader: Grader) -> Iterator[Conventions]:
