@@ -14,7 +14,7 @@ from raterboard.core.sitting import ROLE_NAMES
 
 Combine = Literal["mean", "sum", "highest", "median", "closest-two"]
 Holds = Literal[
-    "examinee", "item", "rater", "score", "role", "position", "date", "attempt",
+    "examinee", "item", "rater", "score", "role", "position", "date", "attempt", "panel",
     "objective", "centre", "grade", "deduction", "detail", "ignore"
 ]  # fmt: skip
 Names = Literal["raters", "items", "attempts", "nothing"]

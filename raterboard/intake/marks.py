@@ -13,6 +13,7 @@ from raterboard.core.findings import Answer, Finding, Problem
 from raterboard.core.wording import numbered, quoted
 from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.rules import Layout
+from raterboard.intake.panels import read_panels
 from raterboard.intake.record import WITHHELD, Source, notes
 from raterboard.intake.saved import SavedTable
 from raterboard.intake.values import squeezed
@@ -119,8 +120,8 @@ class Marks:
     """The marks of all the files.
 
     `ratings` has a row for each usable rating, in file order: table, row, column, source, examinee,
-    item, rater, score (in the item's points), role (a `Role`), role_given, position, date (as
-    typed) and day (since 1970, or NaN). `people` has a row wherever a table names an examinee:
+    item, rater, score (in the item's points), role (a `Role`), role_given, position, panel, date
+    (as typed) and day (since 1970, or NaN). `people` has a row wherever a table names an examinee:
     table, row, source, examinee, attempt, objective, has_objective, centre, grade and deduction.
     `details` sums those up in a row for each id, with `graded` and whichever of objective, centre,
     grade and deduction were given. `facts` likewise sums up `people_facts`.
@@ -187,6 +188,11 @@ class Marks:
     @property
     def has_objective(self) -> bool:
         return "objective" in self.details
+
+    @cached_property
+    def panels(self) -> dict[str, str]:
+        """Each rater's panel, for those who have one."""
+        return read_panels(self.ratings)
 
     def raters_among(self, names: Sequence[str]) -> list[str]:
         """The raters that the names refer to, whatever their case and spacing."""

@@ -46,6 +46,7 @@ RATING: Columns = _WHOSE | {
     "day": replace(_NUMBER, is_optional=True),
     "attempt": _TEXT,
     "letter": _TEXT,
+    "panel": _TEXT,
 }
 PERSON: Columns = _WHOSE | {
     "objective": _NUMBER,

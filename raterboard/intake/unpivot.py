@@ -13,7 +13,7 @@ from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.values import BLANK, in_any_case, squeezed, stacked
 
 DETAILS = ("objective", "centre", "grade", "deduction")
-LABELS = ("examinee", "item", "rater", "role", "position", "date", "attempt")
+LABELS = ("examinee", "item", "rater", "role", "position", "date", "attempt", "panel")
 DEFAULT_ITEM = "essay"
 
 _SETTLED = in_any_case("agreed", "final")
@@ -62,7 +62,9 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
         ids = [rule.examinee for rule in layout.rules.values() if rule.examinee]
         details = pd.DataFrame({"examinee": ids, "row": layout.table.header_row})
         details = details.assign(**dict.fromkeys((*DETAILS, "attempt"), ""))
-    facts = body[layout.holding("detail")].astype("str") if examinee else details[[]]
+    # Beside no marks, a panel is no rater's, and so can only be a fact about the examinee.
+    own = layout.holding("detail") + ([] if layout.holding("score") else layout.holding("panel"))
+    facts = body[own].astype("str") if examinee else details[[]]
     if others := layout.table.other_sittings:
         set_aside["of another sitting"] = list(others)
     return Unpivoted(ratings, details, facts, set_aside)

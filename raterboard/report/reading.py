@@ -28,6 +28,7 @@ _MEANINGS = {
     "position": "The rater's position",
     "date": "The date",
     "attempt": "The attempt",
+    "panel": "The rater's panel",
     "objective": "The objective score",
     "centre": "The centre",
     "grade": "The awarded grade, for comparison",

@@ -50,6 +50,8 @@ def _rule_for(content: Content, heading: Heading) -> ColumnRule | None:
     filled = content.filled(text)
     if not filled.any():
         return _IGNORE
+    if _groups_the_raters(content, heading):
+        return ColumnRule("panel")
     is_numeric = text in draft.table.numeric
     if draft.holding("score") and _tells_namesakes_apart(content, heading):
         offers.ask_about_namesakes(content, heading)
@@ -63,6 +65,14 @@ def _rule_for(content: Content, heading: Heading) -> ColumnRule | None:
         offers.ask_about_parts(content, heading)
         return None
     return _as_a_fact(content, heading)
+
+
+def _groups_the_raters(content: Content, heading: Heading) -> bool:
+    """Such as "Team" or "Marking panel", where each rater is in one."""
+    draft, raters = content.draft, content.draft.holding("rater")
+    if not heading.words & {"team", "panel"} or draft.holding("panel") or len(raters) != 1:
+        return False
+    return bool(content.repeats(raters)) and content.follows_from(raters, heading.text)
 
 
 def _has_marks_among_words(content: Content, heading: Heading) -> bool:

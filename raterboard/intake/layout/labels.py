@@ -19,6 +19,7 @@ _OWN_NAMES = {
     "attempt": ColumnRule("attempt"),
     "deduction": ColumnRule("deduction"),
     "detail": ColumnRule("detail"),
+    "panel": ColumnRule("panel"),
 }
 _DEGREE_CLASS = re.compile(r"first|1st|third|3rd|2[:.] ?(1|2|ii?)|(upper|lower) second|distinction")
 

@@ -7,7 +7,7 @@ from raterboard.core.caches import cached_property
 from raterboard.core.exam import ColumnRule, Names
 from raterboard.intake.layout.header import Table
 
-IDLE = ("ignore", "detail")  # what a column holds if it changes no grade
+IDLE = ("ignore", "detail", "panel")  # what a column holds if it changes no grade
 
 
 @dataclass(frozen=True, eq=False)
