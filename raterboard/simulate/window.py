@@ -35,7 +35,7 @@ class Window:
     top: int = 9
     mean: float = 4.5
     true_sd: float = 2**0.5
-    error_sd: float = 0.8**0.5  # rounding to whole marks included
+    error_sd: float = 0.8**0.5  # before rounding to whole marks
     leniency_sd: float = 0.2
     school: int = 60  # scripts
     school_sd: float = 0.7  # part of `true_sd`
@@ -60,8 +60,7 @@ def simulate_window(plan: Window, seed: int) -> pd.DataFrame:
     names = pd.Index([rater_name(number) for number in range(shape[0])])
 
     def marks(ids: pd.Index, true: Floats, rater: Ints, day: Ints, role: str) -> pd.DataFrame:
-        # Rounding to whole marks adds 1/12 to the variance.
-        noise = rng.normal(0, np.sqrt(error[rater, day] ** 2 - 1 / 12))
+        noise = rng.normal(0, error[rater, day])
         score = np.clip(np.rint(true + level[rater, day] + noise), 0, plan.top)
         date = FIRST_DAY + pd.to_timedelta(day, unit="D")
         return pd.DataFrame(
@@ -79,10 +78,10 @@ def simulate_window(plan: Window, seed: int) -> pd.DataFrame:
 
     rater, day, nth = np.indices((plan.raters, plan.days, plan.seeds)).reshape(3, -1)
     script = day * plan.seeds + nth
-    definitive = np.rint(rng.normal(plan.mean, plan.true_sd, plan.days * plan.seeds))
-    definitive = np.clip(definitive, 0, plan.top)
+    true = rng.normal(plan.mean, plan.true_sd, plan.days * plan.seeds)
+    definitive = np.clip(np.rint(true), 0, plan.top)
     seed_ids = _numbered("SEED", np.arange(len(definitive)), 3)
-    seeds = marks(seed_ids[script], definitive[script], rater, day, "seed")
+    seeds = marks(seed_ids[script], true[script], rater, day, "seed")
     standard = {"examinee": seed_ids, "rater": "", "score": definitive, "role": "definitive"}
     tables = [live, checks, seeds, pd.DataFrame(standard).assign(date=FIRST_DAY)]
     return pd.concat([table for table in tables if len(table)], ignore_index=True)

@@ -13,7 +13,7 @@ from raterboard.watching.scan import Windows
 
 LENIENT, SEVERE, ERRATIC = "lenient", "severe", "erratic"
 # Log-likelihood ratios. The bar rises with the looks taken, so long windows add few false alerts.
-SHIFT_BAR, ERRATIC_BAR, RISE = 2.2, 1.7, 1.8
+SHIFT_BAR, ERRATIC_BAR, RISE = 2.1, 1.4, 2.0
 FIRST_LOOKS = 4  # days, over which the bar is level
 BACK_BAR = 4.0
 _NEVER = np.iinfo(np.int64).max
@@ -29,7 +29,7 @@ class Seen:
 
 @dataclass(frozen=True)
 class Alert:
-    """Days count from 1970. Only `closed_on` and `back_since` draw on marks later than `date`."""
+    """Days count from 1970. Only `strength` and the last two draw on marks later than `date`."""
 
     rater: str
     item: str
@@ -37,7 +37,7 @@ class Alert:
     date: int
     since: int
     first_day: int  # of the rater's marks on this item that can be judged
-    size: float  # the harm to a mark, in standard deviations of the usual error
+    strength: float  # the evidence, as a log-likelihood ratio, when it was last weighed
     level: float  # in points; above 0, the marks are too high
     error_ratio: float
     seeds: Seen
@@ -77,7 +77,7 @@ class Alerts:
         """Closes the alerts of those whose later marks are back in line, and says who they are."""
         start = np.arange(days.start, days.stop)[:, None]
         closed = np.zeros(len(who), dtype=bool)
-        backs = windows.back_from(self._direction[who], cohort.sd), -windows.doubled
+        backs = windows.back_from(self._direction[who], cohort.sd), -windows.scattered
         for row, back in enumerate(backs):
             back = back * ((start > self._raised_on[row, who]) & windows.has_start)
             for column in np.flatnonzero(back.max(axis=0) >= BACK_BAR).tolist():
@@ -99,17 +99,20 @@ class Alerts:
         # An erratic rater's average strays further by chance.
         is_erratic = self._open[1, who] >= 0
         shift = np.abs(windows.shift) / np.where(is_erratic, windows.error_ratio.clip(1) ** 2, 1)
-        for row, (evidence, bar) in enumerate([(shift, SHIFT_BAR), (windows.erratic, ERRATIC_BAR)]):
+        # And a shifted rater's gaps are wide without being erratic.
+        is_shifted = self._open[0, who] >= 0
+        erratic = np.where(
+            is_shifted, np.minimum(windows.erratic, windows.scattered), windows.erratic
+        )
+        for row, (evidence, bar) in enumerate([(shift, SHIFT_BAR), (erratic, ERRATIC_BAR)]):
+            self._reweigh(self._open[row, who], evidence.max(axis=0))
             is_new = (evidence.max(axis=0) >= bar + allowance) & (self._open[row, who] < 0)
             for column in np.flatnonzero(is_new & ~self._item.pooled[who]).tolist():
                 rater, start = who[column], int(evidence[:, column].argmax())
-                level = float(windows.level[start, column])
-                error_ratio = float(windows.error_ratio[start, column])
+                level, kind = float(windows.level[start, column]), ERRATIC
                 if row == 0:
                     kind = LENIENT if level * self._item.sign > 0 else SEVERE
-                    size, self._direction[rater] = abs(level) / cohort.sd, np.sign(level)
-                else:
-                    kind, size = ERRATIC, (error_ratio**2 - 1) ** 0.5
+                    self._direction[rater] = np.sign(level)
                 span = slice(days.start + start, days.stop)
                 with_ordinary = row == 0 and bool(windows.has_ordinary[start, column])
                 alert = Alert(
@@ -119,9 +122,9 @@ class Alerts:
                     int(self._dates[span.stop - 1]),
                     int(self._dates[span.start]),
                     self._first_day(rater, cohort),
-                    size,
+                    round(float(evidence[start, column]), 6),
                     level,
-                    error_ratio,
+                    float(windows.error_ratio[start, column]),
                     *self._seen(span, rater, with_ordinary),
                 )
                 self._open[row, rater], self._raised_on[row, rater] = (
@@ -129,6 +132,12 @@ class Alerts:
                     span.stop - 1,
                 )
                 self.raised.append(alert)
+
+    def _reweigh(self, positions: Ints, evidence: Floats) -> None:
+        """An alert that came by chance fades, and so sinks down the list, before it closes."""
+        is_open = positions >= 0
+        for n, strength in zip(positions[is_open], evidence[is_open].round(6), strict=True):
+            self.raised[n] = replace(self.raised[n], strength=float(strength))
 
     def _first_day(self, rater: int, cohort: Cohort) -> int:
         has_batch = (self._batches.weight[:, rater] > 0) & cohort.basis.uses_ordinary

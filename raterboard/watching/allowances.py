@@ -49,6 +49,14 @@ class Standard:
         return allowance
 
 
+def crowd_allowance(gaps: Gaps, sd: float, trusted: Mask) -> Floats:
+    """Where many raters mark one script, a bad one moves the mean against which all the rest are
+    set. So the day's typical gap from that mean is taken off."""
+    in_crowd = (gaps.seed == NOBODY) & (gaps.partner == NOBODY)
+    own = gaps.gap[in_crowd & trusted]
+    return np.where(in_crowd, middle(own, sd) if len(own) >= LEAST_COHORT else 0.0, 0.0)
+
+
 class Sides:
     """Second marks may run higher or lower whoever gives them, as when only fails are checked."""
 

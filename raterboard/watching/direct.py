@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, distinct, ratio, sum_by
-from raterboard.watching.allowances import Sides, Slips, Standard
+from raterboard.watching.allowances import Sides, Slips, Standard, crowd_allowance
 from raterboard.watching.error import FURTHEST, LEAST_MARKS, UsualError
 from raterboard.watching.gaps import NOBODY, Gaps
 
@@ -57,7 +57,7 @@ class Direct:
         trusted = ~alerted[gaps.rater] & ~np.append(alerted, False)[gaps.partner]
         sd = self.error.rough_sd(gaps, telling)
         gap = gaps.gap - self._standard.allowance(gaps, sd, trusted)
-        gap -= self._sides.allowance(gaps, sd, trusted)
+        gap -= self._sides.allowance(gaps, sd, trusted) + crowd_allowance(gaps, sd, trusted)
         gap_sd = sd * np.sqrt(gaps.variance)
         sound = ~np.isnan(gap) & ~self._slips.among(gaps, gap / gap_sd)
         self._tally(gaps, sound)

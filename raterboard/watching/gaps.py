@@ -56,6 +56,11 @@ def day_codes(day: Floats, dates: Ints) -> Ints:
     return np.searchsorted(dates, np.floor(day).astype(np.int64))
 
 
+def by_day(day: Ints) -> Ints:
+    """The order that sorts by day and keeps ties as they were. Small integers sort far faster."""
+    return np.argsort(day.astype(np.min_scalar_type(day.max(initial=0))), kind="stable")
+
+
 def gaps_of(item: Item, dates: Ints) -> Gaps:
     """Every comparison that the item's dated, blind marks allow."""
     seeds = item.seeds.only(~np.isnan(item.seeds.day))
@@ -75,8 +80,11 @@ def gaps_of(item: Item, dates: Ints) -> Gaps:
         *_against_each_other(tests.only(~has_standard)),
         *_against_each_other(essays),
     ]
-    gaps = Gaps(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Gaps)))
-    return gaps.only(np.argsort(gaps.known.astype(np.min_scalar_type(len(dates))), kind="stable"))
+    parts = [part for part in parts if len(part)] or parts[:1]
+    gaps = parts[0]
+    if len(parts) > 1:
+        gaps = Gaps(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Gaps)))
+    return gaps.only(by_day(gaps.known))
 
 
 def _against_standard(marks: _Marks, definitive: Floats) -> Gaps:
@@ -104,9 +112,9 @@ def _without_partner(marks: _Marks, known: Ints, other: Floats, weight: Floats, 
 
 def _against_each_other(marks: _Marks) -> list[Gaps]:
     """Each mark is compared once, with the others that are there on the first day that any is."""
-    marks = marks.only(_is_first_reading(marks))
+    rows = np.flatnonzero(_is_first_reading(marks))
     key = marks.script * (marks.day.max(initial=0) + 1) + marks.day
-    marks = marks.only(np.argsort(key, kind="stable"))
+    marks = marks.only(rows[np.argsort(key[rows], kind="stable")])
     first, _ = _runs(marks.script)
     _, end_of_day = _runs(marks.script, marks.day)
     every = np.arange(len(first))
@@ -120,28 +128,28 @@ def _against_each_other(marks: _Marks) -> list[Gaps]:
     mean = (running[end[many]] - running[first[many]] - marks.score[many]) / others[many]
     weight, no_seed = others[many] / (others[many] + 1), np.full(len(many), NOBODY)
     parts = [_without_partner(marks.only(many), known[many], mean, weight, no_seed)]
-    for nth in range(MOST_PARTNERS):
+    for nth in range(min(others.max(initial=0), MOST_PARTNERS)):
         own = np.flatnonzero((nth < others) & (others <= MOST_PARTNERS))
         other = first[own] + nth
         other += other >= own
-        parts.append(_pairs(marks.only(own), marks.only(other), known[own], others[own]))
+        parts.append(_pairs(marks, own, other, known[own], others[own]))
     return parts
 
 
-def _pairs(own: _Marks, other: _Marks, known: Ints, partners: Ints) -> Gaps:
-    side = np.where(own.rank == other.rank, own.day - other.day, own.rank - other.rank)
+def _pairs(marks: _Marks, own: Ints, other: Ints, known: Ints, partners: Ints) -> Gaps:
+    turn = marks.rank * (marks.day.max(initial=0) + 1) + marks.day
     return Gaps(
-        rater=own.rater,
-        day=own.day,
+        rater=marks.rater[own],
+        day=marks.day[own],
         known=known,
-        score=own.score,
-        gap=own.score - other.score,
+        score=marks.score[own],
+        gap=marks.score[own] - marks.score[other],
         weight=1 / (partners + 1),
         share=1 / partners,
         seed=np.full(len(known), NOBODY),
-        partner=other.rater,
-        partner_day=other.day,
-        side=np.sign(side),
+        partner=marks.rater[other],
+        partner_day=marks.day[other],
+        side=np.sign(turn[own] - turn[other]),
     )
 
 

@@ -8,7 +8,7 @@ from raterboard.core.arrays import Floats, Ints, Mask, count_by, distinct, mean_
 from raterboard.core.sitting import Item, Sitting
 from raterboard.watching.allowances import LEAST_COHORT
 from raterboard.watching.error import FURTHEST
-from raterboard.watching.gaps import day_codes
+from raterboard.watching.gaps import by_day, day_codes
 from raterboard.watching.robust import middle
 
 LEAST_MARKS = 30  # on a day, beyond one for each rater
@@ -37,8 +37,7 @@ class Ordinary:
         dated = item.operational & ~item.pooled[item.rater] & ~np.isnan(item.day)
         rows = np.flatnonzero(dated & is_of_use)
         day = day_codes(item.day[rows], dates)
-        order = np.argsort(day.astype(np.min_scalar_type(len(dates))), kind="stable")
-        self._days = np.split(rows[order], np.cumsum(count_by(day, len(dates)))[:-1])
+        self._days = np.split(rows[by_day(day)], np.cumsum(count_by(day, len(dates)))[:-1])
         self._odd, self._seen = 0, 0
         self._within, self._between = np.zeros((2, 2, 2))  # cross-products of mark and objective
         self._squares, self._df = 0.0, 0

@@ -29,7 +29,7 @@ class Windows:
     variance: Floats  # of the level
     shift: Floats  # the evidence for a shift, with the sign of the level
     erratic: Floats  # the evidence for a doubled error
-    doubled: Floats  # the same, whatever its size: below 0, it favours the usual error
+    scattered: Floats  # the same about the rater's own level; below 0, it favours the usual error
     error_ratio: Floats  # the rater's error over the usual one
     has_start: Mask  # the rater has evidence from the starting day itself
     has_ordinary: Mask  # their ordinary marks are part of it
@@ -78,11 +78,20 @@ def scan(
     shift = matters * direction * change**2 / (variance + baseline_variance) / 2
 
     squares = own(sums.squares) / cohort.sd**2
-    error_ratio = _error_ratio(daily, own(sums.gap) / cohort.sd, squares, own(sums.marks))
+    error_ratio, scattered = _scatter(daily, own(sums.gap) / cohort.sd, squares, own(sums.marks))
     doubled = _onward(own(sums.doubled)) / cohort.tails
     is_likeliest = (doubled == doubled.max(axis=0)) & (daily > 0)
     erratic = doubled * (is_likeliest & (error_ratio >= LEAST_ERRATIC))
-    return Windows(level, variance, shift, erratic, doubled, error_ratio, has_start, has_ordinary)
+    return Windows(
+        level,
+        variance,
+        shift,
+        erratic,
+        scattered / cohort.tails,
+        error_ratio,
+        has_start,
+        has_ordinary,
+    )
 
 
 def _onward(daily: Floats) -> Floats:
@@ -101,9 +110,12 @@ def _conflict(one: Floats, other: Floats) -> Mask:
     return np.asarray(apart**2 > CONFLICT**2 * one[0] * other[0] * (one[0] + other[0]))
 
 
-def _error_ratio(weight: Floats, gap: Floats, squares: Floats, marks: Floats) -> Floats:
-    """From each day's sums, in usual errors. It is taken about the rater's own level, day by day
-    where the marks allow, so that a shift is not called erratic."""
+def _scatter(weight: Floats, gap: Floats, squares: Floats, marks: Floats) -> tuple[Floats, Floats]:
+    """The rater's error over the usual one, and the evidence that it has doubled.
+
+    The sums are each day's, in usual errors. The scatter is about the rater's own level, day by day
+    where the marks allow, so that a shift is not called erratic.
+    """
     n = _onward(marks)
     overall = _onward(squares) - ratio(_onward(gap) ** 2, _onward(weight), otherwise=0.0)
     daily = _onward((squares - ratio(gap**2, weight, otherwise=0.0)) * (marks > 1))
@@ -111,4 +123,5 @@ def _error_ratio(weight: Floats, gap: Floats, squares: Floats, marks: Floats) ->
     by_day = daily_df >= 0.45 * n
     scatter, df = np.where(by_day, daily, overall), np.where(by_day, daily_df, n - 1)
     own = np.minimum(ratio(_onward(weight), n, otherwise=0.0), 1)  # half of a check is a partner's
-    return np.sqrt(np.maximum(1 + ratio(scatter - df, own * df, otherwise=0.0), 0))
+    error_ratio = np.sqrt(np.maximum(1 + ratio(scatter - df, own * df, otherwise=0.0), 0))
+    return error_ratio, (scatter * 3 * own / (1 + 3 * own) - df * np.log1p(3 * own)) / 2

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask
+from raterboard.core.caches import once
 from raterboard.core.sitting import Item, Sitting
 from raterboard.watching.alerts import Alert, Alerts
 from raterboard.watching.cohort import Cohort, cohort_on
 from raterboard.watching.direct import Direct
-from raterboard.watching.gaps import day_codes, gaps_of
+from raterboard.watching.gaps import Gaps, day_codes, gaps_of
 from raterboard.watching.ordinary import Batches, Ordinary
 from raterboard.watching.scan import FEW, scan
 
@@ -23,10 +24,16 @@ class ItemWatch:
     """What the last day left known of one item. Its arrays have the sitting's dates for days."""
 
     item: Item
+    dates: Ints
     cohort: Cohort | None  # None where the evidence is too thin to judge anyone
     batches: Batches
     marking: Mask  # the raters who have a dated mark, pooled codes aside
     judged: Mask  # those with evidence enough for a large shift to show
+
+    @once
+    def gaps(self) -> Gaps:
+        """Every dated comparison, as the marks were given. They are kept only once asked for."""
+        return gaps_of(self.item, self.dates)
 
     @property
     def is_too_thin(self) -> bool:
@@ -43,9 +50,9 @@ class Watch:
     alerts: tuple[Alert, ...]
 
     def open_alerts(self) -> dict[str, list[Alert]]:
-        """By rater, the furthest out of line first."""
+        """By rater, the clearest case first."""
         by_rater: dict[str, list[Alert]] = {}
-        for alert in sorted(self.alerts, key=lambda alert: -round(alert.size, 6)):
+        for alert in sorted(self.alerts, key=lambda alert: -alert.strength):
             if alert.is_open:
                 by_rater.setdefault(alert.rater, []).append(alert)
         return by_rater
@@ -113,4 +120,4 @@ def _watch_item(
         if cohort.basis.uses_ordinary and cohort.is_even:
             worth += ordinary.batches.weight.sum(axis=0) * cohort.sd**2
         judged = marking & ((worth >= FEW) | alerts.alerted)
-    return ItemWatch(item, cohort, ordinary.batches, marking, judged), alerts.raised
+    return ItemWatch(item, dates, cohort, ordinary.batches, marking, judged), alerts.raised

@@ -9,7 +9,6 @@ from raterboard.watching.alerts import ERRATIC, Alert, Seen
 from raterboard.watching.watch import Watch
 
 NUMBERED = 999  # up to this, a date is the number of the day of marking
-BY_CHANCE = "A few sound raters in 100 get an alert by chance, so read some of the scripts first."
 
 
 def iso(day: int) -> str:
@@ -71,7 +70,7 @@ def in_brief(alerts: list[Alert]) -> str:
 
 
 def open_sentence(watch: Watch) -> str:
-    """Who has an open alert, the furthest out of line first; empty if nobody has."""
+    """Who has an open alert, the clearest case first; empty if nobody has."""
     by_rater = watch.open_alerts()
     if not by_rater:
         return ""
@@ -101,7 +100,7 @@ def about_alerts(watch: Watch) -> Iterator[Finding]:
 
 def about_flat_adjustment(watch: Watch) -> Iterator[Finding]:
     """For wherever a scheme is recommended or adopted."""
-    gravest = sorted(watch.alerts, key=lambda alert: -round(alert.size, 6))
+    gravest = sorted(watch.alerts, key=lambda alert: -alert.strength)
     if changed := dict.fromkeys(alert.rater for alert in gravest if alert.is_change):
         yield Finding(
             "changed-part-way",

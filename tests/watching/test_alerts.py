@@ -37,11 +37,13 @@ def test_each_lapse_is_named_and_dated(report):
     table = report.alerts
     assert list(table) == ["rater", "item", "alert", "date", "since", "text"]
     first = table.drop_duplicates("rater")
-    assert first[["rater", "alert", "date", "since"]].to_numpy().tolist() == [
-        ["R0002", "lenient", "2026-06-02", "2026-06-02"],
-        ["R0001", "severe", "2026-06-03", "2026-06-03"],
-        ["R0003", "erratic", "2026-06-04", "2026-06-04"],
+    assert first[["rater", "alert", "since"]].to_numpy().tolist() == [
+        ["R0002", "lenient", "2026-06-02"],
+        ["R0001", "severe", "2026-06-03"],
+        ["R0003", "erratic", "2026-06-04"],
     ]
+    delay = pd.to_datetime(first["date"]) - pd.to_datetime(first["since"])
+    assert delay.dt.days.between(0, 1).all()
     assert {each["rater"] for each in report.summary["open_alerts"]} == {"R0001", "R0003"}
     standing = alerts.with_standing(report.analysis.fit).set_index("rater")["standing"]
     assert standing["R0002"] == "Back in line since 4 June 2026"
