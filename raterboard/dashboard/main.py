@@ -24,11 +24,13 @@ from raterboard.dashboard.views import (
     sittings,
     summary,
     team_fit,
+    watch,
 )
 from raterboard.dashboard.views.decide.exports import report_buttons
 from raterboard.storage.store.work import State
 
 _RESULT_PAGES = (
+    ("Marking", "monitoring", watch.show, "how far along the marking is, and who needs attention"),
     ("Summary", "gavel", summary.show, "whether these marks should be adjusted, and how"),
     ("Linkage", "hub", linkage.show, "which raters are linked by essays that both marked"),
     ("Raters", "groups", raters.show, "how lenient or severe each rater is"),

@@ -8,6 +8,9 @@ from raterboard.watching import words
 from raterboard.watching.alerts import Alert
 from raterboard.watching.cohort import Basis
 
+_BY_CHANCE = (
+    "A few sound raters in 100 get an alert by chance, so read some scripts before you act."
+)
 _BASES = {
     Basis.RANDOM: "Ordinary marks are evidence too, as scripts were dealt at random.",
     Basis.OBJECTIVE: "Ordinary marks are evidence too, at like objective scores.",
@@ -33,10 +36,10 @@ def alert_table(fit: Fit) -> pd.DataFrame:
 
 
 def with_standing(fit: Fit) -> pd.DataFrame:
-    """The same with whether each is still open: those first, the furthest out of line leading."""
+    """The same with whether each is still open: those first, the clearest case leading."""
     alerts, table = fit.watch.alerts, alert_table(fit)
     table.insert(5, "standing", [words.standing(alert) for alert in alerts])
-    order = sorted(range(len(alerts)), key=lambda n: (not alerts[n].is_open, -alerts[n].size))
+    order = sorted(range(len(alerts)), key=lambda n: (not alerts[n].is_open, -alerts[n].strength))
     return table.iloc[order]
 
 
@@ -87,10 +90,29 @@ def evidence_sentences(fit: Fit) -> list[str]:
     return sentences
 
 
-def heading(alerts: list[Alert], name_items: bool) -> str:
-    """Of one rater's alerts."""
-    where = f" on {named('item', dict.fromkeys(a.item for a in alerts))}" if name_items else ""
-    return f"{alerts[0].rater}: {words.in_brief(alerts)}{where}"
+def cautions(fit: Fit) -> list[str]:
+    """To go with any open alerts."""
+    return [_BY_CHANCE] if fit.watch.open_alerts() else []
+
+
+def full_text(alert: Alert) -> str:
+    """With the day on which it was raised, and what has become of it."""
+    outcome = "It is still open" if alert.is_open else words.standing(alert)
+    return f"{words.alert_text(alert)} The alert came on {words.in_words(alert.date)}. {outcome}."
+
+
+def closed_alerts(fit: Fit) -> dict[str, list[Alert]]:
+    """By rater."""
+    by_rater: dict[str, list[Alert]] = {}
+    for alert in fit.watch.alerts:
+        if not alert.is_open:
+            by_rater.setdefault(alert.rater, []).append(alert)
+    return by_rater
+
+
+def list_title(fit: Fit) -> str:
+    closed = sum(not alert.is_open for alert in fit.watch.alerts)
+    return f"Every alert: {len(fit.watch.alerts) - closed:,} open and {closed:,} closed"
 
 
 def flat_adjustment_sentences(analysis: Analysis) -> list[str]:

@@ -15,7 +15,10 @@ class Column:
 
 
 _VARIANCE = "A variance, in points squared."
-_COUNTS = ("rows_read", "rows_used", "ratings", "blank", "absent", "examinees", "finally_holding")
+_COUNTS = (
+    "rows_read", "rows_used", "ratings", "blank", "absent", "examinees", "finally_holding",
+    "marks_given", "marks_so_far", "marks_today", "seeds_and_checks",
+)  # fmt: skip
 _COLUMNS = {
     "n": Column("Ratings used", 0, "The ratings that this scheme's estimate rests on."),
     "workload": Column("Ratings given", 0),
@@ -69,6 +72,8 @@ _COLUMNS = {
     "leniency_sd": Column("Spread of leniency (points)", 2, "Its standard deviation."),
     **{name: Column(name.replace("_", " ").capitalize(), 0) for name in _COUNTS},
     "seeds": Column("Seeds", 0),
+    "mean_gap": Column("Mean gap (points)", 2, "Above 0: more generous than the other marks."),
+    "outside_tolerance": Column("Outside the tolerance", 0),
     "against_standard": Column("Above the standard (points)", 2, "Mean of mark less definitive."),
     "seed_gap": Column("Typical gap (points)", 2, "Root mean square distance from the standard."),
     "text": Column("What was found"),

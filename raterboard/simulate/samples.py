@@ -8,7 +8,7 @@ import pandas as pd
 
 from raterboard.core.exam import Exam, GradeRules, ItemRules, ObjectiveRules
 from raterboard.core.presets import PRESETS
-from raterboard.simulate import department, national
+from raterboard.simulate import department, national, week
 from raterboard.simulate.marked_once import ItemPlan, ObjectivePlan, Plan, as_csv, simulate
 from raterboard.simulate.teams import TeamPlan, simulate_teams
 
@@ -147,6 +147,14 @@ SAMPLES = {
         national.EXAM,
         lambda seed: national.marking(seed).ratings,
         national.saved,
+    ),
+    "week": Sample(
+        "A marking week",
+        "Day 5 of 6, with 24 raters in four panels, and daily seeds and checks. One rater went "
+        "wrong on day 4, and another has come back into line. See the Marking page.",
+        week.EXAM,
+        week.marking,
+        week.saved,
     ),
 }
 
