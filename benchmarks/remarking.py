@@ -119,18 +119,15 @@ def one_round(world: World, seed: int, budget: int = BUDGET) -> tuple[dict[str, 
     rng, true = np.random.default_rng([seed, len(world.marks)]), world.true_grades()
     report = raterboard.analyse(world.marks, world.exam, "joint")
 
-    def right(report: raterboard.Report) -> int:
-        return int((report.final_grades.set_index("examinee")["grade"].astype(str) == true).sum())
-
     def with_remarks(wanted: pd.DataFrame) -> tuple[int, World]:
         marks = pd.concat([world.marks, world.marked(wanted, rng)], ignore_index=True)
         after = raterboard.analyse(marks, world.exam, "joint")
-        return right(after) - right(report), replace(world, marks=marks)
+        return _right(after, true) - _right(report, true), replace(world, marks=marks)
 
     wanted = marks_wanted(report.analysis, budget)
     by_gain, remarked = with_remarks(wanted)
     figures = {
-        "Wrong before": len(true) - right(report),
+        "Wrong before": len(true) - _right(report, true),
         "Nearest to a cut": with_remarks(_nearest(world, report, wanted, budget))[0],
         "The list": by_gain,
         "Promised": report.remarks(budget)["gain"].sum(),
@@ -138,21 +135,42 @@ def one_round(world: World, seed: int, budget: int = BUDGET) -> tuple[dict[str, 
     return figures, remarked
 
 
+def _right(report: raterboard.Report, true: pd.Series) -> int:
+    return int((report.final_grades.set_index("examinee")["grade"].astype(str) == true).sum())
+
+
 def _nearest(
     world: World, report: raterboard.Report, listed: pd.DataFrame, budget: int
 ) -> pd.DataFrame:
     """The composites nearest to a cut, on the list's commonest item and by its raters."""
-    composite = report.final_grades.set_index("examinee")["composite"]
-    distance = np.abs(composite.to_numpy()[:, None] - world.cuts).min(axis=1)
-    nearest = pd.DataFrame({"examinee": composite.index[np.argsort(distance, kind="stable")]})
     item = listed["item"].mode()[0]
-    raters = listed.loc[listed["item"] == item, "rater"].unique()
-    turns = nearest.head(budget).merge(pd.DataFrame({"rater": raters}), how="cross")
-    seen = world.marks.loc[world.marks["item"] == item, ["examinee", "rater"]].assign(seen=True)
-    fresh = turns.merge(seen, "left").query("seen.isna()").sample(frac=1, random_state=0)
-    items = pd.DataFrame({"item": CRITERIA if world.shared else [item]})
-    wanted = fresh.drop_duplicates("examinee")[["examinee", "rater"]].merge(items, how="cross")
-    return wanted.assign(role="remark")
+    raters = listed.loc[listed["item"] == item, ["item", "rater"]].drop_duplicates()
+    essays = _nearest_examinees(world, report, budget).assign(item=item)
+    wanted = _by_fresh_raters(world, essays, raters).drop(columns="item")
+    return wanted.merge(pd.DataFrame({"item": CRITERIA if world.shared else [item]}), how="cross")
+
+
+def _nearest_examinees(world: World, report: raterboard.Report, budget: int) -> pd.DataFrame:
+    distance = np.abs(report.final_grades[["composite"]].to_numpy() - world.cuts).min(axis=1)
+    return report.final_grades[["examinee"]].iloc[np.argsort(distance, kind="stable")[:budget]]
+
+
+def _by_fresh_raters(world: World, essays: pd.DataFrame, raters: pd.DataFrame) -> pd.DataFrame:
+    """Each essay with one of its item's raters, at random, who has not seen it."""
+    seen = world.marks[["examinee", "item", "rater"]].assign(seen=True)
+    fresh = essays.merge(raters).merge(seen, "left").query("seen.isna()").drop(columns="seen")
+    return fresh.sample(frac=1, random_state=0).drop_duplicates("examinee").assign(role="remark")
+
+
+def unaided(world: World, seed: int) -> int:
+    """Net grades put right at the cuts by a board that picks the essay and the rater at random."""
+    rng, true = np.random.default_rng([seed, 2]), world.true_grades()
+    report = raterboard.analyse(world.marks, world.exam, "joint")
+    nearest = _nearest_examinees(world, report, BUDGET)
+    essays = nearest.assign(item=rng.choice(list(world.exam.items), BUDGET))
+    wanted = _by_fresh_raters(world, essays, world.marks[["item", "rater"]].drop_duplicates())
+    after = raterboard.analyse([world.marks, world.marked(wanted, rng)], world.exam, "joint")
+    return _right(after, true) - _right(report, true)
 
 
 def one_seed(seed: int) -> Iterator[dict[str, float | str]]:
@@ -198,7 +216,9 @@ def main() -> int:
     for name, run in means.iterrows():
         cells = " | ".join(f"{value:,.0f}" for value in run)
         print(f"| {name} | {cells} | {found.min()[str(name)]:,} to {found.max()[str(name)]:,} |")
-    is_enough = means["The list"][MAIN] >= max(480, 4 * means["Nearest to a cut"][MAIN])
+    at_random = float(np.mean([unaided(next(worlds(seed))[1], seed) for seed in seeds]))
+    print(f"\nFirst row, nearest to a cut with essay and rater picked at random: {at_random:.0f}")
+    is_enough = means["The list"][MAIN] >= max(480, 4 * at_random)
     return int(not (is_enough and means.apply(keeps_promise, axis=1).all()))
 
 

@@ -21,6 +21,11 @@ class Essays:
     doubt: Floats  # the variance of the leniency that is left in it
     hidden: Floats  # the variance of what the top of the scale hides
 
+    @property
+    def noise(self) -> Floats:
+        """The variance of the error in `mean`."""
+        return self.inconsistency / self.k + self.doubt + self.hidden
+
     @classmethod
     def of(cls, item: Item, yardstick: Yardstick, inconsistency: float) -> "Essays":
         # Checks count here, as they are evidence. An agreed mark does only where it stands alone.

@@ -18,6 +18,7 @@ _FOR_THE_COVARIANCE = 50_000  # examinees, spread over the sitting
 _HALF_BELIEVED = 20  # examinees for each item, or pair of items, at which their pattern counts half
 _LEAST_SPREAD = 0.02  # of a mark's error variance: no true score is taken as known without marks
 _UNSEEN = 1e6  # times a mark's error variance, for an essay that has no mark
+_TINY = 1e-9  # a variance that keeps the equations solvable where raters agree perfectly
 _CELLS_AT_ONCE = 100_000  # of examinees by items by items
 
 
@@ -50,12 +51,12 @@ class ScoreModel:
         examinees, predictors = len(grader.sitting.examinees), objective_predictors(grader.sitting)
         expected, surprise, error_sd, weight = np.zeros((4, len(known), examinees))
         in_sample = np.arange(examinees) % (1 + examinees // _FOR_THE_COVARIANCE) == 0
-        inconsistency = np.array([own.inconsistency for own in essays.values()]) + 1e-9
+        inconsistency = np.array([own.inconsistency for own in essays.values()]) + _TINY
         for row, (n, own) in enumerate(zip(known, essays.values(), strict=True)):
             if np.any(own.answered & in_sample):
                 expected[row] = regressed(own.mean, predictors, own.answered & in_sample)
             surprise[row] = own.answered * (own.mean - expected[row])
-            noise = inconsistency[row] / own.k + own.doubt + own.hidden
+            noise = own.noise + _TINY
             error_sd[row] = np.sqrt(np.where(own.answered, noise, _UNSEEN * inconsistency[row]))
             weight[row] = grader.item_weights[n] * (own.answered & grader.operational.counting[n])
 

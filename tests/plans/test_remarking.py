@@ -14,6 +14,7 @@ from benchmarks import remarking as benchmark
 from raterboard.core.exam import Policy
 from raterboard.export.worksheets import worksheets
 from raterboard.plans import remarking
+from raterboard.plans.remarking.returning import Forecast
 from raterboard.report import plans
 from tests.helpers import exported, pdf_text
 
@@ -76,6 +77,15 @@ def test_a_short_list_is_the_start_of_the_whole_one_and_no_gain_exceeds_its_risk
     assert whole["gain"].between(0.001, whole["risk"]).all()
     curve = remarking.yield_curve(report.analysis, 50).set_index("budget")["gain"]
     assert curve[50] == pytest.approx(short["gain"].sum())
+
+
+@pytest.mark.parametrize("name", ["One essay", benchmark.RUBRIC])
+def test_the_bound_by_which_examinees_are_passed_over_holds(name):
+    report = analysed(WORLDS[name], remarks="replace")
+    analysis, whole = report.analysis, report.remarks(6000)
+    forecast = Forecast.of(analysis.true_composites, analysis.fit.yardstick, analysis.fit.errors)
+    most = forecast.most_gain(remarking.risk(analysis))
+    assert np.all(whole["gain"] <= most[analysis.sitting.positions_of(whole["examinee"])])
 
 
 def test_the_list_is_the_same_where_low_is_good():

@@ -12,8 +12,6 @@ from raterboard.plans.remarking.awarding import Awarding
 from raterboard.plans.remarking.ranking import Ranking
 from raterboard.plans.remarking.readings import Reading, readings_of
 from raterboard.plans.remarking.returning import Forecast
-from raterboard.verdict.essays import Essays
-from raterboard.verdict.true_scores import ScoreModel
 
 _COLUMNS = ["examinee", "item", "risk", "rater", "grade", "gain"]
 _CURVE_REACH = 3  # times the budget
@@ -127,11 +125,5 @@ def _groundwork(analysis: Analysis) -> tuple[list[Reading], Forecast, dict[str |
     """What every ranking of this analysis needs, and a place to keep them."""
     truth, fit = analysis.true_composites, analysis.fit
     assert truth is not None
-    known = fit.yardstick.inconsistency
-    essays = {
-        item.name: Essays.of(item, fit.yardstick, known[item.name])
-        for item in fit.sitting.items
-        if item.name in known
-    }
-    forecast = Forecast(truth, ScoreModel.of(essays, analysis.grader, fit.errors), fit.yardstick)
+    forecast = Forecast.of(truth, fit.yardstick, fit.errors)
     return readings_of(fit.yardstick, analysis.grader), forecast, {}

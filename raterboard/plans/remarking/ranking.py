@@ -12,7 +12,7 @@ from raterboard.plans.remarking.returning import Forecast, returns
 from raterboard.verdict.true_scores import TrueScores
 
 LEAST_GAIN = 0.001  # of a grade: any less is no gain
-_AT_ONCE, _CELLS_AT_ONCE = 4_000, 4_000_000  # examinees, and examinees by items by items
+_AT_ONCE, _CELLS_AT_ONCE = 2_000, 4_000_000  # examinees, and examinees by items by items
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +40,16 @@ class Ranked:
 
 
 class Ranking:
-    """No gain is larger than its grade's risk. So the riskiest are weighed first, and only as
-    many as could make the list. What has been worked out is kept for the next budget."""
+    """Examinees are weighed in order of the most that they could gain, until no other could make
+    the list. What has been worked out is kept for the next budget."""
 
     def __init__(self, awarding: Awarding, readings: list[Reading], forecast: Forecast) -> None:
         self.readings = readings
         self._awarding, self._forecast = awarding, forecast
-        risk = forecast.truth.risk(awarding.grade)
-        at_risk = np.flatnonzero(awarding.can_move & (risk >= LEAST_GAIN) & bool(readings))
-        self._riskiest_first = at_risk[np.argsort(-risk[at_risk])]
-        self._risk = risk[self._riskiest_first]
+        most = forecast.most_gain(forecast.truth.risk(awarding.grade))
+        hopeful = np.flatnonzero(awarding.can_move & (most >= LEAST_GAIN) & bool(readings))
+        self._queue = hopeful[np.argsort(-most[hopeful])]
+        self._most = most[self._queue]
         nobody = np.empty(0, np.int64)
         self._so_far = 0, Ranked(nobody, nobody, np.empty(0), np.empty((0, 2)))
 
@@ -57,8 +57,8 @@ class Ranking:
         """At most so many re-marks, with the greatest gains."""
         done, ranked = self._so_far
         block = min(_AT_ONCE, _CELLS_AT_ONCE // len(self._forecast.model.names) ** 2)
-        while done < len(self._risk) and np.sum(ranked.gain > self._risk[done]) < budget:
-            ranked = ranked.merged(self._weigh(np.sort(self._riskiest_first[done : done + block])))
+        while done < len(self._most) and np.sum(ranked.gain > self._most[done]) < budget:
+            ranked = ranked.merged(self._weigh(np.sort(self._queue[done : done + block])))
             done += block
             self._so_far = done, ranked
         return ranked.first(budget)

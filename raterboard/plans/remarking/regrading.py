@@ -72,14 +72,16 @@ class Regrader:
         """These parts' points as marked, what adjusting adds, and the ratings that count."""
         parts = [replace(self._parts[n], count=own.count) for n, own in scores.items()]
         marked, counting = self._points(parts, [own.marked for own in scores.values()])
-        adjusted, _ = self._points(parts, [own.adjusted for own in scores.values()])
+        adjusted = marked
+        if self._awarding.adjusted:
+            adjusted, _ = self._points(parts, [own.adjusted for own in scores.values()])
         counts = {n: scores[n].count * is_in for n, is_in in zip(scores, counting, strict=True)}
         return marked, adjusted - marked, counts
 
     def _points(self, parts: list[Part], scores: list[Floats]) -> tuple[Floats, list[Mask]]:
         counting = choices.counting(parts, np.broadcast_arrays(*scores), self._exam)
         points = (
-            float(part.weight) * np.where(is_in, own, 0.0)
+            float(part.weight) * (own if is_in.all() else np.where(is_in, own, 0.0))
             for part, own, is_in in zip(parts, scores, counting, strict=True)
         )
         return np.asarray(sum(points)), counting

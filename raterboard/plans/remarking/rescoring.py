@@ -27,6 +27,8 @@ class Scores:
         return cls(part.count[who, None], part.scores[who, None], adjusted[who, None])
 
     def only_for(self, examinees: Mask, otherwise: "Scores") -> "Scores":
+        if examinees.all():
+            return self
         return Scores(
             np.where(examinees[:, None], self.count, otherwise.count),
             np.where(examinees[:, None], self.marked, otherwise.marked),
@@ -58,9 +60,13 @@ def with_remark(awarding: Awarding, part: Part, who: Ints, rater: Ints, marks: F
     if part.rule not in (None, "mean", "sum"):
         return _picked(part, item, owner, earlier, (marks, adjusted))
     k = count_by(owner, len(who))[:, None] + 1
-    marked_sum, adjusted_sum = (sum_by(owner, each, len(who))[:, None] for each in earlier)
+
+    def score(old: Floats, new: Floats) -> Floats:
+        return (sum_by(owner, old, len(who))[:, None] + new) * (part.multiple / k)
+
+    marked = score(earlier[0], marks)
     return Scores(
-        k, part.multiple * (marked_sum + marks) / k, part.multiple * (adjusted_sum + adjusted) / k
+        k, marked, score(earlier[1], adjusted) if item.name in awarding.adjusted else marked
     )
 
 

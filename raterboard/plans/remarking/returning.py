@@ -6,16 +6,19 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from raterboard.core.arrays import Floats, Ints
+from raterboard.core.arrays import Floats, Ints, ratio
 from raterboard.core.sitting import Item
 from raterboard.core.ticks import TICKS
 from raterboard.models.yardstick import Yardstick
 from raterboard.plans.remarking.readings import Reading
+from raterboard.verdict.errors import ScoreErrors
+from raterboard.verdict.essays import Essays
 from raterboard.verdict.risk import TrueComposites
 from raterboard.verdict.true_scores import ScoreModel, TrueScores
 
 _REACH = 4.0  # marks are tried to this many times a mark's error on either side
 _MOST_ON_A_SIDE = 20  # on a long scale, each mark that is tried stands for its neighbours too
+_WITH_ROOM = 0.85  # in the bound on a gain, which holds exactly only for one cut and one item
 _SCRIPT_CASES = 64  # sets of marks that are tried for a reading of several criteria
 
 
@@ -26,6 +29,27 @@ class Forecast:
     truth: TrueComposites
     model: ScoreModel
     yardstick: Yardstick
+    error_ratio: Floats  # a, by examinee: the least of a fresh mark's error over an essay's, or 1
+
+    @classmethod
+    def of(cls, truth: TrueComposites, yardstick: Yardstick, errors: ScoreErrors) -> "Forecast":
+        essays, error_ratio = {}, np.ones(len(truth.mean))
+        for item in yardstick.sitting.items:
+            if item.name in yardstick.inconsistency:
+                own = essays[item.name] = Essays.of(
+                    item, yardstick, yardstick.inconsistency[item.name]
+                )
+                squared = ratio(own.inconsistency, own.noise * own.answered, otherwise=1.0)
+                error_ratio = np.minimum(error_ratio, np.sqrt(squared))
+        return cls(truth, ScoreModel.of(essays, truth.grader, errors), yardstick, error_ratio)
+
+    def most_gain(self, risk: Floats) -> Floats:
+        """For each examinee, what no re-mark could exceed, even if the grade followed it ideally.
+
+        A second mark as good as the first could gain risk². If its error is only a times the
+        first's, that becomes at most risk − a × risk × (1 − risk).
+        """
+        return np.asarray(risk - _WITH_ROOM * self.error_ratio * risk * (1 - risk))
 
     def true_scores(self, who: Ints) -> TrueScores:
         truth = self.truth
@@ -62,10 +86,9 @@ def returns(
     mean = true.mean[:, columns] + leniency
     covariance = true.covariance[:, np.array(columns)[:, None], columns] + errors
 
-    lows, highs = np.array([(item.low, item.high) for item in reading.items]).T
     if len(columns) == 1:
-        reach = _REACH * inconsistency[0] ** 0.5
-        away, chance, width = _along_scale(mean - lows, covariance[:, 0], steps[0], reach)
+        reach, low = _REACH * inconsistency[0] ** 0.5, reading.items[0].low
+        away, chance, width = _along_scale(mean - low, covariance[:, 0], steps[0], reach)
         covariance = covariance + width**2 / 12  # a case stands for all that rounds to it
     else:
         weights = np.array([float(parts[name].weight) for name in reading.names])
@@ -74,11 +97,12 @@ def returns(
 
     with_composite = true.with_sum[:, columns]
     slopes = np.linalg.solve(covariance, with_composite[:, :, None])[:, :, 0]
-    composite = truth.mean[who, None] + np.einsum("ni,nic->nc", slopes, away)
+    composite = truth.mean[who, None] + (slopes[:, None, :] @ away)[:, 0]
     variance = true.sum_variance - np.sum(slopes * with_composite, axis=1)
-    low, high, step = (each[:, None, None] for each in (lows, highs, steps))
-    unmarked = mean.T[:, :, None] + away.transpose(1, 0, 2)
-    marks = np.clip(low + step * np.rint((unmarked - low) / step), low, high)
+    marks = np.empty((len(columns), *chance.shape))
+    for n, (item, step) in enumerate(zip(reading.items, steps, strict=True)):
+        in_steps = np.rint((away[:, n] + (mean[:, n, None] - item.low)) / step)
+        np.clip(item.low + step * in_steps, item.low, item.high, out=marks[n])
     return Returns(marks, chance, composite, np.sqrt(np.maximum(variance, 0)))
 
 
@@ -113,7 +137,8 @@ def _over_criteria(covariance: Floats, weights: Floats) -> Floats:
     with_total = covariance @ weights
     variance = (with_total @ weights)[:, None]
     shortfall = np.sqrt(variance) * for_total - weights @ away
-    return np.asarray(away + (with_total / variance)[:, :, None] * shortfall[:, None, :])
+    away += (with_total / variance)[:, :, None] * shortfall[:, None, :]
+    return np.asarray(away)
 
 
 @cache
