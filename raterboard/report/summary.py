@@ -12,7 +12,7 @@ from raterboard.analysis import Analysis, Fit
 from raterboard.core.wording import counted, listed
 from raterboard.grading.final import Final
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import alerts, assumptions, wrong_grades
+from raterboard.report import alerts, assumptions, reliability, wrong_grades
 from raterboard.report.linkage import linkage_of
 from raterboard.report.remedies import remedies
 from raterboard.report.verdict import error_sources, standing
@@ -46,6 +46,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "wrong_grades": {name: round(t.wrong, 1) for name, t in tallies.items()} or None,
         "grade_moves": {name: _moves(t) for name, t in tallies.items() if name != OPERATIONAL}
         or None,
+        "reliability": reliability.for_summary(analysis),
         "remedies": _remedies(analysis),
         "assumptions": assumptions.outcomes(analysis),
         "open_alerts": alerts.open_alerts(fit),

@@ -1,5 +1,6 @@
 """Each examinee's true composite as a distribution, and the chance that a grade is wrong."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,7 @@ class TrueComposites:
     mean: Floats
     sd: Floats
     fixed: Floats  # the part of the mean that has no marking error, such as the objective score
+    inconsistency: Mapping[str, float]  # σe² by item; the others are taken as free of error
     grader: Grader
     is_measured: bool  # or else it is partly a guess, and no figure may be published
 
@@ -53,7 +55,7 @@ class TrueComposites:
 
     def risk_given(self, grade: Grades, mean: Floats, sd: Floats) -> Floats:
         """The same for true composites with these means and standard deviations."""
-        edges, sd = self._edges, np.maximum(sd, 1e-6)
+        edges, sd = self.edges, np.maximum(sd, 1e-6)
         return np.asarray(ndtr((edges[grade] - mean) / sd) + ndtr((mean - edges[grade + 1]) / sd))
 
     def tally(self, grade: Grades) -> Tally:
@@ -70,7 +72,7 @@ class TrueComposites:
         return self._risk(self.grader.operational.grade, slice(None))
 
     @cached_property
-    def _edges(self) -> Floats:
+    def edges(self) -> Floats:
         """The true composites at which the grade changes, with an endless grade at each end.
 
         Even error-free marks come in steps. With whole marks, a true 2.9 is marked 3, so a cut of
@@ -146,7 +148,8 @@ def true_composites(
     if is_measured and len(by_item) > 1:
         shift, left = ScoreModel.of(by_item, grader, errors).beyond_the_sum()
         mean, variance = mean + shift, variance * left
-    return TrueComposites(mean, np.sqrt(variance), exact + unmarked, grader, is_measured)
+    of_marks = {name: essays.inconsistency for name, essays in by_item.items()}
+    return TrueComposites(mean, np.sqrt(variance), exact + unmarked, of_marks, grader, is_measured)
 
 
 def _batch(item: Item, examinees: int) -> Ints:
