@@ -5,7 +5,7 @@ lands on a cut is never lost to rounding. The fields' order is the order in whic
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -104,13 +104,19 @@ class Policy:
     """The scheme by which grades are awarded, and the board's limits on it.
 
     `cap` limits the adjustment to any one rating, in points. With `only_clear`, only the raters
-    whose interval excludes zero are adjusted.
+    whose interval excludes zero are adjusted. `reason` is the board's own, for the record.
     """
 
     scheme: Annotated[str, Key(Affects.RESULTS)] = "operational"
     cap: Annotated[Decimal | None, Key(Affects.RESULTS, least="0")] = None
     only_clear: Annotated[bool, Key(Affects.RESULTS)] = False
     never_lower: Annotated[bool, Key(Affects.RESULTS)] = False
+    reason: Annotated[str, Key(Affects.RESULTS)] = ""
+
+    @property
+    def terms(self) -> "Policy":
+        """The policy without its reason: all that a grade depends on."""
+        return replace(self, reason="")
 
 
 @dataclass(frozen=True)
@@ -122,6 +128,7 @@ class Exam:
     """
 
     name: Annotated[str, Key(Affects.RESULTS)] = ""
+    board: Annotated[str, Key(Affects.RESULTS)] = ""  # the body that decides on the grades
     allocation: Annotated[Literal["unknown", "random"], Key(Affects.FIT)] = "unknown"
     combine: Annotated[Combine | None, Key(Affects.LAYOUT)] = None
     remarks: Annotated[Literal["average", "replace"], Key(Affects.FIT)] = "average"
@@ -159,3 +166,14 @@ class Exam:
     def sign(self) -> int:
         """Times this, a change in a mark, a composite or a grade is positive if for the better."""
         return -1 if self.low_is_good else 1
+
+
+def without_stale_reason(before: Exam, after: Exam) -> Exam:
+    """The later settings, less a reason that was written for another policy than theirs."""
+
+    def decided(exam: Exam) -> tuple[Policy, bool]:
+        return exam.policy.terms, bool(exam.grades and exam.grades.keep_shares)
+
+    if after.policy.reason == before.policy.reason and decided(after) != decided(before):
+        return replace(after, policy=after.policy.terms)
+    return after

@@ -39,7 +39,7 @@ def under_rules(marks: Marks, exam: Exam, composites: Composites) -> Marks:
 def for_rules(exam: Exam, marks: Marks) -> Exam:
     """The settings that `under_rules` depends on."""
     if exam.attempts == "best":  # which goes by the composite
-        return replace(exam, name="", grades=None, policy=Policy())
+        return replace(exam, name="", board="", grades=None, policy=Policy())
     choices = exam.choices if marks.has_attempts else ()
     cells = {key: getattr(exam, key) for key in ("missing_codes", "letters", "real_marks")}
     kept = replace(only_affecting(Affects.FIT, exam), source=exam.source, **cells)

@@ -18,6 +18,7 @@ ITEM_BOXES = {
 }
 BOXES = {  # by the key's path in the exam file
     "name": "Name of the exam",
+    "board": "Name of the board",
     "items": "Scales and weights",
     "objective": "Objective score",
     "objective.max": "Highest mark of the objective score",
@@ -35,6 +36,7 @@ BOXES = {  # by the key's path in the exam file
     "policy.cap": "Cap on any adjustment (points)",
     "policy.only_clear": "Adjust only raters whose interval excludes zero",
     "policy.never_lower": "Never lower a grade",
+    "policy.reason": "The board's reason",
 }
 _MOST_CHANGES = 40  # that one line of the history spells out
 

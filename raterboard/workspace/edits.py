@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from raterboard.core.decisions import Event, EventKind, Title
-from raterboard.core.exam import Exam, Policy
+from raterboard.core.exam import Exam, Policy, without_stale_reason
 from raterboard.core.wording import quoted
 from raterboard.intake.corrections import described
 from raterboard.intake.exam_file import with_settings
@@ -33,6 +33,7 @@ class Edit:
 
 
 def set_exam(work: Work, exam: Exam) -> Edit:
+    exam = without_stale_reason(work.exam, exam)
     # Undoing an earlier upload must not take these settings back.
     steps = tuple(replace(step, exam=None) for step in work.steps)
     return Edit(work, replace(work, exam=exam, steps=steps), about_settings(work.exam, exam))

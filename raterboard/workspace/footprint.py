@@ -13,7 +13,7 @@ from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
 from raterboard.storage.review_file import SUFFIX
 
-_EXPORT_BYTES_PER_RATING = {".toml": 0, ".pdf": 100, ".xlsx": 400}
+_EXPORT_BYTES_PER_RATING = {".toml": 0, ".pdf": 100, ".docx": 100, ".xlsx": 400}
 
 
 def to_open(uploads: Iterable[File]) -> float:

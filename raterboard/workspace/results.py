@@ -38,7 +38,11 @@ class Results:
         return next(held for held, own in self.files if grid in [t.grid for t in own.tables])
 
     def for_next_time(self, exam: Exam) -> Exam:
-        """The settings, with how the columns were read, so that next time repeats it."""
+        """The settings, with how the columns were read, so that next time repeats it.
+
+        The board's reason is left out, since it is about these marks alone.
+        """
+        exam = replace(exam, policy=exam.policy.terms)
         exam = under_item_names(exam, self.marks.items) if self.marks else exam
         return with_layout(exam, self.layouts) if self.layouts else exam
 

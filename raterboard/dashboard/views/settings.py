@@ -36,7 +36,11 @@ def show(seat: Seat, marks: Marks) -> None:
     exam = under_item_names(seat.work.exam, marks.items)
     with st.container(border=True):
         fields = Fields(seat, "settings")
-        typed: dict[str, Any] = {"name": fields.text(BOXES["name"], exam.name, width=480)}
+        with st.container(horizontal=True):
+            typed: dict[str, Any] = {
+                "name": fields.text(BOXES["name"], exam.name, width=480),
+                "board": fields.text(BOXES["board"], exam.board, width=480),
+            }
         typed |= _parts(fields, exam, marks)
         typed["choices"] = _choices(fields, exam, marks)
         st.subheader("Grades", anchor=False)

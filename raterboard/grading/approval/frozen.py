@@ -7,7 +7,7 @@ import pandas as pd
 
 from raterboard.core.arrays import Floats, Mask
 from raterboard.core.decisions import Approval, Decisions
-from raterboard.core.exam import Exam, Policy
+from raterboard.core.exam import Exam, Policy, without_stale_reason
 from raterboard.core.findings import InputError, Problem
 from raterboard.core.sitting import ROLE_NAMES, Item, Sitting
 from raterboard.intake.exam_file import exam_settings
@@ -74,7 +74,8 @@ def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
     Once it is approved, they may only say how to read late files.
     """
     if decisions.approval is None:
-        return given if given.policy != Policy() else replace(given, policy=saved.policy)
+        policy = saved.policy if given.policy == Policy() else given.policy
+        return without_stale_reason(saved, replace(given, policy=policy))
     kept = replace(for_late_marks(saved, given), files=given.files)
     given = _without_confirmations(given, saved)
     stated, frozen = exam_settings(under_item_names(given, list(saved.items))), exam_settings(kept)

@@ -112,7 +112,7 @@ def _can_rank(analysis: Analysis) -> bool:
 
 def _ranking(analysis: Analysis, scheme: str | None = None) -> Ranking:
     readings, forecast, by_scheme = _groundwork(analysis)
-    if scheme is not None and Policy(scheme) == analysis.final.policy:
+    if scheme is not None and Policy(scheme) == analysis.final.policy.terms:
         scheme = None
     if scheme not in by_scheme:
         awarding = Awarding.of(analysis, scheme)

@@ -11,12 +11,15 @@ from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import alerts, details, final, wrong_grades
+from raterboard.report.setting_names import BOXES
 from raterboard.report.summary import scheme_label, schemes_in_order
 
 
 def show(seat: Seat, analysis: Analysis) -> None:
     if analysis.decisions.approval or not seat.can_edit:
         widgets.note(*(f"{name}: {value}" for name, value in final.policy_facts(analysis).items()))
+        if reason := analysis.exam.policy.reason:
+            widgets.note(f"{BOXES['policy.reason']}: {reason}")
         if analysis.decisions.approval:
             st.caption("The policy is frozen by the approval.")
     else:
@@ -100,3 +103,8 @@ def _choices(seat: Seat, analysis: Analysis) -> None:
             on_click=seat.set_exam,
             args=(replace(seat.work.exam, policy=replace(policy, scheme=verdict.recommended)),),
         )
+    st.text_area(BOXES["policy.reason"], policy.reason, width=740, **choosing("reason"))
+    st.caption(
+        "This goes on the report's first page, and makes even no adjustment a decision. "
+        "Write it last: any change of policy clears it."
+    )
