@@ -35,6 +35,11 @@ def remark_sentence(analysis: Analysis, listing: pd.DataFrame) -> str:
             f"wrong, net of any made wrong. Each re-mark {how} the earlier marks, so that about "
             f"{counted(round(up), 'grade')} should go up and {down:,.0f} down."
         )
+    if len(listing) and analysis.final.policy.scheme == OPERATIONAL != analysis.verdict.recommended:
+        text += (
+            " If you mean to adjust, adopt the scheme first: many of these re-marks would mend the "
+            "same grades, and leave adjusting little to gain."
+        )
     if (listing["item"] == "").any():
         text += " Where no item is named, the re-marker scores all the criteria in one reading."
     if protected := int(analysis.final.protected[sitting.positions_of(listing["examinee"])].sum()):

@@ -35,6 +35,8 @@ def test_from_re_marking_through_approval_to_late_scripts(visit):
     user.upload(marks_csv=as_csv(marks[~late]), exam_toml=exam_toml(SAMPLES["schools"].exam))
     user.sees("of 11,880 grades")
     user.go("Decide")
+    user.click("Adopt the recommended scheme")
+    user.sees("Under All the evidence (joint)")
 
     user.tab("Re-marking")
     user.sees("The 230 scripts listed")
@@ -51,8 +53,6 @@ def test_from_re_marking_through_approval_to_late_scripts(visit):
     user.sees("With 230 re-marks in")
 
     user.tab("Policy")
-    user.click("Adopt the recommended scheme")
-    user.sees("Under All the evidence (joint)")
     user.page.get_by_text("Never lower a grade").click()
     user.sees("up and 0 down")
 
