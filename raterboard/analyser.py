@@ -15,6 +15,7 @@ from raterboard.grading.approval.frozen import without_changes_to_released
 from raterboard.grading.doubts import question_settings
 from raterboard.grading.results import Grader
 from raterboard.intake.assemble import assemble
+from raterboard.intake.groups import group_problems
 from raterboard.intake.marks import Marks
 from raterboard.intake.opening import Opened
 from raterboard.intake.rules import for_rules, under_rules
@@ -94,8 +95,9 @@ class Analyser:
             key = marks, approval
             marks = self._marks.get(key, lambda: without_changes_to_released(*key))
         marks = self._under_rules(marks, exam)
-        rules = replace(exam, policy=Policy())
-        return marks, self._settled.get((marks, rules), lambda: settle(rules, marks))
+        rules = replace(exam, policy=Policy(), groups=())
+        settled = self._settled.get((marks, rules), lambda: settle(rules, marks))
+        return marks, replace(settled, problems=(*settled.problems, *group_problems(exam, marks)))
 
     def _under_rules(self, marks: Marks, exam: Exam) -> Marks:
         rules = for_rules(exam, marks)

@@ -21,11 +21,14 @@ from raterboard.grading.awarded import about_awarded
 from raterboard.grading.final import Final
 from raterboard.grading.policy import final_grades
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
+from raterboard.intake.groups import Columns, chosen_columns
 from raterboard.intake.marks import Marks
 from raterboard.intake.settling import Settled
 from raterboard.models.evidence import Evidence, gather
 from raterboard.models.yardstick import Yardstick, make_yardstick
 from raterboard.raters.agreement_tables import Agreement
+from raterboard.raters.evenness.testing import NOT_ASKED, Evenness, examine
+from raterboard.raters.evenness.words import about_evenness
 from raterboard.raters.profiles import Profiles, profile_raters
 from raterboard.schemes import SCHEMES
 from raterboard.schemes.running import Outcome, run_scheme
@@ -57,6 +60,7 @@ class Fit:
     findings: tuple[Finding, ...]
     # Each item's, for the step and tolerance that it was last asked for.
     agreement: Mapping[str, Latest[Agreement]] = field(default_factory=lambda: defaultdict(Latest))
+    _evenness: Latest[Evenness] = field(default_factory=Latest)
 
     @property
     def sitting(self) -> Sitting:
@@ -66,6 +70,14 @@ class Fit:
     def profiles(self) -> Mapping[str, Profiles]:
         """Measures the habits of each item's raters, and flags those that matter."""
         return profile_raters(self.yardstick, self.watch)
+
+    def evenness(self, columns: Columns) -> Evenness:
+        """Tests how the raters treat the groups in these columns. It takes no new fit."""
+        if not columns:
+            return NOT_ASKED
+        return self._evenness.get(
+            list(columns), lambda: examine(self.sitting, columns, self.profiles())
+        )
 
 
 def fit(
@@ -172,10 +184,16 @@ class Analysis(Compared):
     exam: Exam  # with the defaults filled in
     decisions: Decisions
     final: Final
+    evenness: Evenness
 
     @property
     def sitting(self) -> Sitting:
         return self.fit.sitting
+
+    @once
+    def profiles(self) -> Mapping[str, Profiles]:
+        """The fit's, with how each rater treats the groups that the exam names."""
+        return {item: self.evenness.beside(found) for item, found in self.fit.profiles().items()}
 
     def findings_that_are(self, *, grave: bool) -> list[str]:
         """The sentences that put the results in doubt, or those that only inform."""
@@ -196,6 +214,8 @@ def decide(
     about = [*cautions.about_decisions(final, compared.verdict, decisions)]
     if {compared.verdict.recommended, stated.policy.scheme} != {OPERATIONAL}:
         about += about_flat_adjustment(compared.fit.watch)
+    evenness = compared.fit.evenness(chosen_columns(stated, marks))
+    about += about_evenness(evenness)
     # A review and a later export of the same marks can give the same finding.
     distinct = dict.fromkeys((*compared.findings, *about))
     findings = sorted(distinct, key=lambda finding: not finding.is_grave)
@@ -205,7 +225,8 @@ def decide(
         marks=marks,
         inputs=inputs,
         stated=stated,
-        exam=replace(compared.grader.exam, policy=stated.policy),
+        exam=replace(compared.grader.exam, policy=stated.policy, groups=stated.groups),
         decisions=without_stale_signature(final, decisions),
         final=final,
+        evenness=evenness,
     )

@@ -149,6 +149,7 @@ class Exam:
         default_factory=dict
     )
     pooled_raters: Annotated[tuple[str, ...], Key(Affects.FIT)] = ()
+    groups: Annotated[tuple[str, ...], Key(Affects.RESULTS)] = ()  # examinees' columns to test
     objective: ObjectiveRules = ObjectiveRules()
     items: Mapping[str, ItemRules] = field(default_factory=dict)
     choices: tuple[Choice, ...] = ()

@@ -175,8 +175,10 @@ def _grade_changes(book: Book, analysis: Analysis) -> None:
 def _flags(book: Book, analysis: Analysis) -> None:
     fit, page = analysis.fit, Page(book, "Flags", [18, 14, 12, 130])
     page.title("Flags on raters")
-    _by_item(page, {item.name: flags.flag_sentence(fit, item.name) for item in fit.sitting.items})
-    if len(table := flags.flag_table(fit)):
+    _by_item(
+        page, {item.name: flags.flag_sentence(analysis, item.name) for item in fit.sitting.items}
+    )
+    if len(table := flags.flag_table(analysis)):
         page.table(table)
 
 

@@ -10,6 +10,7 @@ from raterboard.raters import thresholds
 from raterboard.raters.habits import Habits
 
 LENIENT, SEVERE, ERRATIC, NARROW, DRIFT = "lenient", "severe", "erratic", "narrow", "drift"
+UNEVEN = "uneven"  # judged in `evenness/`, and only where the exam names groups
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, count_by
 from raterboard.core.sitting import Item
@@ -29,6 +30,7 @@ class Profiles:
     at_random: bool  # leniency then rests on every mark, not only on shared essays
     judgements: Mapping[str, Judgement]  # by flag
     alerts: Mapping[str, list[Alert]] = field(default_factory=dict)  # open, on any item, by rater
+    groups: pd.DataFrame | None = None  # `Evenness.table`, if any groups were tested
 
     @property
     def essays(self) -> Ints:

@@ -34,7 +34,7 @@ def rater_rows(analysis: Analysis | None) -> pd.DataFrame:
         )
         for item in analysis.sitting.items
     ]
-    flags = flag_table(analysis.fit).groupby(_KEY)["flag"].agg(", ".join).rename("flags")
+    flags = flag_table(analysis).groupby(_KEY)["flag"].agg(", ".join).rename("flags")
     estimates = recorded_raters(analysis).astype(dict.fromkeys(_KEY, "str"))
     table = pd.concat(tables).astype(dict.fromkeys(_KEY, "str")).merge(estimates, "left", _KEY)
     table = table.merge(flags.reset_index().astype("str"), "left", _KEY)

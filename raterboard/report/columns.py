@@ -106,6 +106,14 @@ _COLUMNS = {
     "p": Column("p", 4),
     "adjustment": Column("Adjustment (points)", 4),
     "adjusted_score": Column("Adjusted (points)", 4),
+    "examinee_group": Column("Group"),
+    "scripts_compared": Column(
+        "Scripts compared", 0, "The group's that another rater also marked."
+    ),
+    "group_difference": Column("Difference (points)", 2, "Below 0: harsher on this group."),
+    "net": Column("Net move (examinees)", 0, "Those who go up, less those who go down."),
+    "marked_percent": Column("As marked (%)", 1),
+    "awarded_percent": Column("As awarded (%)", 1),
     "net_percent": Column("Net move (% of examinees)", 1),
     "risk": Column("Risk of a wrong grade (0 to 1)", 2),
     "gain": Column("Gain (grades)", 2, "The expected grades put right, less those made wrong."),

@@ -8,20 +8,19 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.core.arrays import Ints, Mask, count_by
 from raterboard.core.blocks import Blocks, as_text, coded, slices
 from raterboard.core.decisions import NO_DECISIONS
 from raterboard.core.wording import counted, in_points, listed
 from raterboard.grading import policy as policies
 from raterboard.grading.cuts import NO_GRADE, Grades
-from raterboard.grading.final import Final
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import details, raters
+from raterboard.raters.evenness import grouping
+from raterboard.report import details, group_moves, raters
 from raterboard.report.exact import exactly
 from raterboard.report.standing import lowered
 from raterboard.report.summary import about_up, scheme_label, suitable_schemes
 
-NO_CENTRE, NO_GRADE_AS_MARKED = "(none given)", "(no grade)"
+NO_CENTRE, NO_GRADE_AS_MARKED = group_moves.NONE_GIVEN, "(no grade)"
 RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "n"]
 
 
@@ -118,13 +117,6 @@ def each_limit(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _moves_by(final: Final, group: Ints, size: int, examinees: Mask) -> pd.DataFrame:
-    kinds = {"examinees": examinees, "up": final.rise > 0, "down": final.rise < 0}
-    if final.counts.newly_graded:
-        kinds["newly_graded"] = final.newly_graded
-    return pd.DataFrame({kind: count_by(group[rows], size) for kind, rows in kinds.items()})
-
-
 def by_grade(analysis: Analysis) -> pd.DataFrame:
     """For each grade as marked, the best first: who goes up and down, and who holds it in the end.
 
@@ -132,7 +124,7 @@ def by_grade(analysis: Analysis) -> pd.DataFrame:
     """
     final, labels = analysis.final, analysis.grader.labels
     group = np.where(final.marked == NO_GRADE, len(labels), final.marked).astype(np.int64)
-    table = _moves_by(final, group, len(labels) + 1, final.grade != NO_GRADE)
+    table = group_moves.moves_by(final, group, len(labels) + 1)
     table.insert(0, "operational_grade", [*labels, NO_GRADE_AS_MARKED])
     table["finally_holding"] = [*final.holding.values(), 0]
     rows = list(range(len(labels)))[:: -analysis.exam.sign]
@@ -140,17 +132,14 @@ def by_grade(analysis: Analysis) -> pd.DataFrame:
 
 
 def by_centre(analysis: Analysis) -> pd.DataFrame:
-    """The centres with the largest net move first; empty if centres are not known."""
-    sitting = analysis.sitting
-    if sitting.centre is None:
+    """The largest net move first; empty if no centre is known, or none is large enough to show."""
+    if analysis.sitting.centre is None:
         return pd.DataFrame()
-    final = analysis.final
-    table = _moves_by(final, sitting.centre, len(sitting.centres), final.grade != NO_GRADE)
-    table.insert(0, "centre", [name or NO_CENTRE for name in sitting.centres])
-    table = table[table["examinees"] > 0]
-    table = table.assign(net_percent=100 * (table["up"] - table["down"]) / table["examinees"])
-    net = (table["up"] - table["down"]).abs().to_numpy()
-    return table.take(np.argsort(-net, kind="stable"))
+    table = group_moves.moves_of(analysis.final, grouping.by_centre(analysis.sitting))
+    if len(table) == 1 and table["examinee_group"].iloc[0] == group_moves.ALL_OTHERS:
+        return pd.DataFrame()
+    table = table.sort_values("net", key=abs, ascending=False, kind="stable")
+    return table.rename(columns={"examinee_group": "centre"}).drop(columns="net")
 
 
 def movers(analysis: Analysis) -> pd.DataFrame:

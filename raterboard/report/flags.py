@@ -5,9 +5,10 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from raterboard.analysis import Fit
+from raterboard.analysis import Analysis
 from raterboard.core.wording import counted, listed
 from raterboard.raters import flags
+from raterboard.raters.evenness.words import SHARED_BIAS
 from raterboard.report.habits import HABITS, NO_CONCERN, NOT_ENOUGH, OPEN_ALERT, assessment, flagged
 
 _PLAINLY = {
@@ -16,34 +17,36 @@ _PLAINLY = {
     flags.ERRATIC: "for erratic marks",
     flags.NARROW: "for using too little of the scale",
     flags.DRIFT: "for drifting",
+    flags.UNEVEN: "for treating a group differently",
 }
 _WHERE_LOW_IS_GOOD = {flags.LENIENT: "for generous marks", flags.SEVERE: "for severe marks"}
 
 
-def flag_table(fit: Fit) -> pd.DataFrame:
+def flag_table(analysis: Analysis) -> pd.DataFrame:
     """`flags.csv`."""
     rows = [
         (found.item.raters[rater], item, flag, habit.sentence(found, rater))
-        for item, found in fit.profiles().items()
+        for item, found in analysis.profiles().items()
         for habit in HABITS
         for flag in habit.flags
+        if flag in found.judgements
         for rater in np.flatnonzero(found.judgements[flag].flagged).tolist()
     ]
     table = pd.DataFrame(rows, columns=["rater", "item", "flag", "text"], dtype="str")
     return table.sort_values("rater", kind="stable", ignore_index=True)
 
 
-def flags_on(fit: Fit, item: str) -> pd.DataFrame:
-    table = flag_table(fit)
+def flags_on(analysis: Analysis, item: str) -> pd.DataFrame:
+    table = flag_table(analysis)
     return table[table["item"] == item].drop(columns="item")
 
 
-def flag_sentence(fit: Fit, item: str) -> str:
-    every = fit.profiles()
+def flag_sentence(analysis: Analysis, item: str) -> str:
+    every = analysis.profiles()
     found = every[item]
     assessments = Counter(assessment(found, r) for r in np.flatnonzero(found.item.judged).tolist())
     plainly = _PLAINLY if found.item.sign > 0 else _PLAINLY | _WHERE_LOW_IS_GOOD
-    counts = {words: int(found.judgements[flag].flagged.sum()) for flag, words in plainly.items()}
+    counts = {plainly[flag]: int(each.flagged.sum()) for flag, each in found.judgements.items()}
     kinds = {words: f"{count:,} {words}" for words, count in counts.items() if count}
     raised = int(flagged(found).sum())
     parts = ["No rater is flagged."]
@@ -61,6 +64,8 @@ def flag_sentence(fit: Fit, item: str) -> str:
         parts.append("More second marks or seeds would tell.")
     if (sound or raised) and np.isnan(found.habits.drift.value).all():
         parts.append("There are too few dates to test for drift.")
+    if flags.UNEVEN in found.judgements:
+        parts.append(SHARED_BIAS)
     if others := sum(bool(flagged(each).any()) for each in every.values() if each is not found):
         parts.append(f"There are flags on {counted(others, 'other item')}.")
     return " ".join(parts)

@@ -8,6 +8,7 @@ import numpy as np
 from raterboard.core.arrays import Mask
 from raterboard.core.wording import counted
 from raterboard.raters import flags
+from raterboard.raters.evenness.words import for_rater, of_rater
 from raterboard.raters.habits import MOST_RATERS, too_many_raters
 from raterboard.raters.profiles import Profiles
 from raterboard.raters.thresholds import LEAST_ESSAYS, NARROW
@@ -23,6 +24,7 @@ class Habit:
     title: str
     flags: tuple[str, ...]
     sentence: Callable[[Profiles, int], str | None]  # None where there is no estimate
+    discreet: Callable[[Profiles, int], str | None] | None = None  # if the rater may see less
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,12 @@ class Comment:
     text: str
 
 
-def comments(found: Profiles, rater: int) -> list[Comment]:
-    """For each habit that has an estimate."""
+def comments(found: Profiles, rater: int, *, to_rater: bool = False) -> list[Comment]:
+    """For each habit that has an estimate. What is said `to_rater` has no detail of examinees."""
     return [
         Comment(habit.title, _assessment(found, rater, habit.flags), text)
         for habit in HABITS
-        if (text := habit.sentence(found, rater))
+        if (text := ((to_rater and habit.discreet) or habit.sentence)(found, rater))
     ]
 
 
@@ -86,6 +88,9 @@ def _assessment(found: Profiles, rater: int, among: tuple[str, ...]) -> str:
     if alerts := open_alerts(found, rater):
         is_about = any(a.kind in among and a.item == found.item.name for a in alerts)
         return OPEN_ALERT if is_about else NOT_FLAGGED
+    # Nor must an average over all their examinees clear one who is out of line on some.
+    if flags.UNEVEN in found.judgements and found.judgements[flags.UNEVEN].flagged[rater]:
+        return NOT_FLAGGED
     cleared = all(found.judgements[flag].cleared[rater] for flag in among)
     return NO_CONCERN if cleared else NOT_ENOUGH
 
@@ -154,4 +159,5 @@ HABITS = (
     Habit("Inconsistency", (flags.ERRATIC,), _inconsistency),
     Habit("Spread", (flags.NARROW,), _spread),
     Habit("Drift", (flags.DRIFT,), _drift),
+    Habit("Even treatment", (flags.UNEVEN,), of_rater, for_rater),
 )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from raterboard.analysis import Fit
+from raterboard.analysis import Analysis, Fit
 from raterboard.core.arrays import Floats, Ints, count_by, mean_by, renumber, sum_by
 from raterboard.core.caches import cached_property
 from raterboard.core.ticks import TICKS, mark_step, ticks
@@ -114,11 +114,11 @@ class Profile:
         return pd.DataFrame(table)
 
 
-def profiles_of(fit: Fit, rater: str) -> dict[str, Profile]:
+def profiles_of(analysis: Analysis, rater: str) -> dict[str, Profile]:
     """By item, for each item on which the rater gave a mark."""
     return {
-        item: Profile(fit, found, found.item.raters.index(rater))
-        for item, found in fit.profiles().items()
+        item: Profile(analysis.fit, found, found.item.raters.index(rater))
+        for item, found in analysis.profiles().items()
         if rater in found.item.raters
     }
 
@@ -128,9 +128,9 @@ def by_item(own: Sequence[Profile]) -> pd.DataFrame:
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def everyone(fit: Fit, item: str) -> pd.DataFrame:
+def everyone(analysis: Analysis, item: str) -> pd.DataFrame:
     """A row for each rater of the item, the flagged first."""
-    found = fit.profiles()[item]
+    found = analysis.profiles()[item]
     rows = [
         {"rater": found.item.raters[rater]} | _figures(found, rater)
         for rater in _flagged_first(found)
@@ -138,8 +138,8 @@ def everyone(fit: Fit, item: str) -> pd.DataFrame:
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def rater_names(fit: Fit, item: str) -> list[str]:
-    found = fit.profiles()[item]
+def rater_names(analysis: Analysis, item: str) -> list[str]:
+    found = analysis.profiles()[item]
     return [found.item.raters[rater] for rater in _flagged_first(found)]
 
 

@@ -32,6 +32,7 @@ BOXES = {  # by the key's path in the exam file
     "allocation": "How scripts were dealt to raters",
     "combine": "Several marks of one essay",
     "tolerance": "Two marks agree if within (points)",
+    "groups": "Groups to test for even treatment",
     "policy.scheme": "Adjust with",
     "policy.cap": "Cap on any adjustment (points)",
     "policy.only_clear": "Adjust only raters whose interval excludes zero",

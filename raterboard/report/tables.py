@@ -11,13 +11,14 @@ from raterboard.report import (
     examinees,
     final,
     flags,
+    groups,
     raters,
     seeds,
     teams,
 )
 
 TABLES: dict[str, Callable[[Analysis], Blocks]] = {
-    "flags": lambda analysis: [flags.flag_table(analysis.fit)],  # the slowest, so begun first
+    "flags": lambda analysis: [flags.flag_table(analysis)],  # the slowest, so begun first
     "raters": lambda analysis: [raters.estimates(analysis.fit)],
     "scores": examinees.scores,
     "grades": examinees.grades,
@@ -28,4 +29,5 @@ TABLES: dict[str, Callable[[Analysis], Blocks]] = {
     "suspects": lambda analysis: [assumptions.suspects(analysis.fit)],
     "agreement": agreement.agreement_blocks,
     "alerts": lambda analysis: [alerts.alert_table(analysis.fit)],
+    "groups": lambda analysis: [groups.group_table(analysis)],
 }

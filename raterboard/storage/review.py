@@ -9,6 +9,7 @@ from raterboard.core.decisions import Checksum, Decisions
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError, Problem
 from raterboard.grading.approval import making
+from raterboard.intake.groups import lasting_names
 from raterboard.intake.opening import Opened
 from raterboard.intake.record import Record
 from raterboard.intake.saved import SavedTable
@@ -56,7 +57,8 @@ class Review:
 
 def review_of(analysis: Analysis) -> Review:
     """What it takes to come back to this analysis: the marks, settings and decisions."""
-    return Review(saved_marks(analysis), analysis.stated, analysis.decisions)
+    exam = replace(analysis.stated, groups=lasting_names(analysis.stated, analysis.marks))
+    return Review(saved_marks(analysis), exam, analysis.decisions)
 
 
 def approved(analysis: Analysis, name: str, day: date) -> Review:
@@ -64,7 +66,9 @@ def approved(analysis: Analysis, name: str, day: date) -> Review:
     final, advice = analysis.final, (headline(analysis), analysis.verdict.reason)
     outcomes, raters = analysis.fit.outcomes, recorded_raters(analysis)
     decisions = making.approve(final, analysis.decisions, outcomes, name, day, advice, raters)
-    return replace(review_of(analysis), exam=making.frozen_exam(final), decisions=decisions)
+    review = review_of(analysis)
+    exam = replace(making.frozen_exam(final), groups=review.exam.groups)
+    return replace(review, exam=exam, decisions=decisions)
 
 
 def with_late_grades_released(analysis: Analysis) -> Review:

@@ -84,9 +84,10 @@ def test_the_same_raters_are_lenient(pair):
     same = ["scheme", "rater", "reading", "leniency", "low", "high", "severity_logit"]
     pd.testing.assert_frame_equal(turned.raters[same], usual.raters[same], atol=1e-3)
     assert turned.flags[["rater", "flag"]].equals(usual.flags[["rater", "flag"]])
+    habits = [profiles.everyone(report.analysis, "A") for report in pair]
+    assert habits[0]["drift"].any()
+    pd.testing.assert_frame_equal(*habits)
     one, other = (report.analysis.fit for report in pair)
-    assert profiles.everyone(one, "A")["drift"].any()
-    pd.testing.assert_frame_equal(profiles.everyone(other, "A"), profiles.everyone(one, "A"))
     assert rasch.rater_table(other)["rater"].tolist() == rasch.rater_table(one)["rater"].tolist()
     lenient, severe = raters.leniency_sentence(other, "A", "joint").split(" and rater ")
     assert '"r0" is the most lenient' in lenient

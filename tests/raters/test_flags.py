@@ -27,7 +27,7 @@ def raised(report):
 
 
 def everyone(report, item="essay"):
-    return tables.everyone(report.analysis.fit, item).set_index("rater")
+    return tables.everyone(report.analysis, item).set_index("rater")
 
 
 def teams(pairs, essays=150, seed=0, batch=None):
@@ -83,7 +83,7 @@ def test_a_profile_shows_the_raw_marks(planted):
     rater = faults.index[faults == "drift"][0]
     pairs = marks[marks["rater"] == rater].merge(marks[marks["rater"] != rater], on="examinee")
     gap = pairs["score_x"] - pairs["score_y"]
-    own = tables.profiles_of(report.analysis.fit, rater)["essay"]
+    own = tables.profiles_of(report.analysis, rater)["essay"]
     assert own.by_day()["above"].tolist() == pytest.approx(gap.groupby(pairs["date_x"]).mean())
     widest = own.disagreements().set_index("examinee")["above_others"]
     assert widest.abs().tolist() == gap.abs().nlargest(5).tolist()
@@ -159,7 +159,7 @@ def test_seeds_alone_can_show_a_fault():
     live = long_form(list("abcde"), list("ABCDE"), 50.0).assign(role="operational")
     report = analysed(plain(pd.concat([seeds, standard.assign(score=standard["true"]), live])))
     assert raised(report) == {("C", "severe")}
-    widest = tables.profiles_of(report.analysis.fit, "C")["essay"].disagreements()
+    widest = tables.profiles_of(report.analysis, "C")["essay"].disagreements()
     assert set(widest["others_score"]) <= set(standard["true"].round(1))
 
 
@@ -202,7 +202,7 @@ def crossed(score):
 def test_degenerate_sittings(marks, flags):
     report = analysed(marks)
     assert raised(report) == flags
-    assert "nan" not in flag_sentence(report.analysis.fit, "essay") + "".join(report.flags["text"])
+    assert "nan" not in flag_sentence(report.analysis, "essay") + "".join(report.flags["text"])
     assert len(feedback_sheets(report.analysis)) == marks["rater"].nunique()
 
 

@@ -77,12 +77,12 @@ def test_a_flat_adjustment_comes_with_a_caution(report):
 
 def test_no_profile_clears_a_rater_who_has_an_open_alert():
     plan = replace(SMALL, days=10, seeds=12, lapses={0: Lapse(10, shift=-1.5)})
-    fit = raterboard.analyse(simulate_window(plan, 3), exam(), "additive").analysis.fit
-    own = profiles.profiles_of(fit, "R0001")["essay"]
+    analysis = raterboard.analyse(simulate_window(plan, 3), exam(), "additive").analysis
+    own = profiles.profiles_of(analysis, "R0001")["essay"]
     assert not own.flags and own.assessment == "Open alert"
     assert "an open alert (severe since 10 June 2026)" in own.sentence
     assert "No concern" not in [comment.assessment for comment in own.comments]
-    assert profiles.rater_names(fit, "essay")[0] == "R0001"
+    assert profiles.rater_names(analysis, "essay")[0] == "R0001"
 
 
 def test_a_rater_who_is_off_from_the_start_has_not_changed():

@@ -18,8 +18,8 @@ _MOST_BANDS = 13
 
 
 def show_flags(analysis: Analysis, item: str) -> None:
-    widgets.note(flags.flag_sentence(analysis.fit, item))
-    if len(table := flags.flags_on(analysis.fit, item)):
+    widgets.note(flags.flag_sentence(analysis, item))
+    if len(table := flags.flags_on(analysis, item)):
         widgets.table(table)
     st.caption(
         "A flag needs a habit that is large as well as clear, so a rater can differ from the "
@@ -28,14 +28,13 @@ def show_flags(analysis: Analysis, item: str) -> None:
 
 
 def show_profile(analysis: Analysis, item: str) -> None:
-    fit = analysis.fit
-    if not (names := profiles.rater_names(fit, item)):
+    if not (names := profiles.rater_names(analysis, item)):
         widgets.paragraph("No mark on this item names its rater.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rater = st.selectbox("Rater, the flagged first", names, width=320)
         _downloads(analysis, rater)
-    by_item = profiles.profiles_of(fit, rater)
+    by_item = profiles.profiles_of(analysis, rater)
     own = by_item[item]
     widgets.lead(own.sentence)
     widgets.note(
@@ -65,7 +64,7 @@ def show_everyone(analysis: Analysis, item: str) -> None:
     widgets.section(
         "Every rater's profile",
         "profiles",
-        lambda: widgets.table(profiles.everyone(analysis.fit, item)),
+        lambda: widgets.table(profiles.everyone(analysis, item)),
     )
 
 

@@ -38,6 +38,10 @@ _POINTS = {
         "Your standard moved during the marking.",
         "Starting each day with an example essay can help to hold it steady.",
     ),
+    flags.UNEVEN: (
+        "Your marks for one group of examinees were out of step with your marks for the rest.",
+        "It may help to check that nothing outside the mark scheme is swaying a mark.",
+    ),
 }
 _WAYS = {  # by the item's sign
     1: {"lenient": "higher", "severe": "lower"},
@@ -72,7 +76,7 @@ def sheet_names(analysis: Analysis) -> dict[str, str]:
 
 def feedback_sheet(analysis: Analysis, rater: str) -> bytes:
     own = sorted(
-        profiles_of(analysis.fit, rater).values(),
+        profiles_of(analysis, rater).values(),
         key=lambda profile: (-len(profile.flags), -profile.essays),
     )
     own = [profile for profile in own if profile.found.item.judged[profile.rater]] or own
@@ -85,7 +89,7 @@ def feedback_sheet(analysis: Analysis, rater: str) -> bytes:
     named = len(analysis.sitting.items) > 1
     document.heading(f"Item {shortened(main.item, _LONGEST_ITEM)}" if named else "In figures")
     facts = {}
-    for comment in main.comments:
+    for comment in habits.comments(main.found, main.rater, to_rater=True):
         assessment = _GENTLY.get(comment.assessment, "Worth a look")
         facts[f"{comment.habit}: {assessment.lower()}"] = comment.text
     if facts:

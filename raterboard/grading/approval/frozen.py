@@ -71,12 +71,13 @@ def along_curves(item: Item, curves: pd.DataFrame) -> Floats:
 def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
     """New settings replace a review's, though they keep its policy unless they state another.
 
-    Once it is approved, they may only say how to read late files.
+    Once it is approved, they may only say how to read late files, and which groups to test.
     """
     if decisions.approval is None:
         policy = saved.policy if given.policy == Policy() else given.policy
         return without_stale_reason(saved, replace(given, policy=policy))
     kept = replace(for_late_marks(saved, given), files=given.files)
+    kept = replace(kept, groups=given.groups or saved.groups)
     given = _without_confirmations(given, saved)
     stated, frozen = exam_settings(under_item_names(given, list(saved.items))), exam_settings(kept)
     if not _among(stated, frozen):

@@ -1,0 +1,154 @@
+"""Was everyone treated evenly? Sentences and small tables, for the page and for the paper."""
+
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.core.wording import counted, listed, named, quoted
+from raterboard.grading.final import Final
+from raterboard.intake.groups import available_columns
+from raterboard.raters.evenness import words
+from raterboard.raters.evenness.grouping import Grouping, by_centre
+from raterboard.raters.evenness.testing import Evenness
+from raterboard.raters.thresholds import LEAST_GROUP, LEAST_OF_GROUP
+from raterboard.report import group_moves
+from raterboard.report.habits import NO_CONCERN, NOT_ENOUGH
+
+CSV_COLUMNS = ["column", "group", "rater", "n", "difference", "low", "high"]
+UNEVEN = "Uneven"
+PRIVACY = (
+    f"A group of fewer than {LEAST_GROUP} examinees is never shown. It goes under "
+    f'"{group_moves.ALL_OTHERS}", with the next smallest if a total would give it away.'
+)
+_TITLED = {"group": "examinee_group", "n": "scripts_compared", "difference": "group_difference"}
+
+
+def group_table(analysis: Analysis) -> pd.DataFrame:
+    """`groups.csv`."""
+    return analysis.evenness.table[CSV_COLUMNS]
+
+
+def tested_columns(analysis: Analysis) -> list[str]:
+    """Those that the board named, and that can be used."""
+    return [grouping.column for grouping in analysis.evenness.usable]
+
+
+def headline(analysis: Analysis) -> str:
+    """The answer. It is never an all-clear without saying what cannot be seen."""
+    evenness = analysis.evenness
+    if not evenness.groupings:
+        return "Even treatment was not tested, as no column of groups is named."
+    if not evenness.usable:
+        return " ".join(["Even treatment could not be tested.", *words.unusable(evenness)])
+    if evenness.flagged:
+        return words.who_is_uneven(evenness)
+    columns = listed(tested_columns(analysis), last="or", show=quoted)
+    if evenness.table.empty:
+        return f"The marks cannot tell whether any rater treats a group differently by {columns}."
+    if evenness.table["stands_out"].any():
+        return "Some raters treat a group differently, but the marks cannot tell which of them do."
+    text = f"No rater was found to treat a group differently by {columns}"
+    if unsure := len(set(evenness.raters) - evenness.cleared):
+        text += f", but for {unsure:,} of {counted(len(evenness.raters), 'rater')} the evidence "
+        text += "is too thin to tell"
+    return f"{text}. {words.SHARED_BIAS}"
+
+
+def evidence_sentences(analysis: Analysis) -> list[str]:
+    """To follow the headline: who is cleared on each column, and what could not be told."""
+    evenness = analysis.evenness
+    if not evenness.usable:
+        return []
+    sentences = [_evidence(evenness, column) for column in tested_columns(analysis)]
+    if len(evenness.cleared) + len(evenness.flagged) < len(evenness.raters):
+        sentences.append(
+            f"To be compared at all, a rater needs {LEAST_OF_GROUP} of a group's scripts and "
+            f"{LEAST_OF_GROUP} others marked twice. About 40 of each will usually tell."
+        )
+    if evenness.table["stands_out"].any():  # or else the headline says so, or clears nobody
+        sentences.append(words.SHARED_BIAS)
+    return sentences + words.unusable(evenness)
+
+
+def _evidence(evenness: Evenness, column: str) -> str:
+    rows = evenness.table[evenness.table["column"] == column]
+    flagged, cleared = set(rows["rater"][rows["flagged"]]), evenness.cleared_on[column]
+    parts = [f"{counted(len(flagged), 'rater')} flagged"] if flagged else []
+    if cleared:
+        bound = rows["bound"][rows["rater"].isin(cleared)].max()
+        parts.append(f"{counted(len(cleared), 'rater')} even to within {bound:.1f} points a mark")
+    if unsure := len(set(evenness.raters) - flagged - cleared):
+        parts.append(f"too little evidence to tell for {counted(unsure, 'rater')}")
+    text = f"By {quoted(column)}: {listed(parts) or 'no marks can be compared'}."
+    if tangled := sorted(set(rows["rater"][rows["stands_out"]]) - flagged):
+        text += (
+            f" The marks of {named('rater', tangled)} differ by group from a partner's. Second "
+            "marks by a third rater would show whose difference it is."
+        )
+    return text
+
+
+def uneven_raters(analysis: Analysis) -> pd.DataFrame:
+    """A row for each flagged rater and group, the largest difference first."""
+    table = analysis.evenness.table
+    table = table[table["flagged"]].sort_values("difference", key=abs, ascending=False)
+    return table[["rater", *(c for c in CSV_COLUMNS if c != "rater")]].rename(columns=_TITLED)
+
+
+def compared_groups(analysis: Analysis, column: str) -> list[str]:
+    """The groups on which any rater could be compared: the flagged, and then the smallest."""
+    table = analysis.evenness.table
+    groups = table[table["column"] == column].groupby("group")[["flagged", "n"]].sum()
+    return list(groups.sort_values(["flagged", "n"], ascending=[False, True]).index)
+
+
+def differences(analysis: Analysis, column: str, group: str) -> pd.DataFrame:
+    """Each rater's difference on one group, the harshest first."""
+    table = analysis.evenness.table
+    table = table[(table["column"] == column) & (table["group"] == group)]
+    reading = pd.Series(NOT_ENOUGH, table.index).mask(table["cleared"], NO_CONCERN)
+    is_uneven = table["stands_out"] & table["rater"].isin(analysis.evenness.flagged)
+    reading = reading.mask(table["rater"].isin(analysis.evenness.flagged), "Flagged elsewhere")
+    table = table.assign(reading=reading.mask(is_uneven, UNEVEN)).sort_values("difference")
+    return table[["rater", "reading", "n", "difference", "low", "high"]].rename(columns=_TITLED)
+
+
+def moved_columns(analysis: Analysis) -> list[str]:
+    """The columns that `moves` can show: those tested, and the centre. None without grades."""
+    return list(_groupings(analysis)) if analysis.exam.grades else []
+
+
+def moves(analysis: Analysis, column: str, final: Final | None = None) -> pd.DataFrame:
+    """Who goes up and down in each group: under the adopted policy, or under that of `final`."""
+    return group_moves.moves_of(final or analysis.final, _groupings(analysis)[column])
+
+
+def grade_shares(analysis: Analysis, column: str, final: Final | None = None) -> pd.DataFrame:
+    """A row for each group and grade, the best first, with its percent before and after."""
+    return group_moves.shares_of(final or analysis.final, _groupings(analysis)[column])
+
+
+def moves_sentence(analysis: Analysis, column: str, final: Final | None = None) -> str:
+    """The groups that gain most and least, as a share of their examinees."""
+    final = final or analysis.final
+    if not final.counts.changed:
+        return f"No grade moves, so no group by {quoted(column)} gains or loses."
+    table = moves(analysis, column, final)
+    table = table[~table["examinee_group"].isin([group_moves.ALL_OTHERS, group_moves.NONE_GIVEN])]
+    if table.empty:
+        return f"The groups by {quoted(column)} are too small to show."
+    ranked = table.sort_values("net_percent")
+    ends = [
+        f"{row['net_percent']:+z.1f}% of the examinees in {quoted(row['examinee_group'])} "
+        f"({row['up']:,} up and {row['down']:,} down of {row['examinees']:,})"
+        for _, row in ranked.iloc[sorted({0, len(ranked) - 1})].iterrows()
+    ]
+    span = f"runs from {ends[0]} to {ends[1]}" if len(ends) > 1 else f"is {ends[0]}"
+    return f"By {quoted(column)}, the net move in grades {span}."
+
+
+def _groupings(analysis: Analysis) -> dict[str, Grouping]:
+    groupings = {grouping.column: grouping for grouping in analysis.evenness.usable}
+    for title, heading in available_columns(analysis.marks).items():
+        if heading is None:
+            groupings[title] = by_centre(analysis.sitting, title)
+    return groupings
