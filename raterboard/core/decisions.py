@@ -1,6 +1,7 @@
 """What a board has decided about one sitting. Unlike settings, none of it carries to the next."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from fractions import Fraction
 from typing import Literal
@@ -27,6 +28,14 @@ class Override:
     day: date
 
 
+@dataclass(frozen=True)
+class Conventions:
+    """What a sum takes from all the marks together. Any that is not given is read from them."""
+
+    summed: Mapping[str, int] = field(default_factory=dict)  # each item's usual number of ratings
+    objective_step: int | None = None  # in ticks
+
+
 @dataclass(frozen=True, eq=False)
 class Approval:
     """Everything needed to give the same grades again, with no scheme fitted."""
@@ -42,6 +51,7 @@ class Approval:
     curves: pd.DataFrame  # item, rater, score and shift, for late scripts
     raters: pd.DataFrame  # the chosen scheme's estimates
     fingerprint: str  # of the grades, when they were approved
+    conventions: Conventions | None  # None in a review before format 3
     is_intact: bool = True  # the grades still have that fingerprint
 
 

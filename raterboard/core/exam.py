@@ -4,8 +4,11 @@ None means "not stated". Marks, weights and cuts are exact decimals, so that a c
 lands on a cut is never lost to rounding. The fields' order is the order in which they are written.
 """
 
+from raterboard.core.days import as_day, in_words
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -120,6 +123,29 @@ class Policy:
 
 
 @dataclass(frozen=True)
+class Stop:
+    """A rater whose marks neither count nor are evidence: from a day on, or else all of them.
+
+    With `grade_from_rest`, an essay that has another rater's mark does not wait for a new one.
+    """
+
+    rater: Annotated[str, Key(Affects.FIT)] = ""
+    from_: Annotated[date | None, Key(Affects.FIT)] = None
+    from_day: Annotated[int | None, Key(Affects.FIT, least="0")] = None  # if days are numbered
+    reason: Annotated[str, Key(Affects.FIT)] = ""  # which an answer about a stop has to repeat
+    grade_from_rest: Annotated[bool, Key(Affects.FIT)] = False
+
+    @property
+    def first_day(self) -> int | None:
+        """As the marks count their days."""
+        return as_day(self.from_) if self.from_ else self.from_day
+
+    @property
+    def when(self) -> str:
+        return "for all their marks" if self.first_day is None else f"from {in_words(self.first_day)}"
+
+
+@dataclass(frozen=True)
 class Exam:
     """Everything that the exam file can say. `items` is by name, and no `grades` means no cuts.
 
@@ -153,6 +179,7 @@ class Exam:
     objective: ObjectiveRules = ObjectiveRules()
     items: Mapping[str, ItemRules] = field(default_factory=dict)
     choices: tuple[Choice, ...] = ()
+    stopped: tuple[Stop, ...] = ()
     grades: GradeRules | None = None
     policy: Policy = Policy()
     files: FileRules = field(default_factory=FileRules)

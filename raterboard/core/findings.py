@@ -21,6 +21,7 @@ _GRAVE = (
     "override-idle",
     "absent-but-marked",
     "withheld",
+    "waiting-for-marks",
     "rules-overturned",
     "open-alerts",
     "changed-part-way",

@@ -80,6 +80,7 @@ class Item:
     inconsistency_variance: float | None
     raters: tuple[str, ...]
     pooled: Mask
+    stopped: Mask  # by rater; they are given no more scripts
     positions: tuple[str, ...]
     examinee: Ints
     rater: Ints
@@ -300,7 +301,9 @@ class Sitting:
     details: pd.DataFrame  # text, such as names: a row for each examinee, under users' headings
     absent: Mapping[str, Ints]  # the examinees marked absent, by item
     withheld: Ints  # those who get no composite, as a row of theirs is in doubt
-    kept: pd.Series  # the role of each rating that was used, by its index in the marks
+    waiting: Ints  # those who get none until a stopped rater's mark is replaced
+    stopped: pd.DataFrame  # those raters' marks: item, examinee, rater, role, score, day and state
+    kept: pd.Series  # the role of each rating that is no repeat, by its index in the marks
     dealt_at_random: bool
     rasch_form: str | None  # "rating-scale" or "partial-credit"; None if not stated
     findings: tuple[Finding, ...]
@@ -317,6 +320,12 @@ class Sitting:
     @property
     def rater_count(self) -> int:
         return len(self._rater_codes.keys() - {""})
+
+    @property
+    def active_raters(self) -> list[str]:
+        """The people who have marked, and are not stopped."""
+        own = (np.array(i.raters, dtype=object)[~i.pooled & ~i.stopped] for i in self.items)
+        return sorted({name for names in own for name in names})
 
     @property
     def most_raters(self) -> int:

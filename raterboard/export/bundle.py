@@ -8,6 +8,7 @@ from raterboard.core.work import Progress
 from raterboard.export.contents import Contents, zipped
 from raterboard.export.text_files import csv_bytes, summary_json, write_table
 from raterboard.plans.remarking import marks_wanted, remark_list
+from raterboard.plans.replacing import replacement_marks
 from raterboard.report.tables import TABLES
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
@@ -31,6 +32,11 @@ def report_files(
         files["report.pdf"] = lambda out: out.write(record(analysis))
     if "review" in formats:
         files[f"review{SUFFIX}"] = lambda out: out.write(review_bytes(review_of(analysis)))
+    if len(analysis.sitting.waiting):
+        from raterboard.export.worksheets import worksheets
+
+        wanted = replacement_marks(analysis)
+        files["replacements.zip"] = zipped(worksheets(wanted, analysis.sitting))
     if remarks is not None:
         from raterboard.export.worksheets import worksheets
 

@@ -1,7 +1,6 @@
 """The parts of a composite: each item's essay scores, and the objective score."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -9,18 +8,11 @@ import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
 from raterboard.core.caches import cached_property
+from raterboard.core.decisions import Conventions
 from raterboard.core.exam import Combine, Exam
 from raterboard.core.sitting import Item, Role, Sitting
 from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.grading.combining import averaged
-
-
-@dataclass(frozen=True)
-class Conventions:
-    """What a sum takes from all the marks together. Any that is not given is read from them."""
-
-    summed: Mapping[str, int] = field(default_factory=dict)  # each item's usual number of ratings
-    objective_step: int | None = None  # in ticks
 
 
 @dataclass(frozen=True, eq=False)

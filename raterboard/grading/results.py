@@ -8,13 +8,14 @@ import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by
 from raterboard.core.caches import cached_property
+from raterboard.core.decisions import Conventions
 from raterboard.core.exam import Exam, GradeRules
 from raterboard.core.sitting import Role, Sitting
 from raterboard.grading import choices
 from raterboard.grading.composites import Composites, Room, compose
 from raterboard.grading.cuts import NO_GRADE, Grades, award, keeping_shares
 from raterboard.grading.deductions import Deductions
-from raterboard.grading.parts import Conventions, Part, parts_of
+from raterboard.grading.parts import Part, parts_of
 
 OPERATIONAL = "operational"
 
@@ -113,7 +114,7 @@ class Grader:
         complete: Mask = np.asarray(np.any([part.count > 0 for part in self.parts], axis=0))
         if self.exam.missing_parts != "zero":
             complete &= ~np.any(self.lacking, axis=0)
-        complete[self.sitting.withheld] = False
+        complete[self.sitting.withheld] = complete[self.sitting.waiting] = False
         composites = compose(self._counted_parts, self.exam, complete)
         for n, (who, score) in self.forfeits.items():
             composites = composites.plus(who, self.parts[n].weight * score)

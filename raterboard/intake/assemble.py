@@ -13,6 +13,7 @@ from raterboard.core.wording import counted, named, quoted
 from raterboard.intake import limits
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import settle_repeats, settle_second_marks
+from raterboard.intake.stops import WAITING, about_stops, stop_problems, without_stopped
 
 _NEED_NO_RATER = [Role.AGREED, Role.DEFINITIVE, Role.FINAL]
 
@@ -22,7 +23,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
 
     `exam` must be settled, so that every item has a scale.
     """
-    problems = [*marks.problems, *_faults(marks, exam)]
+    problems = [*marks.problems, *_faults(marks, exam), *stop_problems(marks, exam)]
     try:
         ratings, findings = settle_repeats(marks, exam)
         ratings = settle_second_marks(ratings, exam, marks)
@@ -30,6 +31,8 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         problems += error.problems
     refuse(problems)
 
+    kept = ratings["role"]  # a saved review has the stopped marks too, so that a stop can be lifted
+    ratings, stopped = without_stopped(ratings, marks, exam)
     if absent := [code for code in exam.pooled_raters if not marks.raters_among([code])]:
         text = f"No marks carry the pooled {named('rater code', absent)}. Check the spelling."
         findings.append(Finding("pooled-rater-absent", text))
@@ -40,8 +43,10 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
     details = marks.details[graded]
     code = np.cumsum(graded) - 1
     pooled = ["", *marks.raters_among(exam.pooled_raters)]
+    halted = marks.raters_among([stop.rater for stop in exam.stopped])
     items = tuple(
-        _item(name, ratings[ratings["item"] == name], code, exam, pooled) for name in marks.items
+        _item(name, ratings[ratings["item"] == name], code, exam, pooled, halted)
+        for name in marks.items
     )
     away = marks.absences[graded[_codes(marks.absences["examinee"])]]
     return Sitting(
@@ -55,10 +60,12 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         details=marks.facts if graded.all() else marks.facts[graded],
         absent={name: code[_codes(away["examinee"][away["item"] == name])] for name in marks.items},
         withheld=np.flatnonzero(details.index.isin(marks.withheld)),
-        kept=ratings["role"],
+        waiting=np.unique(code[_codes(stopped["examinee"][stopped["state"] == WAITING])]),
+        stopped=stopped.astype(dict.fromkeys(["item", "examinee", "rater"], "str")),
+        kept=kept,
         rasch_form=exam.rasch_form,
         dealt_at_random=exam.allocation == "random",
-        findings=(*marks.findings, *findings, *_about_seeds(items)),
+        findings=(*marks.findings, *findings, *_about_seeds(items), *about_stops(stopped, exam)),
     )
 
 
@@ -70,7 +77,9 @@ def _faults(marks: Marks, exam: Exam) -> Iterator[Problem]:
     yield from fault(ratings[nameless], "rater", "The score has no rater.", remedy)
 
 
-def _item(name: str, rows: pd.DataFrame, code: Ints, exam: Exam, pooled: list[str]) -> Item:
+def _item(
+    name: str, rows: pd.DataFrame, code: Ints, exam: Exam, pooled: list[str], stopped: list[str]
+) -> Item:
     rules = exam.rules(name)
     names, rater = _in_use(rows["rater"], rows["role"].to_numpy() != Role.DEFINITIVE)
     positions, position = _in_use(rows["position"], np.ones(len(rows), dtype=bool))
@@ -104,6 +113,7 @@ def _item(name: str, rows: pd.DataFrame, code: Ints, exam: Exam, pooled: list[st
         inconsistency_variance=None if variance is None else float(variance),
         raters=names,
         pooled=np.array([name in pooled for name in names], dtype=bool),
+        stopped=np.array([name in stopped for name in names], dtype=bool),
         positions=positions,
         examinee=code[script[live]],
         rater=rater[live],

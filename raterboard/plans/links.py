@@ -55,8 +55,10 @@ def repair(yardstick: Yardstick, item: Item) -> Repair | None:
         with_first = covariance.row(first)
         apart = variance[first] + variance - 2 * with_first
         gain = (variance[first] - with_first) ** 2 / (2 + apart)
-        useful = (marks > 0) & (
-            (group != group[first]) if split else np.arange(len(marks)) != first
+        useful = (
+            (marks > 0)
+            & ~item.stopped
+            & ((group != group[first]) if split else np.arange(len(marks)) != first)
         )
         second = int(np.argmax(np.where(useful, gain.round(12), -1)))
         if not (mark := spare.take(first, second) or spare.take(second, first)):
@@ -132,7 +134,7 @@ class _Scripts:
 
     def take(self, owner: int, reader: int) -> tuple[int, int] | None:
         item = self._item
-        for examinee in self._queue(owner):
+        for examinee in () if item.stopped[reader] else self._queue(owner):
             start, stop = np.searchsorted(item.examinee, [examinee, examinee + 1])
             if examinee not in self._used and reader not in item.rater[start:stop]:
                 self._used.add(examinee)

@@ -1,5 +1,8 @@
 """The alerts, as tables and sentences."""
 
+from raterboard.core.days import in_words, iso
+from datetime import date
+
 import pandas as pd
 
 from raterboard.analysis import Analysis, Fit
@@ -28,7 +31,7 @@ _BASES = {
 def alert_table(fit: Fit) -> pd.DataFrame:
     """`alerts.csv`."""
     rows = [
-        (a.rater, a.item, a.kind, words.iso(a.date), words.iso(a.since), words.alert_text(a))
+        (a.rater, a.item, a.kind, iso(a.date), iso(a.since), words.alert_text(a))
         for a in fit.watch.alerts
     ]
     columns = ["rater", "item", "alert", "date", "since", "text"]
@@ -46,7 +49,7 @@ def with_standing(fit: Fit) -> pd.DataFrame:
 def open_alerts(fit: Fit) -> list[dict[str, str]]:
     """For `summary.json`."""
     return [
-        {"rater": a.rater, "item": a.item, "alert": a.kind, "date": words.iso(a.date)}
+        {"rater": a.rater, "item": a.item, "alert": a.kind, "date": iso(a.date)}
         for own in fit.watch.open_alerts().values()
         for a in own
     ]
@@ -55,7 +58,7 @@ def open_alerts(fit: Fit) -> list[dict[str, str]]:
 def attention_sentence(fit: Fit) -> str:
     """Who needs attention today, which is the last date in the marks."""
     watch = fit.watch
-    today = f"At the end of {words.in_words(int(watch.dates[-1]))}"
+    today = f"At the end of {in_words(int(watch.dates[-1]))}"
     if sentence := words.open_sentence(watch):
         return f"{today}, {sentence}"
     if not any(each.judged.any() for each in watch.items.values()):
@@ -98,7 +101,12 @@ def cautions(fit: Fit) -> list[str]:
 def full_text(alert: Alert) -> str:
     """With the day on which it was raised, and what has become of it."""
     outcome = "It is still open" if alert.is_open else words.standing(alert)
-    return f"{words.alert_text(alert)} The alert came on {words.in_words(alert.date)}. {outcome}."
+    return f"{words.alert_text(alert)} The alert came on {in_words(alert.date)}. {outcome}."
+
+
+def suggested_stop(own: list[Alert]) -> tuple[int, str]:
+    """The day from which to stop a rater who has these alerts, and the reason."""
+    return min(alert.since for alert in own), f"Alert: {words.in_brief(own)}"
 
 
 def closed_alerts(fit: Fit) -> dict[str, list[Alert]]:

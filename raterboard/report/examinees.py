@@ -125,6 +125,7 @@ def ungraded(analysis: Analysis) -> pd.DataFrame:
         words = pd.Series(np.where(absent, " (absent)", " (no mark)"), lacking.index, dtype="str")
         lacking = lacking.mask(lacks[rows], lacking + f", {part.name}" + words)
     lacking[analysis.sitting.withheld] += ", a row that is set aside"
+    lacking[analysis.sitting.waiting] += ", waiting for a stopped rater's mark to be replaced"
     return pd.DataFrame(
         {
             "examinee": analysis.sitting.examinees[rows],

@@ -17,6 +17,7 @@ def figures(analysis: Analysis) -> dict[str, int]:
     sitting, grader = analysis.sitting, analysis.grader
     lacks = [lack for part, lack in zip(grader.parts, grader.lacking, strict=True) if part.item]
     lacking, absent = np.any(lacks, axis=0), np.zeros(len(sitting.examinees), dtype=bool)
+    lacking[sitting.waiting] = True
     absent[np.concatenate(list(sitting.absent.values()))] = True
     counts = {
         "Examinees marked": int(np.sum(~lacking)),

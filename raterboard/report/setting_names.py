@@ -23,6 +23,8 @@ BOXES = {  # by the key's path in the exam file
     "objective": "Objective score",
     "objective.max": "Highest mark of the objective score",
     "objective.weight": "Weight of the objective score",
+    "stopped": "Stopped raters",
+    "remarks": "A re-mark",
     "choices": "Optional items",
     "grades": "Grades and cuts",
     "grades.labels": "Grades",

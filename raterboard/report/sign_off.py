@@ -6,8 +6,9 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.decisions import Decisions, Event, EventKind
-from raterboard.core.wording import counted, listed
+from raterboard.core.wording import counted, listed, named
 from raterboard.grading.cuts import NO_GRADE
+from raterboard.report.stops import waiting_sentence
 
 # The kinds of change that a grade could depend on.
 PREPARING: tuple[EventKind, ...] = ("files", "corrections", "settings", "policy", "overrides")
@@ -23,9 +24,10 @@ def approval_sentence(analysis: Analysis) -> str:
     approval = analysis.decisions.approval
     if approval is None:
         return "These grades have not been approved."
+    counts = analysis.final.counts
     text = (
         f"Approved by {approval.name} on {approval.day}, with Raterboard {approval.version}: "
-        f"{counted(len(approval.released), 'grade')} released."
+        f"{counted(counts.awarded - counts.late, 'grade')} released."
     )
     if late := int(analysis.final.late.sum()):
         text += f" Graded since, and not yet released: {counted(late, 'late examinee')}."
@@ -75,6 +77,10 @@ def sign_off_sentences(analysis: Analysis) -> list[str]:
 def before_approval(analysis: Analysis) -> list[str]:
     """What whoever approves should know first."""
     sentences = []
+    if waiting := waiting_sentence(analysis):
+        sentences.append(f"{waiting} If you approve now, they are graded later as late scripts.")
+    if alerted := list(analysis.fit.watch.open_alerts()):
+        sentences.append(f"There is an open alert on {named('rater', alerted)}.")
     if ungraded := int((analysis.final.grade == NO_GRADE).sum()):
         sentences.append(f"There is no grade to approve for {counted(ungraded, 'examinee')}.")
     if not analysis.decisions.second_signature:

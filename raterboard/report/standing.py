@@ -107,6 +107,8 @@ def _points(final: Final, who: int) -> str:
 
 
 def _why_none(final: Final, who: int) -> str:
+    if who in final.grader.sitting.waiting:
+        return "a stopped rater's mark has yet to be replaced"
     is_withheld = who in final.grader.sitting.withheld
     return "a row of marks is in doubt" if is_withheld else "a part is missing"
 

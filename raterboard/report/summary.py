@@ -12,7 +12,7 @@ from raterboard.analysis import Analysis, Fit
 from raterboard.core.wording import counted, listed
 from raterboard.grading.final import Final
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import alerts, assumptions, reliability, wrong_grades
+from raterboard.report import alerts, assumptions, reliability, stops, wrong_grades
 from raterboard.report.linkage import linkage_of
 from raterboard.report.remedies import remedies
 from raterboard.report.verdict import error_sources, standing
@@ -50,6 +50,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "remedies": _remedies(analysis),
         "assumptions": assumptions.outcomes(analysis),
         "open_alerts": alerts.open_alerts(fit),
+        "stopped": stops.stop_facts(analysis),
+        "waiting": len(sitting.waiting),
         "error_percent": sources and asdict(sources),
         "held_out": fit.held_out and asdict(fit.held_out),
         "allocation": {

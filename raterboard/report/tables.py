@@ -14,6 +14,7 @@ from raterboard.report import (
     groups,
     raters,
     seeds,
+    stops,
     teams,
 )
 
@@ -30,4 +31,5 @@ TABLES: dict[str, Callable[[Analysis], Blocks]] = {
     "agreement": agreement.agreement_blocks,
     "alerts": lambda analysis: [alerts.alert_table(analysis.fit)],
     "groups": lambda analysis: [groups.group_table(analysis)],
+    "waiting": lambda analysis: [stops.waiting_table(analysis)],
 }

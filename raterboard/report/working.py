@@ -13,6 +13,7 @@ from raterboard.intake.marks import Marks
 from raterboard.report.essays import Essay, essays_of, ratings_table
 from raterboard.report.marking_rules import as_given, sentences_about
 from raterboard.report.standing import composite_text, lowered
+from raterboard.report.stops import note_for
 from raterboard.report.sum_lines import Line, sum_lines
 
 
@@ -72,7 +73,8 @@ def _working(
         ratings = ratings.drop(columns=["adjustment", "adjusted_score"])
     examinee = str(grader.sitting.examinees[who])
     ratings = as_given(marks, grader.sitting, examinee, ratings)
-    return Working(who, essays, ratings, lines, places, sentences_about(marks, examinee))
+    notes = [*sentences_about(marks, examinee), *note_for(grader.sitting, examinee)]
+    return Working(who, essays, ratings, lines, places, notes)
 
 
 def _ending(final: Final, results: Results, who: int) -> list[tuple[str, str]]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from raterboard.core.decisions import (
     Approval,
+    Conventions,
     Decisions,
     Event,
     EventKind,
@@ -32,9 +33,14 @@ def decisions_json(decisions: Decisions) -> dict[str, Any]:
         "title": asdict(decisions.title),
         "overrides": list(map(asdict, decisions.overrides)),
         "second_signature": signature and asdict(signature),
-        "approval": approval and {key: getattr(approval, key) for key in _APPROVAL_KEYS},
+        "approval": approval and _approval_json(approval),
         "history": list(map(asdict, decisions.history)),
     }
+
+
+def _approval_json(approval: Approval) -> dict[str, Any]:
+    conventions = approval.conventions and asdict(approval.conventions)
+    return {key: getattr(approval, key) for key in _APPROVAL_KEYS} | {"conventions": conventions}
 
 
 def read_decisions(about: Json, table: Callable[[str], pd.DataFrame]) -> Decisions:
@@ -79,8 +85,16 @@ def _approval(
         curves=tables["curves"],
         raters=tables["raters"],
         fingerprint=str(given.get("fingerprint", found)),  # there was none before format 3
+        conventions=_conventions(given["conventions"]) if given.get("conventions") else None,
     )
     return replace(approval, is_intact=approval.fingerprint == found)
+
+
+def _conventions(given: Json) -> Conventions:
+    summed, step = {str(k): int(n) for k, n in given["summed"].items()}, given["objective_step"]
+    if min([*summed.values(), 1 if step is None else int(step)]) < 1:
+        raise ValueError("not a number of marks, or not a step")
+    return Conventions(summed, step and int(step))
 
 
 def _event(given: Json | str) -> Event:

@@ -140,14 +140,15 @@ def about_schemes(outcomes: Mapping[str, Outcome], evidence: Evidence) -> Iterat
 def about_examinees(grader: Grader) -> Iterator[Finding]:
     examinees, complete = grader.sitting.examinees, grader.operational.composites.complete
     short = ~complete
-    short[grader.sitting.withheld] = False  # they have a finding of their own
+    # These have findings of their own.
+    short[grader.sitting.withheld] = short[grader.sitting.waiting] = False
     if short.any():
         yield Finding(
             "no-composite",
             f"A part is missing for {counted(int(short.sum()), 'examinee')}, so there is no "
             f"composite or grade for {named('examinee', examinees[short])}.",
         )
-    if complete.mean() < 0.5:
+    if short.mean() > 0.5:
         yield Finding(
             "few-composites",
             "Most examinees lack a part, and so have no composite or grade. If some items are "

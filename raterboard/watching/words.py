@@ -1,5 +1,6 @@
 """Alerts in words, and the findings that carry them to every page and report."""
 
+from raterboard.core.days import in_words
 from collections.abc import Iterator
 from datetime import date, timedelta
 
@@ -7,25 +8,6 @@ from raterboard.core.findings import Finding
 from raterboard.core.wording import counted, listed, named, quoted
 from raterboard.watching.alerts import ERRATIC, Alert, Seen
 from raterboard.watching.watch import Watch
-
-NUMBERED = 999  # up to this, a date is the number of the day of marking
-
-
-def iso(day: int) -> str:
-    """For example "2026-06-03", or "3" where the marks only number their days."""
-    return str(day) if 0 <= day <= NUMBERED else _date(day).isoformat()
-
-
-def in_words(day: int, with_year: bool = True) -> str:
-    """For example "3 June 2026", or "day 3"."""
-    if 0 <= day <= NUMBERED:
-        return f"day {day}"
-    when = _date(day)
-    return f"{when.day} {when:%B %Y}" if with_year else f"{when.day} {when:%b}"
-
-
-def _date(day: int) -> date:
-    return date(1970, 1, 1) + timedelta(days=day)
 
 
 def alert_text(alert: Alert) -> str:

@@ -61,11 +61,11 @@ def rename(work: Work, title: Title) -> Edit:
 
 
 def next_year(blank: Work, last: Work, exam: Exam) -> Edit:
-    """Only the exam's own settings carry over: the policy was a decision about other marks."""
+    """Only the exam's own settings carry over: the policy and stops were about other marks."""
     was = last.title
     year = _year_after(was.year)
     name = was.name.replace(was.year, year) if was.year in was.name else was.name
-    exam = replace(exam, name=exam.name.replace(was.year, year), policy=Policy())
+    exam = replace(exam, name=exam.name.replace(was.year, year), policy=Policy(), stopped=())
     after = replace(blank, exam=exam).deciding(title=Title(name, was.subject, year))
     text = f"Started from the settings of {quoted(was.name)}, {was.year}."
     return Edit(blank, after, (("settings", text),))

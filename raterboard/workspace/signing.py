@@ -90,7 +90,7 @@ def approve(work: Work, analysis: Analysis, person: Person, name: str, day: date
     made = approved(analysis, person.name if person.is_signed_in else name, day)
     assert made.decisions.approval
     approval = made.decisions.approval
-    grades = counted(len(approval.released), "grade")
+    grades = counted(analysis.final.counts.awarded, "grade")
     return _frozen(work, made, f"{approval.name} approved {grades}, as of {day}.")
 
 

@@ -63,7 +63,8 @@ def show(seat: Seat, found: Layouts) -> None:
     if marks:
         with st.expander("The first ratings, as they were read"):
             widgets.table(sources.preview(marks))
-    widgets.section("Correct how the columns are read", "mapping", lambda: _form(seat, found))
+    if found.layouts:  # a saved review has no columns to read
+        widgets.section("Correct how the columns are read", "mapping", lambda: _form(seat, found))
 
 
 def _form(seat: Seat, found: Layouts) -> None:

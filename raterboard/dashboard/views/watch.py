@@ -5,7 +5,9 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.figures import watch as figures
-from raterboard.report import alerts, progress, rater_days
+from raterboard.dashboard.hosting.session import current
+from raterboard.dashboard.views import stopping
+from raterboard.report import alerts, progress, rater_days, stops
 from raterboard.watching import words
 from raterboard.watching.alerts import Alert
 
@@ -23,15 +25,17 @@ def show(analysis: Analysis) -> None:
             "Raters are tested day by day on their seeds, checks and blind second marks. The "
             'sample "A marking week" on the Data page shows how that looks.'
         )
+        stopping.show(current(), analysis)
         return
     _attention(analysis)
+    stopping.show(current(), analysis)
     _progress(analysis)
     _grid(analysis)
 
 
 def _attention(analysis: Analysis) -> None:
     fit = analysis.fit
-    widgets.lead(alerts.attention_sentence(fit))
+    widgets.lead(f"{alerts.attention_sentence(fit)} {stops.waiting_sentence(analysis)}".strip())
     by_rater = fit.watch.open_alerts()
     for own in list(by_rater.values())[:_MOST_CARDS]:
         _card(analysis, own, "open")
@@ -68,6 +72,9 @@ def _card(analysis: Analysis, own: list[Alert], key: str) -> None:
         for alert in shown:
             widgets.paragraph(alerts.full_text(alert))
         widgets.chart(figures.rater_history(rater_days.history(analysis, shown)), key)
+        if own[0].is_open and stopping.can_stop(current()):
+            since, reason = alerts.suggested_stop(own)
+            stopping.form(current(), analysis, rater, since, reason, f"{key} stop {since}")
 
 
 def _progress(analysis: Analysis) -> None:

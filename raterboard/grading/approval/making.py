@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.blocks import as_text
-from raterboard.core.decisions import Approval, Decisions, Override, SecondSignature
+from raterboard.core.decisions import Approval, Conventions, Decisions, Override, SecondSignature
 from raterboard.core.exam import Exam, Policy
 from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.sitting import Item
@@ -119,6 +119,7 @@ def approve(
         curves=pd.concat([_empty("item rater", "score shift"), *curves], ignore_index=True),
         raters=raters,
         fingerprint=fingerprint(released, decisions.overrides),
+        conventions=_conventions(final),
     )
     return replace(decisions, approval=approval)
 
@@ -151,6 +152,12 @@ def release_late(final: Final, decisions: Decisions) -> Decisions:
 def withdrawn(decisions: Decisions) -> Decisions:
     """The decisions without their approval, and without the review that led to it."""
     return replace(decisions, approval=None, second_signature=None)
+
+
+def _conventions(final: Final) -> Conventions:
+    parts = final.grader.parts
+    summed = {p.name: p.multiple for p in parts if p.item and final.grader.exam.combine == "sum"}
+    return Conventions(summed, next((part.step for part in parts if not part.item), None))
 
 
 def _released(final: Final) -> pd.DataFrame:

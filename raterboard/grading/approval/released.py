@@ -1,8 +1,8 @@
 """The sums as they were approved, whatever marks have come since.
 
 A sum takes two things from all the marks together: the step of the objective score, and how many
-ratings are usually summed. An approval stores neither, but its composites show both. So they are
-read from the released examinees' marks, and checked against the record.
+ratings are usually summed. Before format 3 an approval stored neither, but its composites show
+both. They are then read from the released examinees' marks, and checked against the record.
 """
 
 from collections.abc import Iterator
@@ -13,12 +13,12 @@ import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by
 from raterboard.core.caches import cached_property
-from raterboard.core.decisions import Approval
+from raterboard.core.decisions import Approval, Conventions
 from raterboard.core.exam import Exam
 from raterboard.core.sitting import Sitting
 from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.grading.approval.frozen import adjusted_ratings
-from raterboard.grading.parts import Conventions, usual_ratings
+from raterboard.grading.parts import usual_ratings
 from raterboard.grading.results import Grader, Results
 
 _COMMONEST = 300  # objective scores among which a step is looked for
@@ -55,7 +55,8 @@ def as_released(sitting: Sitting, exam: Exam, approval: Approval) -> Released:
     who = sitting.positions_of(approval.released["examinee"])
     is_released = np.zeros(len(sitting.examinees), dtype=bool)
     is_released[who] = True
-    grader = Grader(sitting, exam, _conventions_of(sitting, exam, is_released))
+    conventions = approval.conventions or _conventions_of(sitting, exam, is_released)
+    grader = Grader(sitting, exam, conventions)
     likeliest = Released(approval, who, adjusted_ratings(sitting, approval, is_released), grader)
     return _nearest_to_record(likeliest, slice(None))
 
@@ -73,7 +74,7 @@ def _conventions_of(sitting: Sitting, exam: Exam, examinees: Mask) -> Convention
 
 def _nearest_to_record(best: Released, rows: Rows) -> Released:
     """Those who were ungraded at approval, or released since, can make the first guess wrong."""
-    while best.miss(rows):
+    while best.approval.conventions is None and best.miss(rows):
         others = (
             replace(best, grader=replace(best.grader, conventions=conventions))
             for conventions in (*_fitted(best, rows), *_alternatives(best.grader))

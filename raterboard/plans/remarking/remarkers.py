@@ -35,7 +35,7 @@ class Remarkers:
         distance = (distance / len(items)).round(9)
         novice = experience < np.median(experience[experience > 0].tolist() or [0]) / 2
         best_first = np.lexsort((distance, novice))
-        best_first = best_first[first.judged[best_first]]
+        best_first = best_first[(first.judged & ~first.stopped)[best_first]]
         trusted = distance[best_first[~novice[best_first]]]
         as_good = int(np.sum(trusted <= trusted.min(initial=np.inf) + _AS_GOOD))
         return cls(items, names.take(best_first), as_good)
@@ -47,6 +47,10 @@ class Remarkers:
     def shared_out(self, who: Ints) -> pd.Index:
         """The names of raters who take these scripts in turn; "" where nobody can."""
         taking_part = min(max(len(who) // _SCRIPTS_EACH, 2), max(self.as_good, 1))
+        return self.shared_among(who, taking_part)
+
+    def shared_among(self, who: Ints, taking_part: int) -> pd.Index:
+        """The same, where so many of the first raters take turns."""
         return pd.Index([*self.names, ""], dtype="str").take(self._in_turn(who, taking_part))
 
     def codes_on(self, item: Item, remarker: Ints) -> Ints:

@@ -1,0 +1,139 @@
+"""Raters whom the board has stopped: which marks go, and which essays wait for another."""
+
+from raterboard.core.days import in_words, is_numbered
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+
+from raterboard.core.arrays import Ints, Mask
+from raterboard.core.exam import Exam, Stop
+from raterboard.core.findings import Answer, Finding, Problem
+from raterboard.core.sitting import Role
+from raterboard.core.wording import counted, named, quoted, suggestion
+from raterboard.intake.exam_file import exam_settings
+from raterboard.intake.marks import Marks
+
+# What has become of a stopped mark's essay.
+WAITING, REPLACED, NOT_NEEDED = "waiting", "replaced", "not needed"
+_ESSAY = ["item", "examinee"]
+_ANOTHER_SITTING_DAYS = 90
+
+
+def stop_problems(marks: Marks, exam: Exam) -> Iterator[Problem]:
+    """A stop that misses its marks would leave them counting in silence."""
+    place = f"{exam.source}, stopped"
+    for stop in exam.stopped:
+        own = marks.ratings[marks.ratings["rater"].isin(marks.raters_among([stop.rater]))]
+        others = [each for each in exam.stopped if each is not stop]
+        lift = _answer("Lift this stop", others, is_last_resort=True)
+        wholly = replace(stop, from_=None, from_day=None)
+        stop_all = _answer("Stop all of their marks", [*others, wholly])
+        stopped, first = f"Rater {quoted(stop.rater)} is stopped {stop.when}", stop.first_day
+        if own.empty:
+            cause = f"No rater is called {quoted(stop.rater)}."
+            remedy = f"{suggestion(stop.rater, marks.raters)}Correct the name, or lift the stop."
+            yield Problem(place, cause, remedy, (lift,))
+        elif first is not None and own["day"].isna().any():
+            undated = own[own["day"].isna()]
+            cause = f"{stopped}, but there is no usable date for {counted(len(undated), 'mark')}."
+            remedy = "Give the dates, or say what is to be stopped."
+            yield from marks.date_problems if (undated["date"] != "").any() else ()
+            yield Problem(marks.places.of(undated), cause, remedy, (stop_all, lift))
+        elif first is not None:
+            began = int(marks.ratings["day"].min())
+            cause = f"{stopped}, and these marks begin on {in_words(began)}."
+            if is_numbered(began) != is_numbered(first):
+                yield Problem(place, cause, "Use from for a date, or from_day for a day's number.")
+            elif began - first > _ANOTHER_SITTING_DAYS:
+                answers = replace(lift, is_last_resort=False), stop_all
+                yield Problem(place, cause, "Was that stop for an earlier sitting?", answers)
+
+
+def _answer(label: str, stops: Sequence[Stop], is_last_resort: bool = False) -> Answer:
+    return Answer(label, {"stopped": list(map(exam_settings, stops))}, is_last_resort)
+
+
+def without_stopped(
+    ratings: pd.DataFrame, marks: Marks, exam: Exam
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The ratings that stay, and the stopped ones with the `state` of each one's essay.
+
+    A re-mark that takes a stopped mark's place becomes an operational mark. It was not asked for
+    because of the result, and must neither be averaged with that mark nor replace a sound one.
+    """
+    is_stopped, must_wait = np.zeros((2, len(ratings)), dtype=bool)
+    for stop in exam.stopped:
+        own = ratings["rater"].isin(marks.raters_among([stop.rater])).to_numpy()
+        if stop.first_day is not None:
+            own = own & (ratings["day"].to_numpy() >= stop.first_day)
+        is_stopped |= own
+        must_wait |= own & (not stop.grade_from_rest)
+    stopped = ratings.loc[is_stopped, [*_ESSAY, "rater", "role", "score", "day"]]
+    if stopped.empty:
+        return ratings, stopped.assign(state=pd.Series(dtype="str"))
+
+    essay = ratings.groupby(_ESSAY, observed=True, sort=False).ngroup().to_numpy(np.int64)
+    role = ratings["role"].to_numpy()
+
+    def on_essay(rows: Mask) -> Ints:
+        return np.bincount(essay[rows], minlength=essay.max() + 1)[essay]
+
+    is_first, is_final, is_remark = (role == r for r in (Role.OPERATIONAL, Role.FINAL, Role.REMARK))
+    lost, sound = on_essay(is_first & is_stopped), on_essay(is_first & ~is_stopped)
+    usual = _usual_marks(ratings["item"], essay, is_first & (lost == 0), lost + sound)
+    wanted = np.where(on_essay(is_first & must_wait) > 0, np.minimum(usual, lost + sound), 1)
+    has_final = on_essay(is_final & ~is_stopped) > 0
+    is_settled = has_final | (on_essay((role == Role.AGREED) & ~is_stopped) > 0)
+    short = np.where((lost > 0) & ~is_settled, np.maximum(wanted - sound, 0), 0)
+
+    offered = is_remark & ~is_stopped & (short > 0)
+    order = ratings[offered].assign(essay=essay[offered]).sort_values(["day", "rater", "score"])
+    takes_place = np.zeros(len(ratings), dtype=bool)
+    turn = order.groupby("essay").cumcount().reindex(ratings.index[offered])
+    takes_place[offered] = turn.to_numpy() < short[offered]
+    state = np.select(
+        [
+            is_first & (on_essay(takes_place) < short) | is_final & ~has_final,
+            is_first & ~is_settled & (sound + on_essay(takes_place) >= usual) | is_final,
+        ],
+        [WAITING, REPLACED],
+        NOT_NEEDED,
+    )
+    rest = ratings.assign(role=ratings["role"].mask(takes_place, int(Role.OPERATIONAL)))
+    return rest[~is_stopped], stopped.assign(state=pd.array(state[is_stopped], dtype="str"))
+
+
+def _usual_marks(
+    item: pd.Series,
+    essay: Ints,
+    untouched: Mask,
+    count: Ints,
+) -> Ints:
+    """For each rating, how many operational marks most of its item's other essays have.
+
+    Where every essay has a stopped mark, it is the essay's own `count`.
+    """
+    essays = pd.DataFrame({"item": item.cat.codes, "essay": essay, "count": count})[untouched]
+    sizes = essays.drop_duplicates("essay").groupby(["item", "count"]).size().reset_index(name="n")
+    usual = sizes.sort_values(["n", "count"]).groupby("item")["count"].last()
+    known = item.cat.codes.map(usual).to_numpy(float)
+    return np.where(np.isnan(known), count, known).astype(np.int64)
+
+
+def about_stops(stopped: pd.DataFrame, exam: Exam) -> Iterator[Finding]:
+    if not exam.stopped:
+        return
+    raters = named("rater", dict.fromkeys(stop.rater for stop in exam.stopped))
+    text = f"The board has stopped {raters}, which leaves out {counted(len(stopped), 'mark')}."
+    waiting = stopped["examinee"][stopped["state"] == WAITING].drop_duplicates().sort_values()
+    if waiting.empty:
+        yield Finding("raters-stopped", f"{text} Nobody is waiting for a new one.")
+    else:
+        text += (
+            f" Until their scripts are marked again, there is no grade for "
+            f"{counted(len(waiting), 'examinee')}: see {named('examinee', waiting, 3)}."
+        )
+        yield Finding("waiting-for-marks", text)
