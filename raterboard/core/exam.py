@@ -4,7 +4,6 @@ None means "not stated". Marks, weights and cuts are exact decimals, so that a c
 lands on a cut is never lost to rounding. The fields' order is the order in which they are written.
 """
 
-from raterboard.core.days import as_day, in_words
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
 
+from raterboard.core.days import as_day, in_words
 from raterboard.core.keys import Affects, Key
 from raterboard.core.sitting import ROLE_NAMES
 
@@ -142,7 +142,9 @@ class Stop:
 
     @property
     def when(self) -> str:
-        return "for all their marks" if self.first_day is None else f"from {in_words(self.first_day)}"
+        return (
+            "for all their marks" if self.first_day is None else f"from {in_words(self.first_day)}"
+        )
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """Raters whom the board has stopped: which marks go, and which essays wait for another."""
 
-from raterboard.core.days import in_words, is_numbered
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Ints, Mask
+from raterboard.core.days import in_words, is_numbered
 from raterboard.core.exam import Exam, Stop
 from raterboard.core.findings import Answer, Finding, Problem
 from raterboard.core.sitting import Role
@@ -75,7 +74,7 @@ def without_stopped(
     if stopped.empty:
         return ratings, stopped.assign(state=pd.Series(dtype="str"))
 
-    essay = ratings.groupby(_ESSAY, observed=True, sort=False).ngroup().to_numpy(np.int64)
+    essay = np.asarray(ratings.groupby(_ESSAY, observed=True, sort=False).ngroup(), np.int64)
     role = ratings["role"].to_numpy()
 
     def on_essay(rows: Mask) -> Ints:

@@ -1,11 +1,9 @@
 """The alerts, as tables and sentences."""
 
-from raterboard.core.days import in_words, iso
-from datetime import date
-
 import pandas as pd
 
 from raterboard.analysis import Analysis, Fit
+from raterboard.core.days import in_words, iso
 from raterboard.core.wording import counted, named
 from raterboard.watching import words
 from raterboard.watching.alerts import Alert

@@ -7,10 +7,10 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.arrays import Floats, Ints, ratio, sum_by
+from raterboard.core.days import in_words
 from raterboard.core.wording import in_points
 from raterboard.watching.alerts import Alert
 from raterboard.watching.gaps import NOBODY
-from raterboard.watching.words import in_words
 
 
 @dataclass(frozen=True, eq=False)

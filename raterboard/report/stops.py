@@ -1,9 +1,9 @@
 """The raters who are stopped, their scripts, and the examinees who are waiting."""
 
-from raterboard.core.days import iso
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.days import iso
 from raterboard.core.exam import Stop
 from raterboard.core.sitting import Role, Sitting
 from raterboard.core.wording import counted, quoted
@@ -33,7 +33,11 @@ def stop_sentences(analysis: Analysis) -> list[str]:
 def stop_facts(analysis: Analysis) -> list[dict[str, str | None]]:
     """For `summary.json`."""
     return [
-        {"rater": s.rater, "from": None if s.first_day is None else iso(s.first_day), "reason": s.reason}
+        {
+            "rater": s.rater,
+            "from": None if s.first_day is None else iso(s.first_day),
+            "reason": s.reason,
+        }
         for s in analysis.exam.stopped
     ]
 

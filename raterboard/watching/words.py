@@ -1,9 +1,8 @@
 """Alerts in words, and the findings that carry them to every page and report."""
 
-from raterboard.core.days import in_words
 from collections.abc import Iterator
-from datetime import date, timedelta
 
+from raterboard.core.days import in_words
 from raterboard.core.findings import Finding
 from raterboard.core.wording import counted, listed, named, quoted
 from raterboard.watching.alerts import ERRATIC, Alert, Seen

@@ -1,15 +1,17 @@
 """The Marking page, in a browser."""
 
-import re
 import io
+import re
 import zipfile
+
 import openpyxl
 import pandas as pd
+from playwright.sync_api import expect
+
 from raterboard.intake.exam_file import exam_toml
 from raterboard.simulate.marked_once import as_csv
 from raterboard.simulate.samples import SAMPLES, SEED
 from raterboard.simulate.week import EXAM
-from playwright.sync_api import expect
 
 
 def test_the_week_opens_with_who_needs_attention(visit):
@@ -45,7 +47,9 @@ def test_a_week_from_daily_exports_to_grades_that_carry_no_stopped_mark(visit):
 
     next_export(4)
     expect(user.page.locator(".rb-lead").first).to_contain_text('"R0007" (severe since 4 June')
-    card = user.page.get_by_test_id("stLayoutWrapper").filter(has_text=re.compile(r"R0007\s*: severe"))
+    card = user.page.get_by_test_id("stLayoutWrapper").filter(
+        has_text=re.compile(r"R0007\s*: severe")
+    )
     card.get_by_role("button", name="Stop this rater").first.click()
     user.sees("Of 30 scripts to be marked again, 0 are back")
     next_export(5)  # in which that rater has gone on marking

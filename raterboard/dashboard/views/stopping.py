@@ -1,13 +1,12 @@
 """Stopping a rater, sending their scripts out again, and taking the new marks in."""
 
-from typing import Any
 from dataclasses import replace
-from raterboard.core.days import as_date, is_numbered
-from datetime import date
+from typing import Any
 
 import streamlit as st
 
 from raterboard.analysis import Analysis
+from raterboard.core.days import as_date, is_numbered
 from raterboard.core.exam import Stop
 from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
@@ -91,7 +90,9 @@ def form(
     )
     if is_pressed:
         try:
-            seat.apply(stopping.stop(seat.work, replace(stop, reason=typed, grade_from_rest=from_rest)))
+            seat.apply(
+                stopping.stop(seat.work, replace(stop, reason=typed, grade_from_rest=from_rest))
+            )
             st.rerun()
         except InputError as error:
             widgets.show_problems(error.problems)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from raterboard.core.wording import listed, quoted
 from raterboard.dashboard import widgets
@@ -38,7 +39,8 @@ def box(seat: Seat, label: str, types: Sequence[str], joining: bool = False) -> 
     key = f"upload {seat.view.kept.id} {st.session_state.get('uploads', 0)}"
 
     def take() -> None:
-        uploads = st.session_state[key]
+        # Until the page is drawn again, the box also lists the files that were taken before.
+        uploads = [each for each in st.session_state[key] if isinstance(each, UploadedFile)]
         if uploads:
             send(seat, [File(each.name, each.getvalue()) for each in uploads], joining)
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
