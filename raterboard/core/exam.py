@@ -6,7 +6,6 @@ lands on a cut is never lost to rounding. The fields' order is the order in whic
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
