@@ -14,12 +14,15 @@ from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.typed import cuts_text, labels_text
 from raterboard.report.setting_names import BOXES
 
+_UNAPPLIED = "unapplied"  # by form: the label of its button if it has been edited
+
 
 class Fields:
     """The boxes of one form, each of which shows a setting until something else is typed.
 
-    What is typed lasts through an upload or someone else's change, unless that changes the box's
-    own setting. This is no `st.form`, whose contents the server could not see before a download.
+    What is typed lasts through an upload, a visit to another page and someone else's change, unless
+    that changes the box's own setting. This is no `st.form`, whose contents the server could not
+    see before a download.
     """
 
     def __init__(self, seat: Seat, form: str) -> None:
@@ -65,6 +68,7 @@ class Fields:
                 st.button("Discard", f"{self._form} discard", on_click=self._start_afresh)
                 st.caption("Not applied yet. A download from this page would apply it too.")
         seat.has_unapplied |= self._is_edited
+        st.session_state.setdefault(_UNAPPLIED, {})[self._form] = self._is_edited and label
         if is_pressed or (self._is_edited and seat.must_apply):
             try:
                 seat.set_exam(typed())
@@ -94,12 +98,19 @@ class Fields:
     ) -> Any:
         key = f"{self._form} {st.session_state.get(self._form, 0)} {name or label} {shown}"
         is_off = not self._seat.can_edit
-        typed = box(label, *given, key=key, persist_state="page", disabled=is_off, **style)
+        typed = box(label, *given, key=key, persist_state="session", disabled=is_off, **style)
         self._is_edited |= typed != shown
         return typed
 
     def _start_afresh(self) -> None:
         st.session_state[self._form] = st.session_state.get(self._form, 0) + 1
+
+
+def remind_of_unapplied(seat: Seat) -> None:
+    """On the other pages, whose results and downloads are without what was typed."""
+    labels = [label for label in st.session_state.get(_UNAPPLIED, {}).values() if label]
+    if labels and not (seat.has_unapplied or seat.results.approval):
+        st.warning(f"Settings that you typed are not in use until you press **{labels[0]}**.")
 
 
 def grade_fields(fields: Fields, exam: Exam) -> dict[str, Any]:

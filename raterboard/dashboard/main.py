@@ -6,6 +6,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
+from raterboard.dashboard.fields import remind_of_unapplied
 from raterboard.dashboard.hosting import session
 from raterboard.dashboard.hosting.office import OFFICE
 from raterboard.dashboard.hosting.seat import Seat
@@ -75,6 +76,8 @@ def main() -> None:
             if seat.results.analysis:
                 report_buttons(seat.results.analysis)
         page.run()
+        with top:
+            remind_of_unapplied(seat)
 
 
 def _notices(seat: Seat) -> None:

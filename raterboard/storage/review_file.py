@@ -109,6 +109,8 @@ def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Revi
         marks = marks_in_text(about, read, has_notes, details, exam.files.dates)
     else:
         marks = typed_marks(about, read, details)
+    if about["format"] >= 3 and about["approval"] and "fingerprint" not in about["approval"]:
+        raise ValueError("the approval has lost its fingerprint")
     return Review(marks, exam, read_decisions(about, approval_table))
 
 

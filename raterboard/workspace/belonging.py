@@ -7,7 +7,7 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError
 from raterboard.core.wording import quoted
 from raterboard.intake.opening import Opened
-from raterboard.storage.kinship import kinship
+from raterboard.storage.kinship import Kinship, kinship
 from raterboard.storage.store.work import HeldFile, Work
 from raterboard.workspace.edits import can_remove
 from raterboard.workspace.open_files import OpenFiles, Require
@@ -37,14 +37,12 @@ def belonging(
 ) -> Belonging:
     """Only a newer export of the same name replaces a file without a question."""
     new = list(arrival.marks.values())
-    if not new:
-        return Belonging((), {}, is_plain=True)
-    if not work.files:
-        doubts = _after_removal(work, new, open_files, require)
+    if not (new and work.files):
+        doubts = _other_name(work, arrival) or _after_removal(work, new, open_files, require)
         return Belonging(doubts, {}, is_plain=not doubts)
 
     kin = kinship(new, [opened for _, opened in results.files], work.exam, results.marks)
-    doubts = (*kin.doubts, *_other_name(work.exam, arrival))
+    doubts = (*kin.doubts, *_other_name(work, arrival))
     superseded = {each for inputs in kin.replaces.values() for each in inputs}
     names = set() if upload.joining else {held.name for held in arrival.marks}
     older = {}
@@ -67,22 +65,21 @@ def _after_removal(
 ) -> tuple[str, ...]:
     """What was set up for a removed file must not decide another exam's grades."""
     removed = next((step.files for step in reversed(work.steps) if step.files), ())
-    if not removed or (work.exam == Exam() and not work.decisions.overrides):
+    if not (new and work.has_had_marks and (work.exam != Exam() or work.decisions.overrides)):
         return ()
     try:
-        kin = kinship(new, [open_files.opened(held, require) for held in removed], work.exam, None)
+        earlier = [open_files.opened(held, require) for held in removed]
+        kin = kinship(new, earlier, work.exam, None) if earlier else Kinship({}, ())
         if kin.replaces and not kin.doubts:
             return ()
     except InputError:  # the removed file is lost from the store
         pass
     left = "settings and overrides" if work.decisions.overrides else "settings"
-    return (
-        f"This sitting's {left} were made for {quoted(removed[0].name)}, which had other marks.",
-    )
+    return (f"This sitting's {left} were made for other marks, which have been removed.",)
 
 
-def _other_name(exam: Exam, arrival: Arrival) -> tuple[str, ...]:
-    name = arrival.exam[1].name if arrival.exam else ""
-    if not name or exam.name in ("", name):
+def _other_name(work: Work, arrival: Arrival) -> tuple[str, ...]:
+    exam, name = work.exam, arrival.exam[1].name if arrival.exam else ""
+    if not (name and work.has_had_marks) or exam.name in ("", name):
         return ()
     return (f"Its exam file is for {quoted(name)}, and this sitting is {quoted(exam.name)}.",)

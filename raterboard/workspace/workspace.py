@@ -230,16 +230,18 @@ class Workspace:
         if not edit.lines:
             return
         edit, now = signing.with_review_voided(edit), _now()
-        after = edit.after
+        after = replace(
+            edit.after, has_had_marks=edit.before.has_had_marks or bool(edit.after.files)
+        )
         if signing.is_preparing(edit) and person.id not in after.preparers:
             after = replace(after, preparers=(*after.preparers, person.id))
         events = [*edit.imported, *(Event(*line, person.name, now) for line in edit.lines)]
         self.kept = self.store.save(self.kept, after, events, edit.files)
         self.chosen, self.question = (), None  # any question is worked out afresh
-        if after.files != edit.before.files:
-            self.changes, analysis = None, self.results.analysis
-            if analysis and signing.is_preparing(edit):
-                self._before = snapshot(analysis)
+        if signing.is_preparing(edit) or after.files != edit.before.files:
+            self.changes = None
+        if self.results.analysis and any(kind == "files" for kind, _ in edit.lines):
+            self._before = snapshot(self.results.analysis)
 
     def _calculate(self, progress: Progress, require: Require) -> None:
         with self._lock:

@@ -150,6 +150,9 @@ def test_a_double_click_removes_one_file_and_typed_settings_outlast_an_upload(vi
     user.upload(d_csv=header + "d,P,4")
     user.sees("1 mark was added")
     user.sees("3 ratings")
+    user.go("Summary")
+    user.sees("Settings that you typed are not in use")
+    user.go("Data")
     expect(user.box("Highest mark of item 1")).to_have_value("20")
 
 

@@ -148,3 +148,16 @@ def test_next_years_sitting_has_the_settings_and_no_decision(year, following):
     assert new.analysis.exam.grades == last.analysis.exam.grades
     assert set(new.report.final_grades["basis"]) == {"as marked"}
     assert new.analysis.decisions.approval is None
+
+
+def test_undoing_the_first_upload_does_not_hand_its_settings_to_another_exam():
+    user = Worker().upload(day1_csv=MARKS).amend(grades={"labels": ["F", "P"], "cuts": [5]})
+    assert user.do(edits.undo).upload(other_csv=OTHER_EXAM).view.question.about.doubts
+
+
+def test_an_exam_file_alone_is_asked_about_if_it_is_anothers_and_says_what_it_moved():
+    user = graded().amend(name="History")
+    user.upload(exam_toml=f'name = "Chemistry"\n{GRADED.replace("[5]", "[7]")}')
+    assert "Chemistry" in user.view.question.about.doubts[0]
+    assert len(user.answer("add").view.changes.moved) == 4
+    assert user.amend(tolerance=1).view.changes is None

@@ -78,7 +78,7 @@ def _ask(seat: Seat, question: Question) -> None:
     with st.container(border=True):
         if about.doubts:
             widgets.lead(f"Add {names} to this sitting, or start a new one?")
-            widgets.paragraph(f"It looks like another exam's marks. {' '.join(about.doubts)}")
+            widgets.paragraph(f"It looks like another exam's. {' '.join(about.doubts)}")
         else:
             widgets.lead(f"Should {names} take the place of {older}?")
             widgets.paragraph(

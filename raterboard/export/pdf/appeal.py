@@ -36,6 +36,9 @@ def appeal_document(analysis: Analysis, examinee: str, name_raters: bool = False
     document = Document(title, f"{title} · Raterboard {version('raterboard')}", numbered=False)
     document.compact = len(sums.ratings) + len(sums.lines) > _SHORT
     document.title(f"How the result of {examinee} was reached")
+    for finding in analysis.findings:
+        if finding.code == "approval-altered":
+            document.callout("Check this first", finding.text)
     document.callout(*outcome_of(analysis, sums.who))
     document.heading("The marks")
     document.table(_marks(sums, name_raters))

@@ -75,6 +75,7 @@ class Work:
     steps: tuple[Step, ...] = ()  # the latest last
     preparers: tuple[str, ...] = ()  # the id of each `Person` who changed what grades depend on
     is_sample: bool = False
+    has_had_marks: bool = False  # so that its settings were made for some exam in particular
     started: date = field(default_factory=date.today)
 
     @property
@@ -114,6 +115,7 @@ def work_json(work: Work) -> str:
         "steps": steps,
         "preparers": work.preparers,
         "is_sample": work.is_sample,
+        "has_had_marks": work.has_had_marks,
         "started": work.started,
     }
     return json.dumps(whole, default=str)
@@ -133,6 +135,7 @@ def read_work(text: str) -> Work:
         steps=tuple(steps),
         preparers=tuple(whole["preparers"]),
         is_sample=whole["is_sample"],
+        has_had_marks=whole["has_had_marks"],
         started=date.fromisoformat(whole["started"]),
     )
 

@@ -93,7 +93,11 @@ def _approved(seat: Seat, analysis: Analysis) -> None:
     if analysis.final.late.any():
         _button(seat, "Release the late grades", lambda: signing.release_late(seat.work, analysis))
     with st.expander("Withdraw the approval"):
-        st.caption("The raters are then fitted again, and released grades may move.")
+        st.caption(
+            "The raters are then fitted again, and released grades may move. "
+            "Marks that came for released grades will count, and where one "
+            "differs from the same rater's earlier mark, the Data page asks which to keep."
+        )
         reason = st.text_input("Reason for withdrawing")
         _button(seat, "Withdraw it", lambda: signing.withdraw(seat.work, reason))
 
