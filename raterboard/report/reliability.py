@@ -3,6 +3,8 @@
 The grades are those of the adopted policy before any override, as in `wrong_grades.py`.
 """
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pandas as pd
 
@@ -13,11 +15,15 @@ from raterboard.verdict import accuracy
 from raterboard.verdict.accuracy import Reliability, SecondMark
 from raterboard.verdict.risk import LEAST_EXAMINEES
 
+_KNOWN: WeakKeyDictionary[Analysis, Reliability | None] = WeakKeyDictionary()
+
 
 def reliability(analysis: Analysis) -> Reliability | None:
     """None where it cannot be known; `headline` then says what data would give it."""
     truth = analysis.true_composites
-    return accuracy.reliability_of(truth, analysis.final) if truth else None
+    if truth and analysis not in _KNOWN:
+        _KNOWN[analysis] = accuracy.reliability_of(truth, analysis.fit.yardstick, analysis.final)
+    return _KNOWN.get(analysis)
 
 
 def for_summary(analysis: Analysis) -> dict[str, float | None] | None:

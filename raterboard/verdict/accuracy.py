@@ -9,6 +9,8 @@ from raterboard.core.arrays import Floats, Mask, count_by, ratio, sum_by
 from raterboard.core.sitting import Item, Role
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.final import Final
+from raterboard.models.yardstick import Yardstick
+from raterboard.verdict.on_scale import on_scale
 from raterboard.verdict.risk import TrueComposites
 
 _DRAWS = 50_000  # of true composites, each with its mirror image, for a second mark's forecast
@@ -32,16 +34,17 @@ class SecondMark:
     grades_put_right: float | None  # less those made wrong; None without cuts
 
 
-def reliability_of(truth: TrueComposites, final: Final) -> Reliability | None:
+def reliability_of(truth: TrueComposites, yardstick: Yardstick, final: Final) -> Reliability | None:
     """None if the composites do not vary, or no part of them has a measured error."""
     who = _measured(truth, final)
-    awarded, mean, sd = final.composite[who], truth.mean[who], truth.sd[who]
-    if not sd.any() or np.ptp(awarded) == 0:
+    awarded = final.composite[who]
+    if not truth.sd[who].any() or np.ptp(awarded) == 0:
         return None
     right = None
     if final.grader.exam.grades:
         right = 100 * (1 - truth.tally(final.by_rule).wrong / len(awarded))
-    return _compared(awarded, mean, float(np.mean(sd**2)), right)
+    mean, variance = on_scale(truth, yardstick)
+    return _compared(awarded, mean[who], float(variance[who].mean()), right)
 
 
 def _measured(truth: TrueComposites, final: Final) -> Mask:
@@ -85,7 +88,8 @@ def with_second_mark(truth: TrueComposites, final: Final, now: Reliability) -> S
         return None
 
     share = ratio(once, variance, otherwise=0.0)
-    variance *= now.sem**2 / variance[who].mean()  # which brings in the leniency that is left
+    squared_error = (final.composite - truth.mean)[who] ** 2 + truth.sd[who] ** 2
+    variance *= squared_error.mean() / variance[who].mean()  # so that leniency is in it too
     drawn = np.tile(who[np.arange(_DRAWS) * len(who) // _DRAWS], 2)
     luck = np.random.default_rng(0).standard_normal((2, _DRAWS))
     luck = np.hstack([luck, -luck])

@@ -30,6 +30,12 @@ def test_the_figures_are_those_of_the_simulated_truth(design, scheme):
         assert stated[name] == pytest.approx(found[name], abs=2)
 
 
+def test_points_beyond_full_marks_are_no_error():
+    crowded = replace(ESSAY, mean=34.5, raters=12, checked=0.5)
+    stated, found = one_sitting(crowded, 8, "joint").loc["sem"]
+    assert stated == pytest.approx(found, rel=0.1)
+
+
 def test_every_table_agrees_with_the_wrong_grades():
     report = analysed(simulate(SMALL, 1), policy={"scheme": "joint", "never_lower": True})
     wrong, grades = report.summary["wrong_grades"]["policy"], reliability.by_grade(report.analysis)
