@@ -1,7 +1,6 @@
 """The grades to be awarded, whom the policy moves, and the record of what was decided."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,9 +8,7 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.blocks import Blocks, as_text, coded, slices
-from raterboard.core.decisions import NO_DECISIONS
 from raterboard.core.wording import counted, in_points, listed
-from raterboard.grading import policy as policies
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import OPERATIONAL
 from raterboard.raters.evenness import grouping
@@ -89,32 +86,6 @@ def policy_facts(analysis: Analysis) -> dict[str, str]:
 def _cuts(labels: Sequence[str], cuts: Sequence[Fraction]) -> str:
     pairs = zip(labels[1:], cuts, strict=True)
     return ", ".join(f"{label} from {exactly(cut)}" for label, cut in pairs)
-
-
-def each_limit(analysis: Analysis) -> pd.DataFrame:
-    """The grades that move as the policy's limits are added one by one, before any override."""
-    chosen, grades = analysis.exam.policy, analysis.exam.grades
-    assert grades is not None
-    policy = replace(chosen, cap=None, only_clear=False, never_lower=False)
-    grader = analysis.grader.under(replace(grades, keep_shares=False))
-    steps = {"The scheme alone": (grader, policy)}
-    if chosen.cap is not None:
-        policy = replace(policy, cap=chosen.cap)
-        steps["With the cap"] = grader, policy
-    if chosen.only_clear:
-        policy = replace(policy, only_clear=True)
-        steps["With clear raters only"] = grader, policy
-    if grades.keep_shares:
-        steps["With the cuts re-set"] = analysis.grader, policy
-    if chosen.never_lower:
-        steps["With no grade lowered"] = analysis.grader, chosen
-    rows = []
-    for step, (own, limits) in steps.items() if len(steps) > 1 else ():
-        final = policies.final_grades(own, analysis.fit.outcomes, limits, NO_DECISIONS)
-        row = {"step": step, "up": final.counts.up, "down": final.counts.down}
-        truth = analysis.true_composites
-        rows.append(row | {"wrong_grades": truth.tally(final.grade).wrong} if truth else row)
-    return pd.DataFrame(rows)
 
 
 def by_grade(analysis: Analysis) -> pd.DataFrame:

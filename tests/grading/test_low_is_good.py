@@ -6,7 +6,7 @@ import pytest
 
 import raterboard
 from raterboard.export.pdf.feedback import feedback_sheet
-from raterboard.report import examinees, final, plans, profiles, rasch, raters
+from raterboard.report import examinees, final, options, plans, profiles, rasch, raters
 from raterboard.report.working import working
 from tests.helpers import by_rater, frame, pdf_text
 
@@ -101,7 +101,7 @@ def test_up_means_better_in_every_table(pair):
     one, other = (report.analysis for report in pair)
     for table in (
         final.by_grade,
-        final.each_limit,
+        lambda analysis: options.side_by_side(analysis).drop(columns="option"),
         lambda analysis: examinees.movers(analysis, "joint")[["examinee", "direction"]],
         lambda analysis: plans.effect_of_remarks(analysis)[["grade_before", "grade_went"]],
     ):

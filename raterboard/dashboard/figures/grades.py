@@ -91,10 +91,7 @@ def distributions(
         line={"color": colours.INK, "shape": "hvh", "width": 2},
         hovertemplate=tip,
     )
-    for label, cut in zip(style.labels(cuts), cuts.values(), strict=True):
-        figure.add_vline(
-            cut, line={"color": colours.MUTED, "dash": "dash", "width": 1}, annotation_text=label
-        )
+    _draw_cuts(figure, cuts)
     if adjusted_cuts != cuts:
         line = {"color": colours.INK, "dash": "dot", "width": 1.5}
         for position, cut in enumerate(adjusted_cuts.values()):
@@ -103,3 +100,59 @@ def distributions(
     # Room above the bars for the cuts' labels.
     figure.update_yaxes(range=[0, 1.12 * counts.to_numpy().max(initial=1)])
     return style.finished(figure, 380, x="Composite (points)", y="Examinees")
+
+
+def right_grades(table: pd.DataFrame) -> go.Figure:
+    """Each grade's holders, by whether error-free marking would give them that grade."""
+    figure, rows = go.Figure(), np.arange(len(table))
+    for column, name, colour in (
+        ("deserve_worse_percent", "Deserve a worse grade", colours.DOWN),
+        ("right_grade_percent", "Have the right grade", colours.FAINT),
+        ("deserve_better_percent", "Deserve a better grade", colours.UP),
+    ):
+        figure.add_bar(
+            x=table[column],
+            y=rows,
+            orientation="h",
+            name=name,
+            marker_color=colour,
+            text=[f"{percent:.0f}%" if percent >= 3 else "" for percent in table[column]],
+            textposition="inside",
+            insidetextanchor="middle",
+            textfont_color="black",
+            hovertemplate=f"{name}: %{{x:.1f}}%<extra></extra>",
+        )
+    figure.update_layout(barmode="stack")
+    figure.update_xaxes(range=[0, 100])
+    figure.update_yaxes(range=[len(rows) - 0.5, -0.5], **style.ticks(table["grade"]))
+    return style.finished(figure, 120 + 34 * len(rows), x="% of the grade's holders", y="Grade")
+
+
+def cumulative(marks: pd.DataFrame, cuts: Mapping[str, float], tried: float | None) -> go.Figure:
+    """The percent of examinees at each mark or better."""
+    figure = go.Figure()
+    for column, name, colour in (
+        ("cumulative_percent", "This sitting", colours.INK),
+        ("earlier_percent", "The earlier sitting", colours.UP),
+    ):
+        if column in marks:
+            figure.add_scatter(
+                x=marks["composite"],
+                y=marks[column],
+                name=name,
+                mode="lines",
+                line={"color": colour, "width": 2},
+                hovertemplate="%{y:.1f}% at %{x} or better<extra></extra>",
+            )
+    _draw_cuts(figure, cuts)
+    if tried is not None:
+        line = {"color": colours.DOWN, "width": 2}
+        figure.add_vline(tried, line=line, name="The cut being tried", showlegend=True)
+    figure.update_yaxes(range=[0, 110], tickvals=[0, 25, 50, 75, 100])
+    return style.finished(figure, 340, x="Composite (points)", y="At this mark or better (%)")
+
+
+def _draw_cuts(figure: go.Figure, cuts: Mapping[str, float]) -> None:
+    line = {"color": colours.MUTED, "dash": "dash", "width": 1}
+    for label, cut in zip(style.labels(cuts), cuts.values(), strict=True):
+        figure.add_vline(cut, line=line, annotation_text=label)

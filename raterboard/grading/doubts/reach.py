@@ -20,7 +20,7 @@ _LONG_SCALE = 20  # points, on which a cut below 1 is more likely a share than a
 
 
 @dataclass(frozen=True)
-class _Scale:
+class Scale:
     """The composites that can be had, and the sum of the weights that make the highest."""
 
     least: Fraction
@@ -44,7 +44,7 @@ def reach_question(grader: Grader) -> list[Problem]:
     rules = grader.exam.grades
     if rules is None or rules.cuts == rules.confirmed_cuts:
         return []
-    cuts, scale = list(map(Fraction, rules.cuts)), _scale(grader)
+    cuts, scale = list(map(Fraction, rules.cuts)), scale_of(grader)
     half_a_unit = Fraction(rules.round_to or 0) / 2
     limit = (scale.most if scale.is_known else 2 * scale.most) + half_a_unit
     too_low = [*_weights_as_percentages(grader, cuts, scale), *_cuts_as_shares(cuts, scale)]
@@ -66,7 +66,7 @@ def reach_question(grader: Grader) -> list[Problem]:
     return [Problem(f"{grader.exam.source}, grades.cuts", cause, remedy, answers)]
 
 
-def _scale(grader: Grader) -> _Scale:
+def scale_of(grader: Grader) -> Scale:
     exam, parts = grader.exam, [part for part in grader.parts if part.weight]
     optional = {name for choice in exam.choices for name in choice.items}
     groups = [([part], 1) for part in parts if not (part.item and part.name in optional)]
@@ -77,7 +77,7 @@ def _scale(grader: Grader) -> _Scale:
         least += sum(sorted(p.weight * _least(p, exam) for p in members)[:best])
         most += sum(sorted(p.weight * _most(p) for p in members)[-best:])
         weights += sum(sorted(p.weight for p in members)[-best:])
-    return _Scale(least, most, weights, all(part.most is not None for part in parts))
+    return Scale(least, most, weights, all(part.most is not None for part in parts))
 
 
 def _least(part: Part, exam: Exam) -> Fraction:
@@ -91,7 +91,7 @@ def _most(part: Part) -> Fraction:
     return Fraction(np.nanmax(part.scores, initial=0)) if part.most is None else part.most
 
 
-def _weights_as_percentages(grader: Grader, cuts: list[Fraction], scale: _Scale) -> list[_Slip]:
+def _weights_as_percentages(grader: Grader, cuts: list[Fraction], scale: Scale) -> list[_Slip]:
     heaviest = max(part.weight for part in grader.parts)
     fit_a_hundredth = cuts[-1] <= scale.most / 100
     are_percentages = cuts[-1] <= 100 and cuts[-1] < scale.least + (scale.most - scale.least) / 4
@@ -114,14 +114,14 @@ def _in_percent(rules: ItemRules) -> Any:
     return {key: float(x) if isinstance(x, Decimal) else x for key, x in stated.items()}
 
 
-def _cuts_as_shares(cuts: list[Fraction], scale: _Scale) -> list[_Slip]:
+def _cuts_as_shares(cuts: list[Fraction], scale: Scale) -> list[_Slip]:
     if not (0 < cuts[0] <= cuts[-1] < 1 and scale.most >= _LONG_SCALE):
         return []
     cause = "The cuts look like shares of the highest composite, but are taken as points."
     return _with_cuts(cause, [cut * scale.most for cut in cuts], scale)
 
 
-def _why_too_high(grader: Grader, cuts: list[Fraction], scale: _Scale) -> list[_Slip]:
+def _why_too_high(grader: Grader, cuts: list[Fraction], scale: Scale) -> list[_Slip]:
     """The likeliest first."""
     summed, percent = [], []
     marks = min((_usual_marks(part) for part in grader.parts if part.item), default=1)
@@ -143,7 +143,7 @@ def _usual_marks(part: Part) -> int:
     return int(np.argmax(np.bincount(part.count[part.count > 0], minlength=1)))
 
 
-def _with_cuts(cause: str, cuts: list[Fraction], scale: _Scale) -> list[_Slip]:
+def _with_cuts(cause: str, cuts: list[Fraction], scale: Scale) -> list[_Slip]:
     """Nothing, unless these cuts would fit."""
     answer = Answer(f"Use {_named(cuts)}", {"grades": {"cuts": _plain(cuts)}})
     return [_Slip(cause, answer)] if scale.holds(cuts) else []

@@ -10,7 +10,8 @@ from raterboard.core.blocks import joined
 from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import alerts, details, final, wrong_grades
+from raterboard.report import alerts, details, final, options, wrong_grades
+from raterboard.report.columns import column
 from raterboard.report.setting_names import BOXES
 from raterboard.report.summary import scheme_label, schemes_in_order
 
@@ -32,9 +33,11 @@ def show(seat: Seat, analysis: Analysis) -> None:
         widgets.paragraph(deducted)
     if wrong := wrong_grades.policy_sentences(analysis):
         widgets.paragraph(" ".join(wrong))
-    if not analysis.decisions.approval and len(steps := final.each_limit(analysis)):
-        st.subheader("What each limit does", anchor=False)
-        widgets.table(steps)
+    if not analysis.decisions.approval and analysis.fit.outcomes:
+        is_quick = analysis.sitting.rating_count <= options.QUICK
+        widgets.section(
+            "The options side by side", "options", lambda: _options(seat, analysis), is_quick
+        )
     st.subheader("By grade", anchor=False)
     widgets.table(final.by_grade(analysis))
     if len(movers := final.movers(analysis)):
@@ -44,6 +47,33 @@ def show(seat: Seat, analysis: Analysis) -> None:
         st.subheader("Who moves", anchor=False)
         widgets.table(movers)
     widgets.section("Every examinee's final grade", "final grades", lambda: _everyone(analysis))
+
+
+def _options(seat: Seat, analysis: Analysis) -> None:
+    table, adopted = options.side_by_side(analysis), options.adopted(analysis)
+    counts = [name for name in ("up", "down", "wrong_grades") if name in table]
+    widths = [4.0, *(1.2 for _ in counts), 1.0]
+    for cell, name in zip(st.columns(widths), ["option", *counts], strict=False):
+        cell.caption(column(name).title, text_alignment="right" if name in counts else "left")
+    for n, option in enumerate(options.options(analysis)):
+        row = table.iloc[n]
+        first, *cells, last = st.columns(widths, vertical_alignment="center")
+        with first:
+            widgets.name(row["option"], row["standing"])
+        for cell, name in zip(cells, counts, strict=True):
+            cell.markdown(f"{row[name]:,.0f}", text_alignment="right")
+        last.button(
+            "Adopted" if option == adopted else "Adopt",
+            key=f"adopt {option}",
+            disabled=option == adopted or not seat.can_edit,
+            on_click=seat.set_exam,
+            args=(option.adopted_in(seat.work.exam),),
+            width="stretch",
+        )
+    st.caption(
+        "Moves are from the grades as marked, and leave overrides out. Adopting an option "
+        "replaces the whole policy. To combine limits, use the boxes above."
+    )
 
 
 def _everyone(analysis: Analysis) -> None:

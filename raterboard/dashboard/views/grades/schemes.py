@@ -1,4 +1,4 @@
-"""The Grades page: operational grades against adjusted ones."""
+"""Operational grades against adjusted ones."""
 
 import streamlit as st
 

@@ -1,0 +1,196 @@
+"""What would happen if a boundary moved. Nothing here changes a setting.
+
+A boundary is known by its position among the cuts. The grades are those that would be awarded
+once the cut was adopted: under the policy, with cuts re-set afresh, and with overrides standing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+
+from raterboard.analysis import Analysis
+from raterboard.core.arrays import Ints, count_by
+from raterboard.core.blocks import as_text
+from raterboard.core.exam import Exam, GradeRules
+from raterboard.core.wording import counted, in_points, number
+from raterboard.grading.cuts import NO_GRADE, Grades, award
+from raterboard.report.cumulative import Distribution, one_mark, percent_reaching_grades
+from raterboard.report.final import labelled
+
+_EASIER_BY = {"easier_by_2": 2, "easier_by_1": 1, "harder_by_1": -1, "harder_by_2": -2}  # marks
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The grades with one cut moved."""
+
+    boundary: int
+    cuts: tuple[Decimal, ...]
+    grade: Grades
+    moved: Ints  # the examinees whose grade would change
+
+    def adopted_in(self, exam: Exam) -> Exam:
+        assert exam.grades is not None
+        return replace(exam, grades=replace(exam.grades, cuts=self.cuts))
+
+
+def names(analysis: Analysis) -> dict[int, str]:
+    """Each boundary, the best first, as in "A / B". Empty without cuts."""
+    labels, way = analysis.grader.labels, -analysis.exam.sign
+    return {n: " / ".join(labels[n : n + 2][::way]) for n in range(len(labels) - 1)[::way]}
+
+
+def near_each(analysis: Analysis, earlier: Distribution | None = None) -> pd.DataFrame:
+    """For each boundary, the best first: the percent on its better side, and the examinees who
+    would cross it if it were one or two marks easier or harder. A count is missing where that
+    cut would meet its neighbour. Empty without cuts."""
+    if not analysis.exam.grades:
+        return pd.DataFrame()
+    cuts, sign, mark = analysis.exam.grades.cuts, analysis.exam.sign, one_mark(analysis)
+    boundaries = names(analysis)
+    reaching = percent_reaching_grades(analysis.final.holding, sign)
+    table = pd.DataFrame(
+        {
+            "boundary": boundaries.values(),
+            "cut": [float(cuts[n]) for n in boundaries],
+            "reaching_percent": list(reaching.values())[:-1],
+        }
+    )
+    if earlier and list(earlier.reaching) == list(reaching):
+        table["earlier_percent"] = list(earlier.reaching.values())[:-1]
+    now = _regraded(analysis, cuts)
+    for column, marks in _EASIER_BY.items():
+        # Which side of a boundary anyone is on depends on that cut alone, so all move at once.
+        moved = [cut - sign * marks * mark for cut in cuts]
+        grade = _regraded(analysis, moved)
+        crossing = [
+            None if why_not(analysis, n, moved[n]) else np.count_nonzero((grade > n) != (now > n))
+            for n in boundaries
+        ]
+        table[column] = pd.array(crossing, dtype="Int64")
+    return table
+
+
+def headline(analysis: Analysis, table: pd.DataFrame) -> str:
+    """From the table of `near_each`."""
+    up, down = (int(table[column].sum()) for column in ("easier_by_1", "harder_by_1"))
+    which = "the boundary" if len(table) == 1 else "every boundary"
+    return (
+        f"If {which} were one mark ({in_points(one_mark(analysis))}) easier, "
+        f"{counted(up, 'examinee')} would get a better grade. One mark harder, {down:,} would get "
+        "a worse one."
+    )
+
+
+def provisos(analysis: Analysis) -> list[str]:
+    """Where the grades do not follow from the composites and the stated cuts alone."""
+    counts, sentences = analysis.final.counts, []
+    if _resets_cuts(analysis):
+        sentences.append(
+            "The policy re-sets the cuts to keep the grades' shares. A cut here applies to the "
+            "composites as marked, and the re-set cut follows it."
+        )
+    if counts.not_lowered or counts.overridden:
+        sentences.append(
+            "Overrides, and grades kept by “never lower a grade”, count in the figures for grades "
+            "and boundaries. The percentages at each mark go by the composite alone."
+        )
+    return sentences
+
+
+def why_not(analysis: Analysis, boundary: int, cut: Decimal) -> str:
+    """Why the boundary cannot have this cut; empty if it can."""
+    cuts = _rules(analysis).cuts
+    if boundary and cut <= cuts[boundary - 1]:
+        return f"This cut must stay above the next one, which is {number(cuts[boundary - 1])}."
+    if boundary + 1 < len(cuts) and cut >= cuts[boundary + 1]:
+        return f"This cut must stay below the next one, which is {number(cuts[boundary + 1])}."
+    return ""
+
+
+def trial(analysis: Analysis, boundary: int, cut: Decimal) -> Trial:
+    """Raises `ValueError` for a cut against which there is a `why_not`."""
+    if reason := why_not(analysis, boundary, cut):
+        raise ValueError(reason)
+    stated = _rules(analysis).cuts
+    cuts = (*stated[:boundary], cut, *stated[boundary + 1 :])
+    grade = _regraded(analysis, cuts)
+    moves = grade != _regraded(analysis, stated)
+    return Trial(
+        boundary, cuts, np.where(moves, grade, analysis.final.grade), np.flatnonzero(moves)
+    )
+
+
+def tried_cut(analysis: Analysis, tried: Trial) -> float | None:
+    """For a chart of the composites to be awarded; None if it applies to those as marked."""
+    return None if _resets_cuts(analysis) else float(tried.cuts[tried.boundary])
+
+
+def awarded_cuts(analysis: Analysis) -> dict[str, float]:
+    """The least composite for each grade after the first, as the policy applies them."""
+    cuts = map(float, analysis.final.results.cuts)
+    return dict(zip(analysis.grader.labels[1:], cuts, strict=True))
+
+
+def trial_sentence(analysis: Analysis, tried: Trial) -> str:
+    n, way = tried.boundary, -analysis.exam.sign
+    was, cut = _rules(analysis).cuts[n], tried.cuts[n]
+    opening = f"With the cut at {number(cut)} and not {number(was)},"
+    if not len(tried.moved):
+        return f"{opening} no grade would change."
+    better, worse = analysis.grader.labels[n : n + 2][::way]
+    is_easier = (cut - was) * way > 0
+    move = f"up from {worse} to {better}" if is_easier else f"down from {better} to {worse}"
+    return f"{opening} {counted(len(tried.moved), 'examinee')} would go {move}."
+
+
+def trial_shares(analysis: Analysis, tried: Trial) -> pd.DataFrame:
+    """For each grade, the best first: its holders, and the percent with that grade or better."""
+    labels, sign, now = analysis.grader.labels, analysis.exam.sign, analysis.final.holding
+    counts = count_by(tried.grade[tried.grade != NO_GRADE].astype(np.int64), len(labels))
+    then = dict(zip(labels, counts.tolist(), strict=True))
+    table = {
+        "holding_now": now,
+        "holding_tried": then,
+        "reaching_now": percent_reaching_grades(now, sign),
+        "reaching_tried": percent_reaching_grades(then, sign),
+    }
+    return pd.DataFrame(table).loc[list(labels[::-sign])].reset_index(names="grade")
+
+
+def trial_movers(analysis: Analysis, tried: Trial) -> pd.DataFrame:
+    """The examinees whose grade would change, the best composite first."""
+    merit = analysis.exam.sign * analysis.final.composite[tried.moved]
+    who = tried.moved[np.argsort(-merit, kind="stable")]
+    table = analysis.final.table(who).rename(columns={"grade": "grade_now"})
+    table["grade_tried"] = labelled(analysis, tried.grade[who])
+    return as_text(table[["examinee", "composite", "grade_now", "grade_tried"]])
+
+
+def _rules(analysis: Analysis) -> GradeRules:
+    assert analysis.exam.grades is not None
+    return analysis.exam.grades
+
+
+def _resets_cuts(analysis: Analysis) -> bool:
+    return _rules(analysis).keep_shares and bool(analysis.final.adjusted)
+
+
+def _regraded(analysis: Analysis, cuts: Sequence[Decimal]) -> Grades:
+    """As `grading.policy.final_grades` would award them, without adding every composite again."""
+    final, rules, operational = analysis.final, _rules(analysis), analysis.grader.operational
+    stated = applied = tuple(map(Fraction, cuts))
+    if tuple(cuts) == rules.cuts:
+        applied = final.results.cuts
+    elif _resets_cuts(analysis):
+        grader = analysis.grader.under(replace(rules, cuts=tuple(cuts)))
+        applied = grader.results(final.adjusted).cuts
+    grade = award(final.results.composites, applied)
+    if final.policy.never_lower:
+        better = np.minimum if analysis.exam.low_is_good else np.maximum
+        grade = better(grade, award(operational.composites, stated))
+    return np.where(final.overridden, final.grade, grade)
