@@ -53,7 +53,7 @@ def simulate_window(plan: Window, seed: int) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     shape = plan.raters + 1, plan.days  # the last is the senior, who only checks
     level = np.broadcast_to(rng.normal(0, plan.leniency_sd, (shape[0], 1)), shape).copy()
-    error = np.full(shape, plan.error_sd)
+    error = np.full(shape, float(plan.error_sd))
     for number, lapse in plan.lapses.items():
         level[number, lapse.since - 1 : lapse.until] += lapse.shift
         error[number, lapse.since - 1 : lapse.until] *= lapse.error

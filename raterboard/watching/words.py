@@ -81,11 +81,11 @@ def about_alerts(watch: Watch) -> Iterator[Finding]:
 
 def about_flat_adjustment(watch: Watch) -> Iterator[Finding]:
     """For wherever a scheme is recommended or adopted."""
-    gravest = sorted(watch.alerts, key=lambda alert: -alert.strength)
-    if changed := dict.fromkeys(alert.rater for alert in gravest if alert.is_change):
+    clearest = sorted(watch.alerts, key=lambda alert: -alert.strength)
+    if changed := dict.fromkeys(alert.rater for alert in clearest if alert.is_change):
         yield Finding(
             "changed-part-way",
-            f"The marking of {named('rater', changed)} changed part-way, but a scheme adjusts a "
-            "rater alike on every day. That is too little for the bad days and too much for the "
-            "good ones: have the bad days' scripts marked again.",
+            f"Going by the alerts, the marking of {named('rater', changed)} changed part-way, but "
+            "a scheme adjusts a rater alike on every day. That is too little for the bad days and "
+            "too much for the good ones: have the bad days' scripts marked again.",
         )
