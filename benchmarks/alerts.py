@@ -34,7 +34,7 @@ class Scenario:
     title: str
     plan: Window
     allocation: str = "unknown"
-    most_days: float = NEVER  # of bad marking after a shift
+    most_days: float = NEVER  # of bad marking after a shift; the bound on false alerts always holds
     centres: bool = True  # are named in the marks
 
     def exam(self) -> dict[str, Any]:
@@ -49,7 +49,7 @@ SCENARIOS = (
     ),
     Scenario("By school, wrongly declared random", BY_SCHOOL, "random", 3.4),
     Scenario("The same, with no centres named", BY_SCHOOL, "random", 3.4, centres=False),
-    Scenario("By school: 6 checks a day and no seeds", CHECKED, most_days=3.4),
+    Scenario("By school: 6 checks a day and no seeds", CHECKED),
     Scenario("The same, with four partners each", replace(CHECKED, checkers="neighbours")),
     Scenario("The same, all checked by one senior", replace(CHECKED, checkers="senior")),
     Scenario("At random; sound leniency has SD 0.4", replace(AT_RANDOM, leniency_sd=0.4), "random"),
