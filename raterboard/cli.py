@@ -13,7 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from raterboard.api import analyse
-from raterboard.core.findings import InputError, problem_table
+from raterboard.core.findings import InputError, Problem, problem_table
 from raterboard.core.wording import listed
 from raterboard.core.work import HUGE, Progress
 from raterboard.export.bundle import FORMATS, report_files, sheet_files
@@ -75,6 +75,9 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--format", action="append", choices=FORMATS, help="may be repeated (default: csv)"
     )
+    command.add_argument(
+        "--anonymise", action="store_true", help="leave all names out of the pdf and docx reports"
+    )
     command.add_argument("--remarks", type=_count, metavar="N", help="list N scripts to re-mark")
     command.add_argument(
         "--appeal", action="append", metavar="ID", help="write an examinee's sheet"
@@ -118,9 +121,14 @@ def _dashboard(options: argparse.Namespace) -> None:
 
 
 def _analyse(options: argparse.Namespace) -> None:
+    formats = options.format or ["csv"]
+    reports = [f"report.{kind}" for kind in ("pdf", "docx") if kind in formats]
+    if options.anonymise and not reports:
+        cause = "Only the report can be anonymised, and none was asked for."
+        raise InputError(Problem("--anonymise", cause, "Add --format pdf or --format docx."))
     gc.freeze()  # or the collector walks every imported module again, and once more at exit
     analysis = analyse(options.files, options.exam, options.scheme, _stage(0, 0.8)).analysis
-    files = report_files(analysis, options.format or ["csv"], options.remarks)
+    files = report_files(analysis, formats, options.remarks, options.anonymise)
     files |= sheet_files(analysis, options.appeal or (), options.feedback, _stage(0.8, 0.85))
     threads = 1 if analysis.sitting.rating_count > HUGE else 2
     with _tidying_if_terminated():
@@ -130,6 +138,8 @@ def _analyse(options: argparse.Namespace) -> None:
     if options.remarks is not None and (why := why_no_risk(analysis)):
         print(f"\nThe list of re-marks is empty. {why}")
     print(f"\n{_receipt(files, options.out, earlier)}")
+    if options.anonymise:
+        print(f"Anonymised: {listed(reports)}. Every other file may hold names.")
 
 
 def _samples(options: argparse.Namespace) -> None:

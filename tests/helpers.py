@@ -80,9 +80,13 @@ def long_form(essay, rater, score):
     return pd.DataFrame({"examinee": essay, "rater": rater, "score": score})
 
 
-def pdf_text(pdf):
+def pdf_pages(pdf):
     pages = pypdf.PdfReader(io.BytesIO(pdf)).pages
-    return " ".join(" ".join(page.extract_text() for page in pages).split())
+    return [" ".join(page.extract_text().split()) for page in pages]
+
+
+def pdf_text(pdf):
+    return " ".join(pdf_pages(pdf))
 
 
 def exported(report, formats=("csv",), remarks=None):

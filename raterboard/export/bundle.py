@@ -13,12 +13,16 @@ from raterboard.report.tables import TABLES
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
 
-FORMATS = ("csv", "xlsx", "pdf", "review")
+FORMATS = ("csv", "xlsx", "pdf", "docx", "review")
 
 
 def report_files(
-    analysis: Analysis, formats: Collection[str], remarks: int | None = None
+    analysis: Analysis,
+    formats: Collection[str],
+    remarks: int | None = None,
+    anonymise: bool = False,
 ) -> dict[str, Contents]:
+    """Only the PDF and the Word file can be anonymised."""
     files: dict[str, Contents] = {"summary.json": lambda out: out.write(summary_json(analysis))}
     if "csv" in formats:
         files |= {f"{name}.csv": partial(write_table, name, analysis) for name in TABLES}
@@ -27,9 +31,13 @@ def report_files(
 
         files["report.xlsx"] = partial(write_workbook, analysis)
     if "pdf" in formats:
-        from raterboard.export.pdf.record import record
+        from raterboard.export.paper import report_pdf
 
-        files["report.pdf"] = lambda out: out.write(record(analysis))
+        files["report.pdf"] = lambda out: out.write(report_pdf(analysis, anonymise))
+    if "docx" in formats:
+        from raterboard.export.paper import report_docx
+
+        files["report.docx"] = lambda out: out.write(report_docx(analysis, anonymise))
     if "review" in formats:
         files[f"review{SUFFIX}"] = lambda out: out.write(review_bytes(review_of(analysis)))
     if len(analysis.sitting.waiting):

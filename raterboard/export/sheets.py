@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
@@ -14,10 +14,11 @@ from xlsxwriter.worksheet import Worksheet
 
 from raterboard.core.blocks import Blocks
 from raterboard.export.sheet_rows import Body, copy_with_rows
-from raterboard.report.colours import INK
+from raterboard.report.colours import INK, MUTED
 from raterboard.report.columns import column, decimals
 
 MOST_ROWS = 1_048_575  # under the header
+_GREY = "#5F6B7A"
 _LINE = 15  # points
 _HEADER = {"bold": True, "font_color": "white", "bg_color": INK, "text_wrap": True}
 
@@ -51,7 +52,15 @@ class Book:
     def __init__(self, workbook: Workbook) -> None:
         self._workbook = workbook
         self._formats: dict[str, Format] = {}
+        self._label = ""
         self.bodies: list[Body] = []
+
+    @contextmanager
+    def labelled(self, label: str) -> Iterator[None]:
+        """The sheets added meanwhile have grey tabs and headers, and print under the label."""
+        self._label = label
+        yield
+        self._label = ""
 
     def format(self, **properties: Any) -> Format:
         key = repr(sorted(properties.items()))
@@ -66,6 +75,9 @@ class Book:
         sheet.set_paper(9)  # A4
         sheet.fit_to_pages(1, 0)
         sheet.set_footer("&L&A&RPage &P of &N")
+        if self._label:
+            sheet.set_tab_color(MUTED)
+            sheet.set_header(f"&L{self._label}")
         return sheet
 
     def table_sheet(
@@ -102,12 +114,14 @@ class Book:
         _, looks = _survey([table])
         self._write_header(sheet, top, looks)
         for position, (look, (_, cells)) in enumerate(zip(looks, table.items(), strict=True)):
-            sheet.write_column(top + 1, position, cells.tolist(), self._cell_style(position, look))
+            values = [None if value is pd.NA else value for value in cells.tolist()]
+            sheet.write_column(top + 1, position, values, self._cell_style(position, look))
 
     def _write_header(self, sheet: Worksheet, top: int, looks: list[_Look]) -> None:
         sheet.set_row(top, 4 * _LINE)
+        header = _HEADER | {"bg_color": _GREY} if self._label else _HEADER
         for position, look in enumerate(looks):
-            sheet.write(top, position, look.title, self.format(**_HEADER, **look.side(position)))
+            sheet.write(top, position, look.title, self.format(**header, **look.side(position)))
 
     def _cell_style(self, position: int, look: _Look) -> Format:
         return self.format(num_format=look.number_format, **look.side(position))
@@ -125,6 +139,14 @@ def new_book(out: IO[bytes], **properties: Any) -> Iterator[Book]:
         copy_with_rows(bare, book.bodies, out)
     else:
         out.write(bare.getvalue())
+
+
+def table_workbook(name: str, table: pd.DataFrame) -> bytes:
+    """A workbook of one sheet."""
+    out = io.BytesIO()
+    with new_book(out) as book:
+        book.table_sheet(name, table)
+    return out.getvalue()
 
 
 class Page:
@@ -153,6 +175,11 @@ class Page:
         lines = math.ceil(len(text) * scale / sum(self._widths))
         self._sheet.set_row(self._row, lines * scale * _LINE + 3)
         self._row += 1
+
+    def paragraphs(self, *paragraphs: Sequence[str]) -> None:
+        """Each as a list of sentences, which may be empty."""
+        for sentences in filter(None, paragraphs):
+            self.paragraph(" ".join(sentences))
 
     def table(self, table: pd.DataFrame) -> None:
         self._book.write_table(self._sheet, self._row, table)

@@ -93,6 +93,7 @@ _COLUMNS = {
     "leniency_sd": Column("Spread of leniency (points)", 2, "Its standard deviation."),
     **{name: Column(name.replace("_", " ").capitalize(), 0) for name in _COUNTS},
     "seeds": Column("Seeds", 0),
+    "scripts": Column("Scripts marked", 0),
     "mean_gap": Column("Mean gap (points)", 2, "Above 0: more generous than the other marks."),
     "outside_tolerance": Column("Outside the tolerance", 0),
     "against_standard": Column("Above the standard (points)", 2, "Mean of mark less definitive."),

@@ -50,8 +50,9 @@ def policy_sentence(analysis: Analysis) -> str:
     kinds = [f"{counts.up:,} up", f"{counts.down:,} down"]
     if counts.newly_graded:
         kinds.append(f"{counts.newly_graded:,} given where there was no grade")
+    differ = "differs" if counts.changed == 1 else "differ"
     text = (
-        f"{opening}, {counts.changed:,} of {counted(counts.awarded, 'grade')} differ from those "
+        f"{opening}, {counts.changed:,} of {counted(counts.awarded, 'grade')} {differ} from those "
         f"as marked: {listed(kinds)}."
     )
     if counts.overridden:

@@ -22,6 +22,11 @@ _PLAINLY = {
 _WHERE_LOW_IS_GOOD = {flags.LENIENT: "for generous marks", flags.SEVERE: "for severe marks"}
 
 
+def kinds_of_flag(sign: int) -> dict[str, str]:
+    """What each flag is for, in words that follow "flagged". `sign` is the exam's."""
+    return _PLAINLY if sign > 0 else _PLAINLY | _WHERE_LOW_IS_GOOD
+
+
 def flag_table(analysis: Analysis) -> pd.DataFrame:
     """`flags.csv`."""
     rows = [
@@ -45,7 +50,7 @@ def flag_sentence(analysis: Analysis, item: str) -> str:
     every = analysis.profiles()
     found = every[item]
     assessments = Counter(assessment(found, r) for r in np.flatnonzero(found.item.judged).tolist())
-    plainly = _PLAINLY if found.item.sign > 0 else _PLAINLY | _WHERE_LOW_IS_GOOD
+    plainly = kinds_of_flag(found.item.sign)
     counts = {plainly[flag]: int(each.flagged.sum()) for flag, each in found.judgements.items()}
     kinds = {words: f"{count:,} {words}" for words, count in counts.items() if count}
     raised = int(flagged(found).sum())

@@ -18,7 +18,7 @@ def text_of(pdf):
 
 def final_grades(user):
     user.tab("Downloads")
-    return pd.read_csv(io.BytesIO(user.download("The final grades")), index_col="examinee")
+    return pd.read_csv(io.BytesIO(user.download("The final grades, as CSV")), index_col="examinee")
 
 
 def test_the_default_path_is_upload_read_and_download(visit):

@@ -25,7 +25,7 @@ def test_work_outlives_a_refresh_in_this_browser_alone_until_it_is_deleted(visit
     user.page.reload()
     user.tab("Downloads")
     with user.page.expect_response(lambda each: each.request.resource_type == "fetch") as check:
-        grades = pd.read_csv(io.BytesIO(user.download("The final grades")))
+        grades = pd.read_csv(io.BytesIO(user.download("The final grades, as CSV")))
     assert check.value.status == 204  # a body, left unread, would tie a connection up
     assert grades["basis"].tolist().count("override") == 1
     stranger = visit()

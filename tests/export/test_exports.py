@@ -11,9 +11,10 @@ import raterboard
 from raterboard.core import blocks
 from raterboard.export import sheets
 from raterboard.export.decimals import six_decimals
+from raterboard.intake.exam_file import exam_settings
 from raterboard.report import final
 from raterboard.report.tables import TABLES
-from raterboard.simulate.samples import SAMPLES
+from raterboard.simulate.samples import SAMPLES, SEED
 from tests.helpers import exported, frame, long_form, random_ratings
 
 AWKWARD = [
@@ -118,7 +119,8 @@ def test_workbook_text_stays_text(awkward):
 
 def test_workbook_layout(sample):
     book = opened(sample)
-    assert book.sheetnames[:5] == ["Summary", "Grade changes", "All grades", "Raters", "Settings"]
+    assert book.sheetnames[:4] == ["Summary", "Final grades", "Who moves", "Comparisons"]
+    assert {"Settings", "Evidence", "Reliability", "Boundaries"} < set(book.sheetnames)
     for name in ("Grade changes", "All grades", "Raters"):
         assert book[name].freeze_panes.endswith("2")
         assert book[name].auto_filter.ref.endswith(str(book[name].max_row))
@@ -175,3 +177,25 @@ def test_a_missing_part_is_named_beside_its_own_examinee(monkeypatch):
     marks = frame("a A P 1; a B P 2; b A P 3; b B P 4; c B P 5", "examinee item rater score")
     rows = list(opened(raterboard.analyse(marks))["All grades"].values)[1:]
     assert rows == [("a", 3, None), ("b", 7, None), ("c", None, "A (no mark)")]
+
+
+def test_only_the_grades_that_the_policy_moves_are_listed_as_moving_and_with_names():
+    sample = SAMPLES["de-gruijter"]
+    marks = sample.ratings(SEED).assign(Name=lambda table: "Name of " + table["examinee"])
+    policy = {"scheme": "additive", "never_lower": True}
+    report = raterboard.analyse(marks, exam_settings(sample.exam) | {"policy": policy}, "additive")
+    data = exported(report, ["xlsx"])["report.xlsx"]
+    book = pd.read_excel(io.BytesIO(data), sheet_name=None, engine="openpyxl")
+    moved = report.final_grades.query("grade != as_marked")
+    assert book["Who moves"]["Name"].tolist() == ("Name of " + moved["examinee"]).tolist()
+    compared, awarded = book["Grade changes"], report.final_grades.set_index("examinee")["grade"]
+    assert len(compared) > len(moved) > 0
+    for table in compared, book["All grades"]:
+        assert table["Grade to be awarded"].tolist() == awarded[table["Examinee"]].tolist()
+    assert "For comparison only" in opened(report)["Grade changes"].oddHeader.left.text
+
+
+def test_a_list_as_a_workbook_keeps_what_excel_would_misread_in_a_csv_file():
+    table = pd.DataFrame({"examinee": ["007"], "grade": ["2:1"]})
+    row = openpyxl.load_workbook(io.BytesIO(sheets.table_workbook("List", table))).active[2]
+    assert [(cell.value, cell.data_type) for cell in row] == [("007", "s"), ("2:1", "s")]

@@ -1,27 +1,19 @@
 import hashlib
-import io
 from dataclasses import replace
 
 import pandas as pd
-import pypdf
 import pytest
 import typst
 
 import raterboard
+from raterboard.export.paper import report_pdf
 from raterboard.export.pdf import document
 from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
-from raterboard.export.pdf.record import record
 from raterboard.report.working import working
 from raterboard.simulate.samples import SAMPLES, SEED
-from tests.helpers import ROOT
+from tests.helpers import ROOT, pdf_pages
 
 IDS = ["=SUM(A1:A9)", "<b>", "#text[x]", "*a*_b_$c$", "Иванов"]
-
-
-def pages(pdf):
-    return [
-        " ".join(page.extract_text().split()) for page in pypdf.PdfReader(io.BytesIO(pdf)).pages
-    ]
 
 
 @pytest.fixture(scope="module")
@@ -39,18 +31,18 @@ def awkward():
 
 
 def test_ids_appear_as_typed(awkward):
-    text = " ".join(pages(record(awkward)))
+    text = " ".join(pdf_pages(report_pdf(awkward)))
     for name in IDS:
         assert f" {name} " in text
         assert f"r{name}" in text
-        assert name in pages(appeal_sheet(awkward, name))[0]
+        assert name in pdf_pages(appeal_sheet(awkward, name))[0]
     assert len({appeal_name(name) for name in ["a/b", "a:b", "A B", "a b"]}) == 4
     assert "/" not in appeal_name("../../x")
 
 
 def test_the_record_names_its_inputs():
     path = ROOT / "sample_data/department.xlsx"
-    text = " ".join(pages(record(raterboard.analyse(path).analysis)))
+    text = " ".join(pdf_pages(report_pdf(raterboard.analyse(path).analysis)))
     assert hashlib.sha256(path.read_bytes()).hexdigest() in text
     assert "have not been approved" in text
 
@@ -61,13 +53,13 @@ def test_an_appeal_sheet_is_one_page_that_adds_up_and_hides_the_raters():
     report = raterboard.analyse(
         marks, replace(exam, policy=replace(exam.policy, scheme="joint")), "joint"
     )
-    (sheet,) = pages(appeal_sheet(report.analysis, "E00001"))
+    (sheet,) = pdf_pages(appeal_sheet(report.analysis, "E00001"))
     scores = report.scores.query("examinee == 'E00001'")["joint"]
     places = working(report.analysis, None, "E00001").places
     assert all(f"{score:.{places}f}".rstrip("0") in sheet for score in scores)
     assert f"{report.final_grades['composite'][0]:.4f}".rstrip("0") in sheet
     assert "Dr " not in sheet
-    assert "Dr " in pages(appeal_sheet(report.analysis, "E00001", name_raters=True))[0]
+    assert "Dr " in pdf_pages(appeal_sheet(report.analysis, "E00001", name_raters=True))[0]
 
 
 def test_a_name_that_no_font_has_is_spelt_out_and_said(monkeypatch):
@@ -75,7 +67,7 @@ def test_a_name_that_no_font_has_is_spelt_out_and_said(monkeypatch):
     sheet = document.Document("Title", "Footer")
     sheet.title("Title")
     sheet.table(pd.DataFrame({"rater": ["李 Zoë", "王"]}))
-    (text,) = pages(sheet.pdf())
+    (text,) = pdf_pages(sheet.pdf())
     assert "[U+674E] Zoë" in text
     assert "[U+738B]" in text
     assert "No font" in text

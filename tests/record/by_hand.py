@@ -22,7 +22,7 @@ class Sheet:
 
 
 def printed(analysis, examinee):
-    blocks = appeal_document(analysis, examinee, name_raters=True)._blocks
+    blocks = appeal_document(analysis, examinee, name_raters=True).blocks
     (callout,) = (block for block in blocks if block["kind"] == "callout")
     marks, lines, rules = (block for block in blocks if block["kind"] == "table")
     small = " ".join(block["text"] for block in blocks if block["kind"] == "small")

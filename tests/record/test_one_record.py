@@ -76,8 +76,11 @@ def check_counts(report, exam, files, grades):
     summary = " ".join(str(cell) for cell in book["Summary"].to_numpy().flat if pd.notna(cell))
     for text in (record, summary):
         assert sentence in text
-        for row in by_grade.itertuples(index=False):
-            assert " ".join(map(str, row)) in text
+    for row in by_grade.itertuples(index=False):
+        assert " ".join(map(str, row)) in summary
+        assert " ".join(map(str, row)) in record or moved.empty  # which prints no table of zeros
+    for count in holding.values():
+        assert f" {count} {100 * count / len(awarded):.1f} " in record
     assert sentence in " ".join(repr(report).split())
     for row in moved.itertuples():
         opening = " ".join(filter(None, [row.examinee, row.as_marked, row.grade]))

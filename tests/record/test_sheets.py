@@ -144,7 +144,7 @@ def test_an_override_for_an_examinee_with_no_grade_is_counted(reopened):
     assert standing_of(before.analysis, "c").grade is None
     report = reopened(overridden(before, "c", "pass"))
     assert final.policy_sentence(report.analysis).startswith(
-        "With no adjustment, 1 of 3 grades differ from those as marked: 0 up, 0 down and 1 given"
+        "With no adjustment, 1 of 3 grades differs from those as marked: 0 up, 0 down and 1 given"
     )
     assert final.by_grade(report.analysis).iloc[-1].tolist() == ["(no grade)", 1, 0, 0, 1, 0]
     assert report.summary["final_grades"]["holding"] == {"fail": 1, "pass": 2, "top": 0}

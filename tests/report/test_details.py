@@ -69,7 +69,7 @@ def test_no_detail_reaches_a_rater():
     assert report.final_grades["Name"][0] == "Secret E001"
     with zipfile.ZipFile(io.BytesIO(exported(report, [], 20)["worksheets.zip"])) as archive:
         books = [openpyxl.load_workbook(io.BytesIO(archive.read(n))) for n in archive.namelist()]
-    seen = [str(list(book.active.values)) for book in books]
+    seen = [str(list(sheet.values)) for book in books for sheet in book]
     seen += map(pdf_text, feedback_sheets(report.analysis).values())
     assert books
     assert not any("Secret" in text for text in seen)

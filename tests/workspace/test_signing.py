@@ -7,7 +7,7 @@ import pytest
 import raterboard
 from raterboard import InputError
 from raterboard.core.decisions import Title
-from raterboard.export.pdf.record import record
+from raterboard.export.paper import report_pdf
 from raterboard.report import across
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import review_bytes
@@ -47,7 +47,7 @@ def test_the_record_says_who_changed_what_and_who_signed():
         *((kind, "The chair") for kind in ("review", "approval")),
     ]
     assert decisions.second_signature.fingerprint == decisions.approval.fingerprint
-    text = pdf_text(record(clerk.analysis))
+    text = pdf_text(report_pdf(clerk.analysis))
     for words in (
         "Prepared by The clerk.",
         "Reviewed by The chair",

@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 
 from raterboard.core.arrays import Floats, Ints
 from raterboard.dashboard.figures import style
-from raterboard.dashboard.figures.positions import positions, teams_to_draw
 from raterboard.report import colours
 from raterboard.report.linkage import Linkage
+from raterboard.report.positions import positions, teams_to_draw
 
 MOST_TEAMS = 500
 _LABELLED_UP_TO = 60  # raters

@@ -12,6 +12,7 @@ from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import (
     correcting,
     files,
+    lists,
     mapping,
     marking,
     questions,
@@ -19,7 +20,6 @@ from raterboard.dashboard.views import (
     uploading,
 )
 from raterboard.export.template import template
-from raterboard.export.text_files import csv_bytes
 from raterboard.intake.exam_file import exam_toml
 from raterboard.intake.files import File
 from raterboard.report.examinees import awarded_otherwise
@@ -102,11 +102,13 @@ def _problems(seat: Seat) -> None:
         questions.show(seat, proposal)
     problems = [*refusals, *asked]
     if len(problems) > _MOST_PROBLEMS or any(problem.cells is not None for problem in problems):
-        widgets.download(
-            "Download the list of all problems",
-            lambda: csv_bytes(problem_table(problems)),
-            "problems.csv",
-        )
+        with st.container(horizontal=True):
+            lists.download_table(
+                "Download the list of all problems",
+                "problems",
+                "Problems",
+                lambda: problem_table(problems),
+            )
 
 
 def _samples(seat: Seat) -> None:

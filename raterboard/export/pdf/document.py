@@ -1,93 +1,74 @@
-"""A document as a list of blocks, and its PDF."""
+"""An outline as a PDF, and its charts as pictures."""
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
-import pandas as pd
 import typst
 
-from raterboard.core.wording import listed, number
-from raterboard.report.columns import as_shown, column, decimals
+from raterboard.core.wording import listed
+from raterboard.export.outline import Block, Outline, code_of
 
 _PROBE = b"#sys.inputs.text"
-_WIDEST = 40  # characters that a column is given room for
-_UNBROKEN = re.compile(r"\S{36}(?=\S)")
+_PIXELS_PER_INCH = 200
+# By kind of block: a run of characters that is too long for a line.
+_UNBROKEN = {
+    kind: re.compile(rf"\S{{{length}}}(?=\S)")
+    for kind, length in {"table": 24, "title": 30, "other": 64}.items()
+}
 
 
-class Document:
-    """Headings, paragraphs and tables in the order added. `document.typ` lays each kind out."""
-
-    def __init__(self, title: str, footer: str, numbered: bool = True) -> None:
-        self._about = {"title": title, "footer": footer, "numbered": numbered}
-        self.compact = False  # smaller type, to keep a long sheet to one page
-        self._blocks: list[dict[str, Any]] = []
-
-    def add(self, kind: str, **content: Any) -> None:
-        self._blocks.append({"kind": kind, **content})
-
-    def title(self, text: str) -> None:
-        self.add("title", text=text)
-
-    def heading(self, text: str) -> None:
-        self.add("heading", text=text)
-
-    def paragraph(self, text: str) -> None:
-        self.add("paragraph", text=text)
-
-    def small(self, text: str) -> None:
-        self.add("small", text=text)
-
-    def caption(self, text: str) -> None:
-        """A line that stays on the same page as what follows it."""
-        self.add("caption", text=text)
-
-    def callout(self, title: str, text: str) -> None:
-        self.add("callout", title=title, text=text)
-
-    def table(self, table: pd.DataFrame) -> None:
-        """Under the titles, and to the decimals, of `report.columns`."""
-        header = [column(str(name)).title for name in table.columns]
-        cells = [_cells(str(name), values) for name, values in table.items()]
-        right = [pd.api.types.is_numeric_dtype(values) for _, values in table.items()]
-        self._table(header, cells, right)
-
-    def facts(self, facts: Mapping[str, str]) -> None:
-        """A table with no header, and a row for each name and its value."""
-        self._table(None, [list(facts), list(facts.values())], [False, False])
+class Document(Outline):
+    """An outline that is only ever a PDF."""
 
     def pdf(self) -> bytes:
-        """A character that no installed font has is printed as its code, and a note says so."""
-        blocks = self._blocks
-        missing = unprintable(json.dumps([self._about, blocks], ensure_ascii=False))
-        if missing:
-            note = (
-                "No font on the computer that made this has some characters of the names, so each "
-                f"is printed as its Unicode number: {listed(missing, 8, show=_code)}. Install a "
-                "font for that script, such as Noto, and make this again. The workbook shows them."
-            )
-            blocks = [*blocks[:1], {"kind": "small", "text": note}, *blocks[1:]]
-        whole = self._about | {"blocks": blocks, "compact": self.compact}
-        data = json.dumps(whole, ensure_ascii=False, allow_nan=False)
-        data = data.translate({ord(character): _code(character) for character in missing})
-        source = files(__package__).joinpath("document.typ").read_bytes()
-        return typst.compile(source, font_paths=_fonts(), sys_inputs={"document": data})
+        return typeset(self)
 
-    def _table(
-        self, header: list[str] | None, cells: Sequence[list[str]], right: list[bool]
-    ) -> None:
-        words = [max(map(len, title.split()), default=0) for title in header or [""] * len(cells)]
-        widths = [
-            max(word, min(max(map(len, own), default=0), _WIDEST), 4) + 2
-            for word, own in zip(words, cells, strict=True)
-        ]
-        # A zero-width space lets a very long id wrap instead of running over its neighbour.
-        breakable = [[_UNBROKEN.sub("\\g<0>\u200b", cell) for cell in own] for own in cells]
-        rows = list(zip(*breakable, strict=True))
-        self.add("table", header=header, rows=rows, widths=widths, right=right)
+
+def typeset(outline: Outline) -> bytes:
+    """A character that no installed font has is printed as its code, and a note says so."""
+    *pages, blocks = (list(map(_breakable, own)) for own in (*outline.pages, outline.blocks))
+    whole = outline.about | {"pages": pages, "blocks": blocks, "compact": outline.compact}
+    if missing := unprintable(json.dumps(whole, ensure_ascii=False)):
+        note = (
+            "No font on the computer that made this has some characters of the names, so each "
+            f"is printed as its Unicode number: {listed(missing, 8, show=code_of)}. Install a "
+            "font for that script, such as Noto, and make this again. The workbook shows them."
+        )
+        (pages[0] if pages else blocks).append({"kind": "small", "keep": False, "text": note})
+    pdf: bytes = _compiled(whole, missing)
+    return pdf
+
+
+def pictures(charts: Sequence[Block]) -> list[bytes]:
+    """Each chart as a PNG file that is as wide as the page's text."""
+    if not charts:
+        return []
+    missing = unprintable(json.dumps(charts, ensure_ascii=False))
+    made = _compiled({"pictures": charts}, missing, format="png", ppi=_PIXELS_PER_INCH)
+    return made if isinstance(made, list) else [made]
+
+
+def _compiled(content: dict[str, Any], missing: Sequence[str], **options: Any) -> Any:
+    data = json.dumps(content, ensure_ascii=False, allow_nan=False)
+    data = data.translate({ord(character): code_of(character) for character in missing})
+    source = files(__package__).joinpath("document.typ").read_bytes()
+    return typst.compile(source, font_paths=_fonts(), sys_inputs={"document": data}, **options)
+
+
+def _breakable(block: Block) -> Block:
+    """A zero-width space lets a very long id wrap instead of running over its neighbour."""
+    unbroken = _UNBROKEN.get(block["kind"], _UNBROKEN["other"])
+
+    def wrapping(text: str) -> str:
+        return unbroken.sub("\\g<0>\u200b", text)
+
+    if block["kind"] == "table":
+        return block | {"rows": [list(map(wrapping, row)) for row in block["rows"]]}
+    return block | {"text": wrapping(block["text"])} if "text" in block else block
 
 
 def unprintable(text: str) -> list[str]:
@@ -113,18 +94,3 @@ def _fontless(characters: list[str]) -> list[str]:
 @cache
 def _fonts() -> typst.Fonts:
     return typst.Fonts()
-
-
-def _code(character: str) -> str:
-    return f"[U+{ord(character):04X}]"
-
-
-def _cells(name: str, values: pd.Series) -> list[str]:
-    places = decimals(name, values)
-    if places is not None:
-        text = as_shown(values, places).map(f"{{:,.{places}f}}".format, na_action="ignore")
-    elif pd.api.types.is_numeric_dtype(values):
-        text = values.map(number, na_action="ignore")
-    else:
-        text = values
-    return text.astype("str").fillna("").tolist()

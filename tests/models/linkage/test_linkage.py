@@ -4,7 +4,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 import raterboard
-from raterboard.dashboard.figures.positions import positions, teams_to_draw
+from raterboard.report.positions import positions, teams_to_draw
 from tests.helpers import frame, random_ratings
 
 

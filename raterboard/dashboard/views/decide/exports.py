@@ -7,13 +7,13 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting.seat import Seat
-from raterboard.dashboard.views import settings
+from raterboard.dashboard.views import lists, settings
 from raterboard.export.bundle import report_files
 from raterboard.export.contents import as_bytes, zipped
+from raterboard.export.paper import report_docx, report_pdf
 from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
-from raterboard.export.pdf.record import record
 from raterboard.export.text_files import write_table
-from raterboard.export.workbook import write_workbook
+from raterboard.export.workbook import write_final_grades, write_workbook
 from raterboard.report.standing import standing_of
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
@@ -25,17 +25,16 @@ def show(seat: Seat, analysis: Analysis) -> None:
     )
     with board:
         st.subheader("For the board", anchor=False)
-        widgets.download(
-            "The report, as a PDF", lambda: record(analysis), "report.pdf", primary=True
-        )
+        _report(analysis)
         widgets.download("The workbook", lambda: _workbook(analysis), "report.xlsx")
-        st.caption("The report is the record. The workbook has every grade and every rater.")
+        st.caption("The workbook has every grade and every rater, and is never anonymised.")
     with systems:
         st.subheader("For other systems", anchor=False)
-        widgets.download(
+        lists.download_both(
             "The final grades",
-            lambda: as_bytes(partial(write_table, "final_grades", analysis)),
-            "final_grades.csv",
+            "final_grades",
+            partial(write_final_grades, analysis),
+            partial(write_table, "final_grades", analysis),
         )
         widgets.download(
             "All the CSV files", lambda: zipped(report_files(analysis, ["csv"])), "results.zip"
@@ -62,6 +61,19 @@ def show(seat: Seat, analysis: Analysis) -> None:
         widgets.note("No examinee has that id. Type it as it is in the file.")
 
 
+def _report(analysis: Analysis) -> None:
+    anonymise = st.checkbox(
+        "Anonymise the report",
+        help="Raters get neutral labels. Examinees, centres, files and free text are left out.",
+    )
+    widgets.download(
+        "The report, as a PDF", lambda: report_pdf(analysis, anonymise), "report.pdf", primary=True
+    )
+    widgets.download(
+        "The report, for Word", lambda: report_docx(analysis, anonymise), "report.docx"
+    )
+
+
 def review_button(analysis: Analysis, primary: bool = False) -> None:
     widgets.download(
         "Save the review", lambda: review_bytes(review_of(analysis)), f"review{SUFFIX}", primary
@@ -69,7 +81,9 @@ def review_button(analysis: Analysis, primary: bool = False) -> None:
 
 
 def report_buttons(analysis: Analysis) -> None:
-    widgets.download("Download the report", lambda: record(analysis), "report.pdf", primary=True)
+    widgets.download(
+        "Download the report", lambda: report_pdf(analysis), "report.pdf", primary=True
+    )
     widgets.download("Download the workbook", lambda: _workbook(analysis), "report.xlsx")
 
 

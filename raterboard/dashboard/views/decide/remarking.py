@@ -6,9 +6,8 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.figures.remarking import yield_curve
 from raterboard.dashboard.hosting.seat import Seat
-from raterboard.dashboard.views import uploading
+from raterboard.dashboard.views import lists, uploading
 from raterboard.export.contents import zipped
-from raterboard.export.text_files import csv_bytes
 from raterboard.export.worksheets import worksheets
 from raterboard.plans import remarking
 from raterboard.report import plans
@@ -46,7 +45,7 @@ def show(seat: Seat, analysis: Analysis) -> None:
                 "worksheets.zip",
                 primary=True,
             )
-            widgets.download("Download the list", lambda: csv_bytes(listing), "remarks.csv")
+            lists.download_table("Download the list", "remarks", "Re-marks", lambda: listing)
     uploading.show(seat, "Upload the filled-in worksheets", joining=True)
     if len(listing):
         widgets.table(listing)

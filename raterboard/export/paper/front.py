@@ -1,0 +1,222 @@
+"""The report's first two pages, which stand alone. Whatever will not fit is cut short."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+
+from raterboard.core.days import as_day, in_words
+from raterboard.core.wording import counted, in_points, listed
+from raterboard.export import measure
+from raterboard.export.outline import Block, Outline
+from raterboard.export.paper import attention, distribution
+from raterboard.export.paper.subject import Appendix, Subject
+from raterboard.grading.approval.making import fingerprint_of
+from raterboard.grading.results import OPERATIONAL
+from raterboard.report import final, grades, reliability, sign_off, verdict, wrong_grades
+from raterboard.report.standing import lowered
+from raterboard.report.summary import scheme_label
+
+_ROOM = measure.HEIGHT - 4
+_NAME = 70  # millimetres
+_IN_BRIEF = {
+    "adjust": "The raters differ, but no scheme that was run can safely remove that.",
+    "negligible": "Adjusting would put too few grades right to be worth it.",
+    "cannot tell": "These marks cannot tell whether the raters differ, or whose marks to change.",
+}
+
+
+@dataclass(frozen=True)
+class _Length:
+    """How much a page may say."""
+
+    lines: int  # of any one piece of text
+    rows: int  # of grades, or of matters for attention
+    is_roomy: bool = False  # enough for a chart, or for a row on each thing that was checked
+
+
+# From the fullest. The last fits whatever the text.
+_FIRST = [_Length(9, 12, True), _Length(9, 24), _Length(6, 12), _Length(4, 8), _Length(3, 5)]
+_SECOND = [
+    _Length(5, 14, True),
+    _Length(5, 14),
+    _Length(4, 10),
+    _Length(3, 8),
+    _Length(2, 7),
+    _Length(2, 5),
+]
+
+
+def front_pages(subject: Subject, letters: Mapping[Appendix, str]) -> list[list[Block]]:
+    """`letters` are those of the appendices that the report has."""
+    matters, signed = attention.matters(subject, letters), _signatures(subject)
+    return [
+        _first_to_fit(_decision_page(subject, matters, length) for length in _FIRST),
+        _first_to_fit(_second_page(subject, matters, signed, letters, n) for n in _SECOND),
+    ]
+
+
+def _first_to_fit(pages: Iterable[Outline]) -> list[Block]:
+    for page in pages:
+        if page.height <= _ROOM:
+            break
+    return page.blocks
+
+
+def _cut(text: str, lines: int) -> str:
+    return measure.within(text, lines * attention.LINE, 10)
+
+
+def _decision_page(subject: Subject, matters: attention.Matters, length: _Length) -> Outline:
+    page, analysis = Outline(), subject.analysis
+    if analysis.exam.board:
+        page.add("subtitle", text=_cut(analysis.exam.board, 1))
+    page.title(measure.within(subject.names.title, 1.8 * measure.WIDTH, measure.POINTS["title"]))
+    page.add("subtitle", text=_about(subject))
+    if not analysis.decisions.approval:
+        stage = "The grades await approval" if subject.is_decided else "The board has not decided"
+        page.add("draft", text=f"Draft. {stage}, and no result should be released from it.")
+    if subject.is_decided:
+        decided = "Adjust the marks" if subject.adjusts else "Keep the marks as they are"
+        page.callout(f"The decision: {decided}", " ".join([_outcome(subject), *_limits(subject)]))
+        points = _grounds(subject, length.lines)
+    else:
+        headline, reason = _advised(subject)
+        page.callout(f"The advice: {headline}", _cut(reason, length.lines))
+        points = [("Until a decision", _outcome(subject))]
+    if matters.pressing:
+        titles = attention.titles_of(matters.pressing)
+        points.append(("For attention", f"{titles.capitalize()}. See page 2."))
+    page.points(points)
+    distribution.distribution(page, subject, length.rows, length.is_roomy)
+    return page
+
+
+def _about(subject: Subject) -> str:
+    sitting, approval = subject.analysis.sitting, subject.analysis.decisions.approval
+    kind = "Report" if subject.names.are_shown else "Anonymised report"
+    text = (
+        f"{kind} of {in_words(as_day(date.today()))} on the marking of "
+        f"{counted(len(sitting.examinees), 'examinee')} by {counted(sitting.rater_count, 'rater')}."
+    )
+    return (
+        f"{text}\nThe grades were approved on {in_words(as_day(approval.day))}."
+        if approval
+        else text
+    )
+
+
+def _grounds(subject: Subject, lines: int) -> list[tuple[str, str]]:
+    """The board's own reason for its decision, and the advice that it had."""
+    analysis, policy = subject.analysis, subject.analysis.exam.policy
+    own = subject.names.private(policy.reason, "It is left out of this anonymised copy.")
+    headline, reason = _advised(subject)
+    advice = f"{headline}. {_cut(reason, lines)}"
+    if policy.scheme != analysis.verdict.recommended and subject.is_advice_current:
+        advice += " The decision departs from that advice."
+    return [("The board's reason", _cut(own, lines) or "None is recorded."), ("The advice", advice)]
+
+
+def _outcome(subject: Subject) -> str:
+    counts = subject.analysis.final.counts
+    if counts.changed and not subject.adjusts:
+        changed = f"{counts.changed:,} of the {counted(counts.awarded, 'grade')}"
+        return f"No mark is adjusted. The board's overrides change {changed}."
+    if subject.analysis.exam.grades:
+        return final.policy_sentence(subject.analysis)
+    how = f"The scheme is {scheme_label(subject.analysis.exam.policy.scheme)}. "
+    return f"{how if subject.adjusts else ''}No cuts are set, so there are no grades."
+
+
+def _limits(subject: Subject) -> list[str]:
+    exam, policy = subject.analysis.exam, subject.analysis.exam.policy
+    limits = {
+        f"No mark moves by more than {in_points(policy.cap or 0)}.": policy.cap is not None,
+        "Only raters who clearly differ from the average are adjusted.": policy.only_clear,
+        "The cuts are re-set to keep each grade's share.": exam.grades and exam.grades.keep_shares,
+        f"No grade is {lowered(exam)} by adjusting.": policy.never_lower,
+    }
+    return [text for text, applies in limits.items() if applies and subject.adjusts]
+
+
+def _advised(subject: Subject) -> tuple[str, str]:
+    """The advice and its reason: as they were at the approval, if there is one."""
+    analysis, approval = subject.analysis, subject.analysis.decisions.approval
+    now = verdict.headline(analysis), analysis.verdict.reason
+    headline, reason = approval.verdict if approval else now
+    nameless = _IN_BRIEF[analysis.verdict.kind]
+    if analysis.verdict.recommended != OPERATIONAL:
+        effect = grades.change_sentence(analysis, analysis.verdict.recommended)
+        nameless = f"The raters differ in leniency. {effect}"
+    if reason != now[1]:  # those figures are of later marks
+        nameless = "Its reasons are in the full report."
+    return headline, subject.names.private(reason, nameless)
+
+
+def _second_page(
+    subject: Subject,
+    matters: attention.Matters,
+    signed: list[tuple[str, str]],
+    letters: Mapping[Appendix, str],
+    length: _Length,
+) -> Outline:
+    page = Outline()
+    attention.write(page, matters, length.rows, length.lines, length.is_roomy)
+    page.heading("How reliable the marking is")
+    page.paragraph(_cut(" ".join(_reliability(subject)), 8))
+    page.heading("Who prepared, reviewed and approved it")
+    page.points(signed)
+    if subject.is_decided:
+        page.paragraph(f"\nSigned for the board {'_' * 42}   Date {'_' * 18}")
+    contents = (f"{letter}.\N{NO-BREAK SPACE}{each.value}" for each, letter in letters.items())
+    page.heading("The appendices")
+    if page.height + 5 * len(letters) < _ROOM:
+        page.paragraph("\n".join(contents))
+    else:
+        page.small(" · ".join(contents))
+    return page
+
+
+def _reliability(subject: Subject) -> list[str]:
+    analysis = subject.analysis
+    headline = " ".join(reliability.headline(analysis))
+    if reliability.reliability(analysis) is None:
+        return [subject.names.about_items(headline, "These marks give no estimate of it.")]
+    sentences = [
+        headline,
+        "Reliability runs from 0 to 1, and about two composites in three are within one standard "
+        "error of what error-free marking would give.",
+    ]
+    tallies, moved = wrong_grades.tallies(subject.in_question), wrong_grades.POLICY
+    if tallies and tallies[moved].moved:
+        before, after = (round(tallies[name].wrong) for name in (OPERATIONAL, moved))
+        which = "The decision should" if subject.is_decided else "Adjusting as advised would"
+        sentences.append(
+            f"{which} take the number of wrong grades from about {before:,} to about {after:,}."
+        )
+    return sentences
+
+
+def _signatures(subject: Subject) -> list[tuple[str, str]]:
+    """A line for each step, whether or not it has been taken."""
+    analysis, decisions = subject.analysis, subject.analysis.decisions
+
+    def shown(text: str, width: float = _NAME) -> str:
+        return measure.within(subject.names.private(text), width)
+
+    if approval := decisions.approval:
+        decisions = replace(decisions, approval=replace(approval, name=shown(approval.name)))
+    if signed := decisions.second_signature:
+        signed = replace(signed, name=shown(signed.name), comment=shown(signed.comment, 280))
+        decisions = replace(decisions, second_signature=signed)
+    prepared = shown(listed(sign_off.preparers(decisions), 3), 2 * _NAME)
+    steps = {
+        "Preparation": f"Prepared by {prepared}." if prepared else "No name is recorded.",
+        "Review": sign_off.review_sentence(decisions)
+        or "No second person has reviewed the grades.",
+        "Approval": sign_off.approval_sentence(replace(analysis, decisions=decisions)),
+    }
+    if analysis.exam.grades:
+        now = "" if approval else fingerprint_of(analysis.final, decisions)
+        stated = sign_off.fingerprint_sentence(decisions) or f"The grades as they stand have {now}."
+        steps["Fingerprint"] = f"{stated} This code changes if any grade does."
+    return list(steps.items())
