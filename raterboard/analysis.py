@@ -216,6 +216,9 @@ def decide(
         about += about_flat_adjustment(compared.fit.watch)
     evenness = compared.fit.evenness(chosen_columns(stated, marks))
     about += about_evenness(evenness)
+    standing = without_stale_signature(final, decisions)
+    if decisions.second_signature and not standing.second_signature:
+        about.append(cautions.void_review(decisions.second_signature))
     # A review and a later export of the same marks can give the same finding.
     distinct = dict.fromkeys((*compared.findings, *about))
     findings = sorted(distinct, key=lambda finding: not finding.is_grave)
@@ -226,7 +229,7 @@ def decide(
         inputs=inputs,
         stated=stated,
         exam=replace(compared.grader.exam, policy=stated.policy, groups=stated.groups),
-        decisions=without_stale_signature(final, decisions),
+        decisions=standing,
         final=final,
         evenness=evenness,
     )

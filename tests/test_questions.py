@@ -5,44 +5,40 @@ import tomllib
 
 import pandas as pd
 import pytest
-from raterboard.dashboard.workspace import Workspace
 
 import raterboard
 from raterboard.cli import main
 from raterboard.core.answers import as_lines, together
 from raterboard.core.exam import ColumnRule
-from raterboard.core.work import silently
 from raterboard.dashboard.views.mapping import edited
-from raterboard.intake.files import File
+from raterboard.intake.exam_file import exam_toml
 from raterboard.proposal import Pick, Reading, settings_of
 from raterboard.report.reading import worked_row
 from raterboard.storage.review import review_of
+from raterboard.storage.review_file import review_bytes
 from tests.dashboard.driver import DOUBTFUL
 from tests.helpers import as_marked, frame, problems_of
+from tests.workspace.working import Worker
 
 PENALTY, REPEATS = {"columns": {"Late penalty": "deduction"}}, {"repeats": "last"}
 
 
 def opened(**files):
-    workspace = Workspace()
-    for name, data in files.items():
-        workspace.add(
-            [File(name.replace("_", "."), data if type(data) is bytes else data.encode())]
-        )
-    workspace.refresh(silently)
-    return workspace
+    return Worker().upload(**files)
 
 
-def choose(workspace, position, settings):
-    question = workspace.proposal.picks[position].question
+def choose(user, position, settings):
+    question = user.view.results.proposal.picks[position].question
     answer = next((each for each in question.answers if each.settings == settings), None)
-    workspace.choose(Pick(question, answer))
-    workspace.refresh(silently)
+    user.workspace.choose(Pick(question, answer))
 
 
-def accept(workspace):
-    workspace.amend(settings_of(workspace.proposal.picks))
-    workspace.refresh(silently)
+def exam_file_of(user):
+    return exam_toml(user.view.results.for_next_time(user.work.exam))
+
+
+def accept(user):
+    user.amend(**settings_of(user.view.results.proposal.picks))
 
 
 def test_questions_about_cells_come_with_those_about_the_layout():
@@ -101,8 +97,8 @@ def test_answers_add_up_and_are_written_as_valid_toml():
 
 
 def test_the_worked_row_follows_the_answers_that_are_chosen():
-    workspace = opened(marks_csv=DOUBTFUL)
-    row = worked_row(workspace.proposal.reading)
+    user = opened(marks_csv=DOUBTFUL)
+    row = worked_row(user.view.results.proposal.reading)
     assert row.columns.to_numpy().tolist() == [
         ["Student", "Bob", "The examinee"],
         ["Marker", "Ng | Roy", "The rater"],
@@ -117,47 +113,49 @@ def test_the_worked_row_follows_the_answers_that_are_chosen():
         "53 − 10 = 43",
     ]
 
-    choose(workspace, 0, {"columns": {"Late penalty": "ignore"}})
-    row = worked_row(workspace.proposal.reading)
+    choose(user, 0, {"columns": {"Late penalty": "ignore"}})
+    row = worked_row(user.view.results.proposal.reading)
     assert row.columns["taken_as"].iloc[-1] == "Not used"
     assert row.sums.lines["as_marked"].tolist() == ["(60 + 62) ÷ 2 = 61", "61 × 1 = 61", "61"]
-    assert workspace.analysis is None
+    assert user.view.results.analysis is None
 
 
 def test_a_question_that_is_left_open_has_no_total_and_is_asked_again():
-    workspace = opened(marks_csv=DOUBTFUL)
-    choose(workspace, 1, None)
-    assert worked_row(workspace.proposal.reading).sums is None
-    accept(workspace)
-    assert [pick.answer.settings for pick in workspace.proposal.picks] == [REPEATS]
+    user = opened(marks_csv=DOUBTFUL)
+    choose(user, 1, None)
+    assert worked_row(user.view.results.proposal.reading).sums is None
+    accept(user)
+    assert [pick.answer.settings for pick in user.view.results.proposal.picks] == [REPEATS]
 
 
 def test_cuts_that_are_out_of_reach_are_never_confirmed_by_default():
     exam = '[items.essay]\nmax = 10\n[grades]\nlabels = ["fail", "pass"]\ncuts = [7000]'
-    (pick,) = opened(marks_csv="examinee,rater,score\na,P,7", exam_toml=exam).proposal.picks
+    (pick,) = opened(
+        marks_csv="examinee,rater,score\na,P,7", exam_toml=exam
+    ).view.results.proposal.picks
     assert (len(pick.question.answers), pick.answer) == (1, None)
 
 
 def test_a_later_question_goes_with_the_answer_that_raised_it():
     rows = "a P 5 1; a P 7 2; b P 6 1; c Q 4 1; d Q 8 1; e Q 3 1"
-    workspace = opened(m_csv=frame(rows, "Student Marker Mark Resit").to_csv(index=False))
-    assert "attempts" in settings_of(workspace.proposal.picks)
-    choose(workspace, 0, {"columns": {"Resit": "ignore"}})
-    assert settings_of(workspace.proposal.picks) == {"columns": {"Resit": "ignore"}} | REPEATS
+    user = opened(m_csv=frame(rows, "Student Marker Mark Resit").to_csv(index=False))
+    assert "attempts" in settings_of(user.view.results.proposal.picks)
+    choose(user, 0, {"columns": {"Resit": "ignore"}})
+    assert (
+        settings_of(user.view.results.proposal.picks) == {"columns": {"Resit": "ignore"}} | REPEATS
+    )
 
 
 def test_answers_reach_the_exam_file_and_the_review():
-    workspace = opened(marks_csv=DOUBTFUL)
-    accept(workspace)
-    saved = tomllib.loads(workspace.exam_file())
+    user = opened(marks_csv=DOUBTFUL)
+    accept(user)
+    saved = tomllib.loads(exam_file_of(user))
     assert (saved["repeats"], saved["columns"]["Late penalty"]) == ("last", "deduction")
-    assert opened(marks_csv=DOUBTFUL, exam_toml=workspace.exam_file()).problems == ()
+    assert opened(marks_csv=DOUBTFUL, exam_toml=exam_file_of(user)).view.results.problems == ()
 
-    again = Workspace()
-    again.open_review("saved", review_of(workspace.analysis))
-    again.refresh(silently)
-    assert (again.problems, again.exam) == ((), workspace.exam)
-    reading = Reading(again.layouts, again.analysis.marks, again.analysis.grader)
+    again = opened(saved_raterboard=review_bytes(review_of(user.analysis)))
+    assert (again.view.results.problems, again.work.exam) == ((), user.work.exam)
+    reading = Reading(again.view.results.layouts, again.analysis.marks, again.analysis.grader)
     assert worked_row(reading).sums.lines["as_marked"].iloc[-1] == "53 − 10 = 43"
 
 
@@ -167,16 +165,16 @@ def test_the_downloaded_exam_file_does_not_count_a_marks_parts_as_well():
         "Ng_csv": header + "a,18,8,10\nb,29,20,9\nc,32,14,18\nd,41,22,19\n",
         "Roy_csv": header + "a,20,9,11\nb,27,19,8\nc,35,15,20\nd,40,23,17\n",
     }
-    exam_file = opened(**files, exam_toml='sheets_are = "raters"').exam_file()
+    exam_file = exam_file_of(opened(**files, exam_toml='sheets_are = "raters"'))
     composites = opened(**files, exam_toml=exam_file).analysis.grader.operational.composites
     assert composites.values.tolist() == [19, 28, 33.5, 40.5]
 
 
 def test_a_column_for_each_examinee_shows_only_that_examinees_column():
     marks = "Rater,001,002,003\nP,5,6,7\nQ,4,6,9\n"
-    workspace = opened(marks_csv=marks, exam_toml='headings_are = "examinees"')
-    analysis = workspace.analysis
-    row = worked_row(Reading(workspace.layouts, analysis.marks, analysis.grader))
+    user = opened(marks_csv=marks, exam_toml='headings_are = "examinees"')
+    analysis = user.view.results.analysis
+    row = worked_row(Reading(user.view.results.layouts, analysis.marks, analysis.grader))
     assert row.columns["cells"].tolist() == ["P | Q", "5 | 4"]
 
 

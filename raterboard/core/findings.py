@@ -10,6 +10,7 @@ from raterboard.core.answers import on_one_line
 
 _GRAVE = (
     "approval-altered",
+    "review-void",
     "settings-doubtful",
     "awarded-differ",
     "probable-slips",

@@ -48,7 +48,7 @@ def main() -> None:
     visitor = session.visitor()
     standing = OFFICE.door.standing(visitor)
     is_admitted = standing is Standing.ADMITTED
-    page = st.navigation(_pages(), position="sidebar" if is_admitted else "hidden")
+    page = st.navigation(_pages(), position="sidebar" if is_admitted else "hidden", expanded=True)
     if not is_admitted:
         session.forget()
         entrance.show(standing, visitor)

@@ -65,7 +65,12 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         kept=kept,
         rasch_form=exam.rasch_form,
         dealt_at_random=exam.allocation == "random",
-        findings=(*marks.findings, *findings, *_about_seeds(items), *about_stops(stopped, exam)),
+        findings=(
+            *marks.findings,
+            *findings,
+            *_about_seeds(items),
+            *about_stops(stopped, marks, exam),
+        ),
     )
 
 

@@ -122,7 +122,11 @@ def _usual_marks(
     return np.where(np.isnan(known), count, known).astype(np.int64)
 
 
-def about_stops(stopped: pd.DataFrame, exam: Exam) -> Iterator[Finding]:
+def about_stops(stopped: pd.DataFrame, marks: Marks, exam: Exam) -> Iterator[Finding]:
+    earlier = marks.saved_with.stopped if marks.saved_with else ()
+    if lifted := {stop.rater for stop in earlier} - {stop.rater for stop in exam.stopped}:
+        text = f"The saved review had stopped {named('rater', sorted(lifted))}, but these settings"
+        yield Finding("stop-lifted", f"{text} do not, so those marks count again.")
     if not exam.stopped:
         return
     raters = named("rater", dict.fromkeys(stop.rater for stop in exam.stopped))

@@ -37,6 +37,8 @@ def without_strays(
     item, items = _codes(rows, "item"), rows["item"].cat.categories
     in_use = np.append(count_by(item[~is_again & (item >= 0)], len(items)) > 0, True)
     unknown = is_again & ~in_use[item]
+    unknown &= ~_by_design(rows, is_later, unknown)
+    in_use[item[is_again & ~unknown]] = True
     cause, remedy = "Nobody has a first mark on this item.", "Name the item that was marked again."
     problems += _faults(rows[unknown & is_mark], "item", items[in_use[:-1]], cause, remedy, places)
     if not (stranger | unknown).any():

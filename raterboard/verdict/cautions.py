@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from raterboard.core.decisions import Decisions
+from raterboard.core.decisions import Decisions, SecondSignature
 from raterboard.core.findings import Finding
 from raterboard.core.wording import counted, listed, named, quoted
 from raterboard.grading.final import Final
@@ -180,3 +180,10 @@ def about_decisions(final: Final, verdict: Verdict, decisions: Decisions) -> Ite
     if idle := final.idle_overrides(decisions):
         text = f"The override for {named('examinee', idle)} names an id or a grade that is gone."
         yield Finding("override-idle", f"{text} It is not applied.")
+
+
+def void_review(signature: SecondSignature) -> Finding:
+    text = (
+        f"The review by {signature.name} is void, as these are not the grades that were reviewed."
+    )
+    return Finding("review-void", text)

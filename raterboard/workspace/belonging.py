@@ -1,13 +1,14 @@
 """Whether uploaded marks belong in this sitting, and whether they take another file's place."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from raterboard.core.decisions import Checksum
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError
-from raterboard.core.wording import quoted
+from raterboard.core.wording import listed, quoted
 from raterboard.intake.opening import Opened
-from raterboard.storage.kinship import Kinship, kinship
+from raterboard.storage.kinship import kinship
 from raterboard.storage.store.work import HeldFile, Work
 from raterboard.workspace.edits import can_remove
 from raterboard.workspace.open_files import OpenFiles, Require
@@ -35,14 +36,14 @@ def belonging(
     open_files: OpenFiles,
     require: Require,
 ) -> Belonging:
-    """Only a newer export of the same name replaces a file without a question."""
+    """Only a newer export or a mended copy, of the same name, replaces a file unasked."""
     new = list(arrival.marks.values())
+    doubts = _other_name(work, arrival) or _after_removal(work, results, new, open_files, require)
     if not (new and work.files):
-        doubts = _other_name(work, arrival) or _after_removal(work, new, open_files, require)
         return Belonging(doubts, {}, is_plain=not doubts)
 
     kin = kinship(new, [opened for _, opened in results.files], work.exam, results.marks)
-    doubts = (*kin.doubts, *_other_name(work, arrival))
+    doubts = (*kin.doubts, *doubts)
     superseded = {each for inputs in kin.replaces.values() for each in inputs}
     names = set() if upload.joining else {held.name for held in arrival.marks}
     older = {}
@@ -50,9 +51,10 @@ def belonging(
         inputs = tuple(c for c in opened.checksums if c in superseded or held.name in names)
         if inputs and can_remove(work, held):
             older[held] = inputs
-    # Where there are no results, a file of the same name is the mended one.
+    faults = [problem.place for problem in results.problems if not problem.answers]
+    mended = {name for name in names if any(place.startswith(name) for place in faults)}
     is_same = [
-        each.name in names and (each in superseded or not results.analysis)
+        each.name in mended or (each.name in names and each in superseded)
         for inputs in older.values()
         for each in inputs
     ]
@@ -61,25 +63,26 @@ def belonging(
 
 
 def _after_removal(
-    work: Work, new: list[Opened], open_files: OpenFiles, require: Require
+    work: Work, results: Results, new: list[Opened], open_files: OpenFiles, require: Require
 ) -> tuple[str, ...]:
-    """What was set up for a removed file must not decide another exam's grades."""
-    removed = next((step.files for step in reversed(work.steps) if step.files), ())
-    if not (new and work.has_had_marks and (work.exam != Exam() or work.decisions.overrides)):
+    """What was set up for the marks that were taken out must not decide another exam's grades."""
+    if not (new and work.gone and (work.exam != Exam() or work.decisions.overrides)):
         return ()
-    try:
-        earlier = [open_files.opened(held, require) for held in removed]
-        kin = kinship(new, earlier, work.exam, None) if earlier else Kinship({}, ())
+    with suppress(InputError):  # the file is lost from the store
+        gone = [open_files.opened(held, require) for held in work.gone]
+        remaining = len(results.marks.ratings) if results.marks else 0
+        if sum(len(table.body) for file in gone for table in file.tables) < remaining / 2:
+            return ()  # the marks that remain are the better guide
+        kin = kinship(new, gone, work.exam, None)
         if kin.replaces and not kin.doubts:
             return ()
-    except InputError:  # the removed file is lost from the store
-        pass
     left = "settings and overrides" if work.decisions.overrides else "settings"
-    return (f"This sitting's {left} were made for other marks, which have been removed.",)
+    names = listed((held.name for held in work.gone), 3, show=quoted)
+    return (f"This sitting's {left} were made for other marks, those of {names}.",)
 
 
 def _other_name(work: Work, arrival: Arrival) -> tuple[str, ...]:
     exam, name = work.exam, arrival.exam[1].name if arrival.exam else ""
-    if not (name and work.has_had_marks) or exam.name in ("", name):
+    if not (name and (work.files or work.gone)) or exam.name in ("", name):
         return ()
     return (f"Its exam file is for {quoted(name)}, and this sitting is {quoted(exam.name)}.",)

@@ -34,9 +34,7 @@ class Edit:
 
 def set_exam(work: Work, exam: Exam) -> Edit:
     exam = without_stale_reason(work.exam, exam)
-    # Undoing an earlier upload must not take these settings back.
-    steps = tuple(replace(step, exam=None) for step in work.steps)
-    return Edit(work, replace(work, exam=exam, steps=steps), about_settings(work.exam, exam))
+    return Edit(work, replace(work, exam=exam), about_settings(work.exam, exam))
 
 
 def amend(work: Work, settings: Mapping[str, Any]) -> Edit:
@@ -95,6 +93,7 @@ def remove(work: Work, file: HeldFile) -> Edit:
     assert can_remove(work, file)
     rest = tuple(each for each in work.files if each != file)
     after = with_files(work, rest, f"the removal of {quoted(file.name)}", work.exam)
+    after = replace(after, gone=(*work.gone, file))
     return Edit(work, after, (("files", f"Removed {quoted(file.name)}."),))
 
 
@@ -103,8 +102,11 @@ def undo(work: Work) -> Edit:
     *earlier, step = work.steps
     corrections = {file.id: file.corrections for file in work.files}
     files = tuple(replace(f, corrections=corrections.get(f.id, f.corrections)) for f in step.files)
-    exam = step.exam or work.exam
-    after = replace(work, files=files, exam=exam, steps=tuple(earlier))
+    exam = work.exam
+    if step.exam:  # the policy and the stops are decisions, which no file takes back
+        exam = replace(step.exam, policy=exam.policy, stopped=exam.stopped)
+    gone = (each for each in (*work.gone, *work.files) if each.id not in {f.id for f in files})
+    after = replace(work, files=files, exam=exam, steps=tuple(earlier), gone=tuple(gone))
     return Edit(work, after, (("files", f"Undid {step.what}."), *about_settings(work.exam, exam)))
 
 

@@ -104,7 +104,7 @@ def _frozen(work: Work, made: Review, text: str) -> Edit:
     assert made.decisions.approval
     held, data = HeldFile(_APPROVED), review_bytes(made)
     read_review(File(held.name, data))  # the files go only if what replaces them opens
-    after = replace(work, files=(held,), exam=made.exam, state=State.APPROVED, steps=())
+    after = replace(work, files=(held,), exam=made.exam, state=State.APPROVED, steps=(), gone=())
     after = after.deciding(second_signature=made.decisions.second_signature)
     line = f"{text} The fingerprint is {made.decisions.approval.fingerprint}."
     return Edit(work, after, (("approval", line),), {held.id: data})

@@ -32,6 +32,12 @@ class Upload:
     is_sample: bool = False
     answer: Answer | None = None
 
+    def in_turn(self) -> list["Upload"]:
+        """A saved review goes first and alone, so that the rest can be compared with it."""
+        reviews = tuple(file for file in self.files if is_review(file.name))
+        rest = tuple(file for file in self.files if not is_review(file.name))
+        return [replace(self, files=files) for files in (reviews, rest) if files]
+
 
 @dataclass(eq=False)
 class Arrival:
@@ -82,11 +88,13 @@ def taking(
 
     An exam file that cannot be used joins the arrival's refusals.
     """
-    start, lines = work, list[Line]()
     if arrival.review:
-        start, decisions = _imported(work, *arrival.review), arrival.review[1].decisions
-        lines.append(("files", f"Opened the saved review {quoted(arrival.review[0].name)}."))
-    exam, names = start.exam, [held.name for held in arrival.marks]
+        held, review = arrival.review
+        line: Line = "files", f"Opened the saved review {quoted(held.name)}."
+        history = review.decisions.history
+        return Edit(work, _imported(work, held, review), (line,), arrival.data, imported=history)
+    lines: list[Line] = []
+    exam, names = work.exam, [held.name for held in arrival.marks]
     if arrival.marks:
         added = [f"{quoted(h.name)} ({_sum(o)})" for h, o in arrival.marks.items()]
         gone = [each.name for inputs in older.values() for each in inputs]
@@ -95,21 +103,20 @@ def taking(
     if arrival.exam:
         try:
             exam = settings_beside(exam, decisions, arrival.exam[1])
+            exam = replace(exam, stopped=exam.stopped or work.exam.stopped)  # a page lifts those
         except InputError as error:
             arrival.refusals += error.problems
-    if exam != start.exam:
+    if exam != work.exam:
         assert arrival.exam
         names.append(arrival.exam[0])
         lines.append(("files", f"Took the settings from {quoted(arrival.exam[0])}."))
-        lines += about_settings(start.exam, exam)
-    after = start
+        lines += about_settings(work.exam, exam)
+    after = work
     if names:
-        files = (*_without(start.files, older), *arrival.marks)
-        after = with_files(start, files, f"the upload of {listed(names, 3, show=quoted)}", exam)
-        if start.state is State.UNDER_REVIEW and arrival.review:  # it was of other marks
-            after = replace(after, state=State.MARKING).deciding(second_signature=None)
-    history = arrival.review[1].decisions.history if arrival.review else ()
-    return Edit(work, after, tuple(lines), arrival.data, imported=history)
+        files = (*_without(work.files, older), *arrival.marks)
+        after = with_files(work, files, f"the upload of {listed(names, 3, show=quoted)}", exam)
+        after = replace(after, gone=() if arrival.marks else work.gone)
+    return Edit(work, after, tuple(lines), arrival.data)
 
 
 def _imported(blank: Work, held: HeldFile, review: Review) -> Work:

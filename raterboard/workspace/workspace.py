@@ -52,10 +52,14 @@ class View:
     revision: int
     kept: Kept
     results: Results = field(default_factory=Results)
-    question: Question | None = None
+    questions: tuple[Question, ...] = ()
     refusals: tuple[Problem, ...] = ()  # of the last upload's files that were not taken
     changes: Changes | None = None  # that the last upload or removal made
     chosen: tuple[Pick, ...] = ()  # answers that are being tried
+
+    def question_for(self, person: Person) -> Question | None:
+        """Until it is answered, an upload is nobody else's to see."""
+        return next((each for each in self.questions if each.upload.by.id == person.id), None)
 
 
 class Workspace:
@@ -66,7 +70,7 @@ class Workspace:
         # It rises with every change, and starts where no page from before a restart has been.
         self.revision = time.time_ns()
         self.results = Results()
-        self.question: Question | None = None
+        self.questions: tuple[Question, ...] = ()
         self.refusals: tuple[Problem, ...] = ()
         self.changes: Changes | None = None
         self.chosen: tuple[Pick, ...] = ()
@@ -97,7 +101,7 @@ class Workspace:
 
     @property
     def is_stale(self) -> bool:
-        return bool(self._arriving and not self.question) or self._refreshed != self._wanted
+        return bool(self._arriving) or self._refreshed != self._wanted
 
     @property
     def size(self) -> float:
@@ -106,7 +110,8 @@ class Workspace:
 
     @property
     def arriving_size(self) -> int:
-        return sum(len(file.data) for upload in self._arriving for file in upload.files)
+        uploads = *self._arriving, *(question.upload for question in self.questions)
+        return sum(len(file.data) for upload in uploads for file in upload.files)
 
     @property
     def _wanted(self) -> object:
@@ -115,7 +120,7 @@ class Workspace:
     def view(self) -> View | None:
         """None until `refresh` has caught up."""
         with self._lock:
-            state = self.results, self.question, self.refusals, self.changes, self.chosen
+            state = self.results, self.questions, self.refusals, self.changes, self.chosen
             return None if self.is_stale else View(self.revision, self.kept, *state)
 
     def access(self, person: Person) -> Access:
@@ -144,17 +149,18 @@ class Workspace:
         """`refresh` opens the files, and saves them unless there is a question."""
         with self._lock:
             self.check(upload.by, Access.EDIT)
-            self._arriving += (upload,)
+            self._arriving += tuple(upload.in_turn())
+            self.refusals = ()
             self.revision += 1
 
     def answer(self, question: Question, answer: Answer | None, person: Person) -> None:
         """With None, the upload is dropped."""
         with self._lock:
             self.check(person, Access.EDIT)
-            if question is not self.question:
+            if question not in self.questions or question.upload.by.id != person.id:
                 raise InputError(OUTDATED)
-            answered = (replace(question.upload, answer=answer, by=person),) if answer else ()
-            self._arriving, self.question = (*answered, *self._arriving[1:]), None
+            self._arriving += (replace(question.upload, answer=answer),) if answer else ()
+            self.questions = tuple(each for each in self.questions if each is not question)
             self.revision += 1
 
     def choose(self, pick: Pick) -> None:
@@ -182,7 +188,7 @@ class Workspace:
     def delete(self) -> None:
         with self._lock:
             self.store.delete(self.kept.id)
-            self._arriving, self.question, self.changes = (), None, None
+            self._arriving, self.questions, self.changes = (), (), None
             self.put_away()
 
     def follow_store(self) -> None:
@@ -230,14 +236,15 @@ class Workspace:
         if not edit.lines:
             return
         edit, now = signing.with_review_voided(edit), _now()
-        after = replace(
-            edit.after, has_had_marks=edit.before.has_had_marks or bool(edit.after.files)
-        )
+        after = edit.after
         if signing.is_preparing(edit) and person.id not in after.preparers:
             after = replace(after, preparers=(*after.preparers, person.id))
         events = [*edit.imported, *(Event(*line, person.name, now) for line in edit.lines)]
         self.kept = self.store.save(self.kept, after, events, edit.files)
-        self.chosen, self.question = (), None  # any question is worked out afresh
+        self.chosen = ()
+        if after.files != edit.before.files:  # so the questions are worked out afresh
+            self._arriving += tuple(question.upload for question in self.questions)
+            self.questions = ()
         if signing.is_preparing(edit) or after.files != edit.before.files:
             self.changes = None
         if self.results.analysis and any(kind == "files" for kind, _ in edit.lines):
@@ -257,7 +264,7 @@ class Workspace:
             with suppress(InputError):  # with a full disk, the results can still be read
                 if found:
                     self.changes, self._before = found, None
-                    effect = Event("effect", found.sentence, time=_now())
+                    effect = Event("effect", f"The effect: {found.sentence}", time=_now())
                     self.kept = self.store.save(kept, kept.work, [effect], {})
                 self._keep_raters()
 
@@ -279,7 +286,8 @@ class Workspace:
             if work is not self.work or self._arriving[:1] != (upload,):
                 return
             if not (about.is_plain or upload.answer):
-                self.question, self.refusals = Question(upload, about), ()
+                self.questions += (Question(upload, about),)
+                self._arriving = self._arriving[1:]
                 return
             older = {} if upload.answer == "add" else about.older
             edit = taking(work, replace(work.decisions, approval=results.approval), arrival, older)
@@ -294,7 +302,8 @@ class Workspace:
                 open_files.keep(held, opened)
             if arrival.review:
                 open_files.keep(*arrival.review)
-            self._arriving, self.refusals = self._arriving[1:], tuple(arrival.refusals)
+            self.refusals += tuple(arrival.refusals)
+            self._arriving = self._arriving[1:]
 
 
 def _now() -> datetime:

@@ -105,7 +105,9 @@ def test_a_saved_review_keeps_the_stopped_marks_and_approval_leaves_room_for_the
     report, path = run(SINGLE, stopping()), tmp_path / "saved.raterboard"
     path.write_bytes(review_bytes(review_of(report.analysis)))
     assert as_marked(raterboard.analyse(path)) == as_marked(report)
-    assert as_marked(raterboard.analyse(path, EXAM)) == as_marked(run(SINGLE, {}))
+    lifted = raterboard.analyse(path, EXAM)
+    assert as_marked(lifted) == as_marked(run(SINGLE, {}))
+    assert "count again" in finding_texts(lifted, "stop-lifted")
     path.write_bytes(review_bytes(approved(report.analysis, "The chair", date(2026, 7, 1))))
     late = raterboard.analyse([path, frame("b Q 10 remark 2026-06-04", COLUMNS)])
     assert (as_marked(late)["b"], as_marked(late)["c"], late.analysis.final.counts.late) == (

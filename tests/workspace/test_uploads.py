@@ -4,17 +4,20 @@ from datetime import date
 
 import pytest
 
+from raterboard import InputError
 from raterboard.core.decisions import Title
+from raterboard.core.exam import Stop
 from raterboard.core.work import silently
 from raterboard.intake.files import File
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import review_bytes
-from raterboard.workspace import edits, signing
+from raterboard.storage.store.people import Access
+from raterboard.workspace import edits, signing, stopping
 from raterboard.workspace.uploads import Upload
 from raterboard.workspace.workspace import NeedsRoom
-from tests.dashboard.driver import GRADED, MARKS
+from tests.dashboard.driver import DOUBTFUL, GRADED, MARKS
 from tests.helpers import ROOT, as_marked
-from tests.workspace.working import OWNER, Worker
+from tests.workspace.working import CHAIR, CLERK, OWNER, Worker
 
 HEADER = "examinee,rater,score\n"
 NEWER = MARKS.replace("003,P,3,", "003,P,6,") + "020,P,4,operational\n"
@@ -66,7 +69,7 @@ def test_a_corrected_file_replaces_the_faulty_one_and_others_stay():
 
 def test_a_file_that_only_shares_a_name_replaces_nothing_unasked():
     user = graded().upload(day1_csv=HEADER + "030,P,4\n031,Q,5\n")
-    assert (user.view.question.about.older_names, user.names) == (["day1.csv"], ["day1.csv"])
+    assert (user.question.about.older_names, user.names) == (["day1.csv"], ["day1.csv"])
     assert user.answer("add").analysis.sitting.rating_count == 30
 
 
@@ -77,7 +80,7 @@ def test_a_newer_export_of_any_name_replaces_the_older_and_can_be_undone(reopene
         user = Worker().upload(saved_raterboard=review_bytes(review_of(user.analysis)))
     before = as_marked(user.report)
     user.upload(day2_csv=NEWER)
-    assert user.view.question.about.older_names == ["day1.csv"]
+    assert user.question.about.older_names == ["day1.csv"]
     assert as_marked(user.report) == before
 
     after = before | {"003": 6, "020": 4}
@@ -87,7 +90,7 @@ def test_a_newer_export_of_any_name_replaces_the_older_and_can_be_undone(reopene
     assert changes.moved[["examinee", "was", "grade"]].to_numpy().tolist() == [
         ["003", "fail", "pass"]
     ]
-    assert user.history[-1] == changes.sentence
+    assert user.history[-1].endswith(changes.sentence)
     user = user.after_restart()
     assert as_marked(user.report) == after
     assert as_marked(user.do(edits.undo).report) == before
@@ -105,9 +108,9 @@ def test_another_exams_marks_never_meet_these_cuts_and_overrides_unasked(remove_
         user.do(edits.remove, user.work.files[0])
     files = user.work.files
     user.upload(day1_csv=OTHER_EXAM)
-    assert user.view.question.about.doubts
+    assert user.question.about.doubts
     assert user.work.files == files == user.answer(None).work.files
-    assert user.view.question is None
+    assert user.question is None
 
 
 def test_a_file_that_was_removed_to_be_mended_comes_back_with_no_question():
@@ -152,12 +155,55 @@ def test_next_years_sitting_has_the_settings_and_no_decision(year, following):
 
 def test_undoing_the_first_upload_does_not_hand_its_settings_to_another_exam():
     user = Worker().upload(day1_csv=MARKS).amend(grades={"labels": ["F", "P"], "cuts": [5]})
-    assert user.do(edits.undo).upload(other_csv=OTHER_EXAM).view.question.about.doubts
+    assert user.do(edits.undo).upload(other_csv=OTHER_EXAM).question.about.doubts
 
 
 def test_an_exam_file_alone_is_asked_about_if_it_is_anothers_and_says_what_it_moved():
     user = graded().amend(name="History")
     user.upload(exam_toml=f'name = "Chemistry"\n{GRADED.replace("[5]", "[7]")}')
-    assert "Chemistry" in user.view.question.about.doubts[0]
+    assert "Chemistry" in user.question.about.doubts[0]
     assert len(user.answer("add").view.changes.moved) == 4
     assert user.amend(tolerance=1).view.changes is None
+
+
+@pytest.mark.parametrize("other", ["examinee,centre\n003,North\n", HEADER + "030,P,9\n"])
+def test_a_small_file_that_stays_does_not_vouch_for_another_exams_marks(other):
+    user = graded().upload(other_csv=other)
+    user.do(edits.remove, user.work.files[0])
+    assert user.upload(art_csv=MARKS.replace("P", "Ng").replace("Q", "Roy")).question.about.doubts
+
+
+def test_marks_that_come_with_a_saved_review_are_compared_with_it():
+    saved = review_bytes(review_of(graded().analysis))
+    user = Worker().upload(other_csv=OTHER_EXAM, saved_raterboard=saved)
+    assert (user.names, bool(user.question.about.doubts)) == (["saved.raterboard"], True)
+
+
+def test_only_its_sender_sees_and_answers_a_question_which_holds_nobody_else_up():
+    clerk = Worker(person=CLERK).upload(day1_csv=MARKS, exam_toml=GRADED)
+    clerk.workspace.share("chair@example.org", Access.EDIT, CLERK)
+    chair = clerk.upload(other_csv=OTHER_EXAM).joined_by(CHAIR)
+    assert chair.question is None
+    with pytest.raises(InputError):
+        chair.workspace.answer(clerk.question, "add", CHAIR)
+    assert chair.upload(late_csv=HEADER + "030,P,9\n").names == ["day1.csv", "late.csv"]
+    assert clerk.question.upload.files[0].name == "other.csv"
+
+
+def test_a_year_in_the_exams_name_files_the_sitting():
+    assert graded().amend(name="History 2025/26").work.title == Title(
+        "History 2025/26", "History", "2025/26"
+    )
+
+
+def test_neither_an_exam_file_nor_its_undoing_takes_back_a_policy_or_a_stop():
+    user = graded().do(stopping.stop, Stop("Q", reason="Seeds low"))
+    user.upload(exam_toml=GRADED.replace("[5]", "[7]")).amend(policy={"never_lower": True})
+    exam = user.do(edits.undo).work.exam
+    assert (exam.grades.cuts, exam.policy.never_lower, len(exam.stopped)) == ((5,), True, 1)
+
+
+def test_an_open_question_lets_no_other_marks_of_the_same_name_replace_a_file():
+    user = Worker().upload(marks_csv=DOUBTFUL)
+    assert user.view.results.proposal
+    assert user.upload(marks_csv="Student,Marker,Mark\nDee,Ng,50\nEve,Roy,52\n").question

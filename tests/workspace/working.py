@@ -57,6 +57,10 @@ class Worker:
         return Report(self.analysis)
 
     @property
+    def question(self):
+        return self.view.question_for(self.person)
+
+    @property
     def names(self):
         return [file.name for file in self.work.files]
 
@@ -75,7 +79,7 @@ class Worker:
         return self
 
     def answer(self, answer):
-        self.workspace.answer(self.view.question, answer, self.person)
+        self.workspace.answer(self.question, answer, self.person)
         return self
 
     def do(self, edit, *arguments):

@@ -60,7 +60,7 @@ def show(seat: Seat, next_steps: Callable[[], None]) -> None:
         files.show(seat)
         if not seat.view.kept.revision:
             widgets.download("No spreadsheet yet? Download a template", template, "marks.xlsx")
-        elif not seat.view.question:
+        elif not seat.view.question_for(seat.person):
             st.button("Start a new sitting", icon=":material/add:", on_click=seat.start_new)
     with st.container():
         if not seat.view.kept.revision or seat.work.is_sample:

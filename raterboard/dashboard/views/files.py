@@ -54,7 +54,9 @@ def remove_buttons(seat: Seat, files: Sequence[HeldFile]) -> None:
                 on_click=_once,
                 args=(seat, edits.undo(work)),
             )
-            widgets.paragraph(f"This would undo {work.steps[-1].what}.")
+            step = work.steps[-1]
+            also = ", and put the settings back as they were before it" if step.exam else ""
+            widgets.paragraph(f"This would undo {step.what}{also}.")
 
 
 def _remove(seat: Seat, file: HeldFile) -> None:

@@ -49,7 +49,7 @@ def show(seat: Seat, analysis: Analysis) -> None:
 
 
 def _waiting(analysis: Analysis) -> None:
-    st.progress(stops.share_back(analysis), stops.waiting_sentence(analysis))
+    st.progress(stops.share_back(analysis), "The new marks that are back")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         raters = st.multiselect(
             "Share their scripts among",

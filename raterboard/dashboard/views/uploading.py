@@ -22,8 +22,8 @@ def show(seat: Seat, label: str, joining: bool = False) -> None:
     """Worksheets and late scripts are `joining` the sitting's marks."""
     view = seat.view
     with st.container():
-        if seat.can_edit and view.question:
-            _ask(seat, view.question)
+        if seat.can_edit and (question := view.question_for(seat.person)):
+            _ask(seat, question)
         elif seat.can_edit:
             box(seat, label, TYPES if joining else (*TYPES, "toml", SUFFIX), joining)
     with st.container():

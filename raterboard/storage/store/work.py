@@ -1,6 +1,7 @@
 """All that users have put into one sitting, and the JSON in which the store keeps it."""
 
 import json
+import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -17,6 +18,8 @@ from raterboard.intake.exam_file import exam_toml, read_exam
 from raterboard.intake.files import File
 from raterboard.intake.record import CorrectionKind
 from raterboard.storage.decisions_json import decisions_json, read_decisions
+
+_YEAR = re.compile(r"(?<!\d)20\d\d(/(20)?\d\d)?(?!\d)")
 
 
 def new_id() -> str:
@@ -73,26 +76,25 @@ class Work:
     decisions: Decisions = NO_DECISIONS
     state: State = State.MARKING
     steps: tuple[Step, ...] = ()  # the latest last
+    gone: tuple[HeldFile, ...] = ()  # taken out since the last upload of marks
     preparers: tuple[str, ...] = ()  # the id of each `Person` who changed what grades depend on
     is_sample: bool = False
-    has_had_marks: bool = False  # so that its settings were made for some exam in particular
     started: date = field(default_factory=date.today)
 
     @property
     def file_ids(self) -> set[str]:
-        """Of every file that is in use, or that undoing would bring back."""
+        """Of every file that is in use, that undoing would bring back, or that has just gone."""
         earlier = (file for step in self.steps for file in step.files)
-        return {file.id for file in (*self.files, *earlier)}
+        return {file.id for file in (*self.files, *self.gone, *earlier)}
 
     @property
     def title(self) -> Title:
         """With whatever nobody has typed filled in."""
         typed, stem = self.decisions.title, PurePath(self.files[0].name).stem if self.files else ""
-        return Title(
-            name=typed.name or self.exam.name or stem or "New sitting",
-            subject=typed.subject or self.exam.name,
-            year=typed.year or str(self.started.year),
-        )
+        name = typed.name or self.exam.name or stem or "New sitting"
+        in_name = _YEAR.search(name)
+        year = typed.year or (in_name[0] if in_name else str(self.started.year))
+        return Title(name, typed.subject or _YEAR.sub("", self.exam.name).strip(" ,-–"), year)
 
     def deciding(self, **changes: Any) -> "Work":
         return replace(self, decisions=replace(self.decisions, **changes))
@@ -115,7 +117,7 @@ def work_json(work: Work) -> str:
         "steps": steps,
         "preparers": work.preparers,
         "is_sample": work.is_sample,
-        "has_had_marks": work.has_had_marks,
+        "gone": list(map(asdict, work.gone)),
         "started": work.started,
     }
     return json.dumps(whole, default=str)
@@ -135,7 +137,7 @@ def read_work(text: str) -> Work:
         steps=tuple(steps),
         preparers=tuple(whole["preparers"]),
         is_sample=whole["is_sample"],
-        has_had_marks=whole["has_had_marks"],
+        gone=tuple(map(_file, whole["gone"])),
         started=date.fromisoformat(whole["started"]),
     )
 

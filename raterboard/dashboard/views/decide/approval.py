@@ -56,8 +56,8 @@ def _review(seat: Seat, analysis: Analysis) -> None:
             )
     else:
         widgets.paragraph(
-            "You prepared this sitting, so someone else has to review it. Share it with them on "
-            "the Sittings page."
+            "You had a hand in preparing this sitting, so someone else has to review it. Its maker "
+            "can share it with them on the Sittings page."
         )
     if seat.can_edit and work.state is State.MARKING:
         _button(seat, "Mark it as ready for review", lambda: signing.send_for_review(work))

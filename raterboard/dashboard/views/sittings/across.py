@@ -54,7 +54,7 @@ def _together(seat: Seat, entries: Sequence[Entry]) -> pd.DataFrame | None:
     sittings: dict[str, pd.DataFrame] = {}
     for entry in reversed(entries):  # the earliest year first
         label = f"{entry.title.name}, {entry.title.year}"
-        label += f" ({len(sittings) + 1})" if label in sittings else ""
+        label += f", changed {entry.changed:%d %b %H:%M:%S}" if label in sittings else ""
         if len(rows := seat.office.store.raters(entry.id)):
             sittings[label] = rows
     return across.together(sittings) if len(sittings) > 1 else None
