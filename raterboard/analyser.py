@@ -1,5 +1,6 @@
 """Walking the path of `analysis.py` for one set of files, with no step repeated needlessly."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -130,4 +131,8 @@ def _as_marked(marks: Marks, exam: Exam) -> pd.Series:
     """Each examinee's composite with nothing adjusted, by which the best attempt is chosen."""
     settled = settle(exam, marks).exam
     sitting = assemble(marks, for_fitting(settled))
-    return pd.Series(Grader(sitting, settled).operational.composites.values, sitting.examinees)
+    composites = pd.Series(
+        Grader(sitting, settled).operational.composites.values, sitting.examinees
+    )
+    composites.iloc[sitting.waiting] = settled.sign * math.inf  # it may yet prove the best
+    return composites

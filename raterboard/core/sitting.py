@@ -302,7 +302,9 @@ class Sitting:
     absent: Mapping[str, Ints]  # the examinees marked absent, by item
     withheld: Ints  # those who get no composite, as a row of theirs is in doubt
     waiting: Ints  # those who get none until a stopped rater's mark is replaced
-    stopped: pd.DataFrame  # those raters' marks: item, examinee, rater, role, score, day and state
+    stopped: (
+        pd.DataFrame
+    )  # those raters' marks: item, examinee, rater, role, score, day, state, spare
     kept: pd.Series  # the role of each rating that is no repeat, by its index in the marks
     dealt_at_random: bool
     rasch_form: str | None  # "rating-scale" or "partial-credit"; None if not stated

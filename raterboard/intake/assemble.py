@@ -13,7 +13,13 @@ from raterboard.core.wording import counted, named, quoted
 from raterboard.intake import limits
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import settle_repeats, settle_second_marks
-from raterboard.intake.stops import WAITING, about_stops, stop_problems, without_stopped
+from raterboard.intake.stops import (
+    WAITING,
+    about_stops,
+    stop_problems,
+    with_unlabelled_as_new,
+    without_stopped,
+)
 
 _NEED_NO_RATER = [Role.AGREED, Role.DEFINITIVE, Role.FINAL]
 
@@ -26,7 +32,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
     problems = [*marks.problems, *_faults(marks, exam), *stop_problems(marks, exam)]
     try:
         ratings, findings = settle_repeats(marks, exam)
-        ratings = settle_second_marks(ratings, exam, marks)
+        ratings = with_unlabelled_as_new(settle_second_marks(ratings, exam, marks), marks, exam)
     except InputError as error:
         problems += error.problems
     refuse(problems)

@@ -16,6 +16,7 @@ from raterboard.core.wording import counted, listed, named, quoted
 from raterboard.intake.details import emptied, says, with_people
 from raterboard.intake.joining import unsettled
 from raterboard.intake.marks import Marks
+from raterboard.intake.stops import with_stopped_attempts_named
 from raterboard.intake.unpivot import DETAILS
 
 Composites = Callable[[Marks, Exam], pd.Series]  # as marked, by examinee; NaN for none
@@ -30,6 +31,7 @@ def settle_attempts(marks: Marks, exam: Exam, composites: Composites) -> Marks:
     """The marks of the attempts that count; with the question, if the settings do not say."""
     if not marks.has_attempts:
         return marks
+    marks = with_stopped_attempts_named(marks, exam)
     made = _attempts_made(marks, marks.people)
     turns = made.groupby("who")["turn"]
     counts = turns.min() if exam.attempts == "first" else turns.max()

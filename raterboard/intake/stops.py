@@ -31,17 +31,17 @@ def stop_problems(marks: Marks, exam: Exam) -> Iterator[Problem]:
         wholly = replace(stop, from_=None, from_day=None)
         stop_all = _answer("Stop all of their marks", [*others, wholly])
         stopped, first = f"Rater {quoted(stop.rater)} is stopped {stop.when}", stop.first_day
-        if own.empty:
+        undated = own[own["day"].isna() & (own["role"] == Role.OPERATIONAL)]
+        if not marks.raters_among([stop.rater]):
             cause = f"No rater is called {quoted(stop.rater)}."
             remedy = f"{suggestion(stop.rater, marks.raters)}Correct the name, or lift the stop."
             yield Problem(place, cause, remedy, (lift,))
-        elif first is not None and own["day"].isna().any():
-            undated = own[own["day"].isna()]
+        elif first is not None and len(undated):
             cause = f"{stopped}, but there is no usable date for {counted(len(undated), 'mark')}."
             remedy = "Give the dates, or say what is to be stopped."
             yield from marks.date_problems if (undated["date"] != "").any() else ()
             yield Problem(marks.places.of(undated), cause, remedy, (stop_all, lift))
-        elif first is not None:
+        elif first is not None and own["day"].notna().any():
             began = int(marks.ratings["day"].min())
             cause = f"{stopped}, and these marks begin on {in_words(began)}."
             if is_numbered(began) != is_numbered(first):
@@ -55,24 +55,59 @@ def _answer(label: str, stops: Sequence[Stop], is_last_resort: bool = False) -> 
     return Answer(label, {"stopped": list(map(exam_settings, stops))}, is_last_resort)
 
 
+def _stopped_rows(ratings: pd.DataFrame, marks: Marks, stops: Sequence[Stop]) -> Mask:
+    """A mark with no date, such as one on a worksheet, may have come after the stop."""
+    rows = np.zeros(len(ratings), dtype=bool)
+    for stop in stops:
+        own = ratings["rater"].isin(marks.raters_among([stop.rater])).to_numpy()
+        is_earlier = ratings["day"].to_numpy() < (stop.first_day or -np.inf)
+        rows |= own & ~is_earlier
+    return rows
+
+
+def _lost(ratings: pd.DataFrame, marks: Marks, exam: Exam) -> pd.DataFrame:
+    """The stopped marks that would have counted."""
+    is_first = ratings["role"].to_numpy() == Role.OPERATIONAL
+    return ratings[_stopped_rows(ratings, marks, exam.stopped) & is_first]
+
+
+def with_unlabelled_as_new(ratings: pd.DataFrame, marks: Marks, exam: Exam) -> pd.DataFrame:
+    """A later mark with no role is a check if the settings say so, unless the first is stopped."""
+    if not (exam.stopped and exam.second_marks):
+        return ratings
+    lost = pd.MultiIndex.from_frame(_lost(ratings, marks, exam)[_ESSAY])
+    is_new = pd.MultiIndex.from_frame(ratings[_ESSAY]).isin(lost) & ~ratings["role_given"]
+    is_new &= ratings["role"] == Role.CHECK
+    return ratings.assign(role=ratings["role"].mask(is_new, int(Role.REMARK)))
+
+
+def with_stopped_attempts_named(marks: Marks, exam: Exam) -> Marks:
+    """Where the best attempt counts, a worksheet's mark belongs to the one that lost its own."""
+    ratings = marks.ratings
+    if not (exam.stopped and exam.attempts == "best"):
+        return marks
+    lost = _lost(ratings, marks, exam).sort_values("turn").drop_duplicates(_ESSAY, keep="last")
+    floating = ratings[ratings["turn"].isna() & (ratings["role"] == Role.REMARK)]
+    own = floating[_ESSAY].join(lost.set_index(_ESSAY)[["turn", "attempt"]], _ESSAY, "inner")
+    ratings = ratings.copy()
+    ratings.loc[own.index, ["turn", "attempt"]] = own[["turn", "attempt"]]
+    return replace(marks, ratings=ratings)
+
+
 def without_stopped(
     ratings: pd.DataFrame, marks: Marks, exam: Exam
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The ratings that stay, and the stopped ones with the `state` of each one's essay.
+    """The ratings that stay, and the stopped ones with the `state` of each one's essay, and
+    whether it has a `spare` new mark.
 
     A re-mark that takes a stopped mark's place becomes an operational mark. It was not asked for
     because of the result, and must neither be averaged with that mark nor replace a sound one.
     """
-    is_stopped, must_wait = np.zeros((2, len(ratings)), dtype=bool)
-    for stop in exam.stopped:
-        own = ratings["rater"].isin(marks.raters_among([stop.rater])).to_numpy()
-        if stop.first_day is not None:
-            own = own & (ratings["day"].to_numpy() >= stop.first_day)
-        is_stopped |= own
-        must_wait |= own & (not stop.grade_from_rest)
+    is_stopped = _stopped_rows(ratings, marks, exam.stopped)
+    must_wait = _stopped_rows(ratings, marks, [s for s in exam.stopped if not s.grade_from_rest])
     stopped = ratings.loc[is_stopped, [*_ESSAY, "rater", "role", "score", "day"]]
     if stopped.empty:
-        return ratings, stopped.assign(state=pd.Series(dtype="str"))
+        return ratings, stopped.assign(state=pd.Series(dtype="str"), spare=False)
 
     essay = np.asarray(ratings.groupby(_ESSAY, observed=True, sort=False).ngroup(), np.int64)
     role = ratings["role"].to_numpy()
@@ -102,7 +137,10 @@ def without_stopped(
         NOT_NEEDED,
     )
     rest = ratings.assign(role=ratings["role"].mask(takes_place, int(Role.OPERATIONAL)))
-    return rest[~is_stopped], stopped.assign(state=pd.array(state[is_stopped], dtype="str"))
+    spare = on_essay(is_remark & ~is_stopped & ~takes_place) + np.maximum(sound - usual, 0)
+    return rest[~is_stopped], stopped.assign(
+        state=pd.array(state[is_stopped], dtype="str"), spare=(spare * is_first)[is_stopped] > 0
+    )
 
 
 def _usual_marks(
@@ -131,6 +169,13 @@ def about_stops(stopped: pd.DataFrame, marks: Marks, exam: Exam) -> Iterator[Fin
         return
     raters = named("rater", dict.fromkeys(stop.rater for stop in exam.stopped))
     text = f"The board has stopped {raters}, which leaves out {counted(len(stopped), 'mark')}."
+    if len(spare := stopped["examinee"][stopped["spare"]].unique()):
+        text += (
+            f" More new marks came than were needed for {named('examinee', spare)}, and they all "
+            "count, as re-marks do."
+        )
+    if stopped[stopped["state"] == WAITING].duplicated(_ESSAY).any():
+        text += " An essay that has lost two marks goes out for the second once the first is back."
     waiting = stopped["examinee"][stopped["state"] == WAITING].drop_duplicates().sort_values()
     if waiting.empty:
         yield Finding("raters-stopped", f"{text} Nobody is waiting for a new one.")

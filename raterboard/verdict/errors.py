@@ -69,7 +69,7 @@ def _inconsistency(yardstick: Yardstick) -> tuple[Floats, Floats]:
     column = np.repeat(np.arange(len(sitting.items)), [len(item.score) for item in sitting.items])
 
     def by_reading(values: Sequence[ArrayLike]) -> csr_array:
-        shape = int(reading.max()) + 1, len(sitting.items)
+        shape = int(reading.max(initial=0)) + 1, len(sitting.items)
         return csr_array((np.concatenate(values), (reading, column)), shape=shape)
 
     residuals = [_residuals(yardstick, item) for item in sitting.items]

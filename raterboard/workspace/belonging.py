@@ -51,15 +51,26 @@ def belonging(
         inputs = tuple(c for c in opened.checksums if c in superseded or held.name in names)
         if inputs and can_remove(work, held):
             older[held] = inputs
-    faults = [problem.place for problem in results.problems if not problem.answers]
-    mended = {name for name in names if any(place.startswith(name) for place in faults)}
+    mended = {
+        held.name
+        for held, old in results.files
+        for new_held, opened in arrival.marks.items()
+        if results.problems and held.name == new_held.name and _is_mended(old, opened)
+    }
     is_same = [
-        each.name in mended or (each.name in names and each in superseded)
+        each.name in names and (each in superseded or each.name in mended)
         for inputs in older.values()
         for each in inputs
     ]
     is_newer = any(each in superseded for inputs in older.values() for each in inputs)
     return Belonging(doubts, older, all(is_same) and not doubts, is_newer)
+
+
+def _is_mended(old: Opened, new: Opened) -> bool:
+    """Most of its rows are as they were, but for one cell at most."""
+    before, after = (file.tables[0].body for file in (old, new))
+    differs = before.astype("str").ne(after.reindex_like(before).astype("str"))
+    return bool((differs.sum(axis="columns") <= 1).mean() > 0.5)
 
 
 def _after_removal(

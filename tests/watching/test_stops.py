@@ -94,6 +94,35 @@ def test_a_stop_that_would_miss_its_marks_is_asked_about():
     assert problems_of(marks, stopping())[0].likely.settings == {"stopped": []}
 
 
+@pytest.mark.parametrize(("new", "best"), [(3, 6), (15, 15)])
+def test_a_stopped_attempt_may_be_the_best_and_its_new_mark_joins_no_other(new, best):
+    exam = EXAM | stopping(day=None) | {"attempts": "best"}
+    marks = frame("a H 12 1; a P 6 2; b Q 9 1; c P 9 1", "examinee rater score attempt")
+    assert as_marked(raterboard.analyse(marks, exam, "additive"))["a"] is None
+    back = frame(f"a Q {new} remark", "examinee rater score role")
+    assert as_marked(raterboard.analyse([marks, back], exam, "additive"))["a"] == best
+
+
+def test_a_re_marker_can_be_stopped_from_a_day_though_worksheets_have_no_dates():
+    exam = {"stopped": [*stopping()["stopped"], *stopping("Q")["stopped"]]}
+    files = [frame(SINGLE, COLUMNS), frame("b Q 10 remark", "examinee rater score role")]
+    composites = as_marked(raterboard.analyse(files, EXAM | exam, "additive"))
+    assert (composites["b"], composites["e"]) == (None, 9)
+
+
+def test_a_new_mark_with_no_role_is_no_check_and_a_spare_one_is_pointed_out():
+    exam = stopping(day=None) | {"second_marks": "check"}
+    report = run("a H 4; b P 8; a P 12; b Q 2; c H 1; c P 8; c Q 10", exam, "examinee rater score")
+    assert as_marked(report) == {"a": 12, "b": 8, "c": 9}
+    assert 'needed for examinee "c"' in finding_texts(report, "raters-stopped")
+
+
+def test_with_every_mark_stopped_there_is_still_a_report():
+    report = raterboard.analyse(frame("a H 4; b H 8"), EXAM | stopping(day=None))
+    assert report.waiting["examinee"].tolist() == ["a", "b"]
+    assert {"report.pdf", "replacements.zip"} <= set(exported(report, ["csv", "xlsx", "pdf"]))
+
+
 def test_where_days_are_numbered_a_stop_gives_the_number():
     numbered = SINGLE.replace("2026-06-0", "")
     assert "from_day" in refusal(frame(numbered, COLUMNS), stopping())
