@@ -94,8 +94,9 @@ def analyse(
         files.insert(0, review.opened(next(iter(inputs.reviews))))
         saved, decisions = review.exam, review.decisions
         settings = saved if exam is None else settings_beside(saved, decisions, settings)
-        if not decisions.approval and (inputs.marks or settings != saved):
-            decisions = replace(decisions, second_signature=None)  # any change voids it
+        is_changed = inputs.marks or replace(settings, groups=saved.groups) != saved
+        if is_changed and not decisions.approval:
+            decisions = replace(decisions, second_signature=None)  # any such change voids it
     if not files:
         raise InputError(Problem("Marks", "No file was given.", "Give at least one."))
     analyser = Analyser(files)

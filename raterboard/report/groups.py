@@ -11,10 +11,10 @@ from raterboard.raters.evenness.grouping import Grouping, by_centre
 from raterboard.raters.evenness.testing import Evenness
 from raterboard.raters.thresholds import LEAST_GROUP, LEAST_OF_GROUP
 from raterboard.report import group_moves
-from raterboard.report.habits import NO_CONCERN, NOT_ENOUGH
+from raterboard.report.habits import NOT_ENOUGH
 
 CSV_COLUMNS = ["column", "group", "rater", "n", "difference", "low", "high"]
-UNEVEN = "Uneven"
+EVEN, UNEVEN, ELSEWHERE = "Even", "Uneven", "Uneven on another group"
 PRIVACY = (
     f"A group of fewer than {LEAST_GROUP} examinees is never shown. It goes under "
     f'"{group_moves.ALL_OTHERS}", with the next smallest if a total would give it away.'
@@ -59,12 +59,14 @@ def evidence_sentences(analysis: Analysis) -> list[str]:
     if not evenness.usable:
         return []
     sentences = [_evidence(evenness, column) for column in tested_columns(analysis)]
+    if evenness.flagged:
+        sentences.insert(0, words.REMEDY)
     if len(evenness.cleared) + len(evenness.flagged) < len(evenness.raters):
         sentences.append(
             f"To be compared at all, a rater needs {LEAST_OF_GROUP} of a group's scripts and "
             f"{LEAST_OF_GROUP} others marked twice. About 40 of each will usually tell."
         )
-    if evenness.table["stands_out"].any():  # or else the headline says so, or clears nobody
+    if evenness.table["stands_out"].any():  # or else the headline has said it, or clears nobody
         sentences.append(words.SHARED_BIAS)
     return sentences + words.unusable(evenness)
 
@@ -72,19 +74,23 @@ def evidence_sentences(analysis: Analysis) -> list[str]:
 def _evidence(evenness: Evenness, column: str) -> str:
     rows = evenness.table[evenness.table["column"] == column]
     flagged, cleared = set(rows["rater"][rows["flagged"]]), evenness.cleared_on[column]
-    parts = [f"{counted(len(flagged), 'rater')} flagged"] if flagged else []
+    parts = [f"{_raters_are(flagged)} flagged"] if flagged else []
     if cleared:
         bound = rows["bound"][rows["rater"].isin(cleared)].max()
-        parts.append(f"{counted(len(cleared), 'rater')} even to within {bound:.1f} points a mark")
+        parts.append(f"{_raters_are(cleared)} even to within {bound:.1f} points a mark")
     if unsure := len(set(evenness.raters) - flagged - cleared):
-        parts.append(f"too little evidence to tell for {counted(unsure, 'rater')}")
-    text = f"By {quoted(column)}: {listed(parts) or 'no marks can be compared'}."
+        parts.append(f"for {counted(unsure, 'rater')} the evidence is too thin to tell")
+    text = f"By {quoted(column)}, {listed(parts) or 'no marks can be compared'}."
     if tangled := sorted(set(rows["rater"][rows["stands_out"]]) - flagged):
         text += (
             f" The marks of {named('rater', tangled)} differ by group from a partner's. Second "
             "marks by a third rater would show whose difference it is."
         )
     return text
+
+
+def _raters_are(raters: set[str]) -> str:
+    return f"{counted(len(raters), 'rater')} {'is' if len(raters) == 1 else 'are'}"
 
 
 def uneven_raters(analysis: Analysis) -> pd.DataFrame:
@@ -94,20 +100,20 @@ def uneven_raters(analysis: Analysis) -> pd.DataFrame:
     return table[["rater", *(c for c in CSV_COLUMNS if c != "rater")]].rename(columns=_TITLED)
 
 
-def compared_groups(analysis: Analysis, column: str) -> list[str]:
-    """The groups on which any rater could be compared: the flagged, and then the smallest."""
+def compared_groups(analysis: Analysis) -> list[tuple[str, str]]:
+    """Each column and group on which any rater could be compared, the flagged first."""
     table = analysis.evenness.table
-    groups = table[table["column"] == column].groupby("group")[["flagged", "n"]].sum()
-    return list(groups.sort_values(["flagged", "n"], ascending=[False, True]).index)
+    is_flagged = table.groupby(["column", "group"], sort=False)["flagged"].any()
+    return list(is_flagged.sort_values(ascending=False, kind="stable").index)
 
 
 def differences(analysis: Analysis, column: str, group: str) -> pd.DataFrame:
-    """Each rater's difference on one group, the harshest first."""
+    """Each rater's difference on one group, the harshest first. No uneven rater is cleared."""
     table = analysis.evenness.table
     table = table[(table["column"] == column) & (table["group"] == group)]
-    reading = pd.Series(NOT_ENOUGH, table.index).mask(table["cleared"], NO_CONCERN)
+    reading = pd.Series(NOT_ENOUGH, table.index).mask(table["cleared"], EVEN)
     is_uneven = table["stands_out"] & table["rater"].isin(analysis.evenness.flagged)
-    reading = reading.mask(table["rater"].isin(analysis.evenness.flagged), "Flagged elsewhere")
+    reading = reading.mask(table["rater"].isin(analysis.evenness.flagged), ELSEWHERE)
     table = table.assign(reading=reading.mask(is_uneven, UNEVEN)).sort_values("difference")
     return table[["rater", "reading", "n", "difference", "low", "high"]].rename(columns=_TITLED)
 

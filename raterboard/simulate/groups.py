@@ -10,7 +10,6 @@ from raterboard.core.arrays import Ints
 from raterboard.simulate.window import FIRST_DAY, rater_name
 
 COLUMN, GROUP, REST = "First language", "Other", "English"
-UNEVEN_RATER = rater_name(0)
 _NARROW, _ERRATIC, _LENIENT, _DRIFTING = 1, 2, 3, 4
 _DAYS = 10
 
@@ -22,7 +21,8 @@ class Groups:
     raters: int = 16
     scripts: int = 130  # that each rater reads, on average, as first or second marker
     share: float = 40 / 130  # of the examinees who are in GROUP
-    bias: float = -2.0  # of the first rater, on GROUP, in error deviations
+    uneven: int = 0  # the rater's number, from 0
+    bias: float = -2.0  # of that rater, on GROUP, in error deviations
     weaker: float = 0.0  # GROUP, in standard deviations of the true scores
     partners: Literal["anyone", "neighbours", "leaders", "pairs"] = "anyone"
     dealt_unevenly: bool = False  # GROUP goes mostly to some raters, and late in the marking
@@ -33,6 +33,10 @@ class Groups:
     mean: float = 22.0
     true_sd: float = 5.5
     error_sd: float = 2.0
+
+    @property
+    def uneven_rater(self) -> str:
+        return rater_name(self.uneven)
 
     @property
     def exam(self) -> dict[str, Any]:
@@ -57,7 +61,8 @@ def simulate_groups(plan: Groups, seed: int) -> pd.DataFrame:
     if plan.odd_raters:
         slope[_NARROW], error[_NARROW], error[_ERRATIC] = 0.6, 0.8, 2
         level[_LENIENT], drift[_DRIFTING] = 2, 3
-    shift = level[rater] + drift[rater] * (day / _DAYS - 0.5) + plan.bias * (rater == 0) * member
+    shift = level[rater] + drift[rater] * (day / _DAYS - 0.5)
+    shift += plan.bias * (rater == plan.uneven) * member
     details = {
         COLUMN: np.where(member, GROUP, REST),
         "Gender": rng.choice(["F", "M"], count),

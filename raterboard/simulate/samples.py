@@ -151,7 +151,8 @@ SAMPLES = {
     "week": Sample(
         "A marking week",
         "Day 5 of 6, with 24 raters in four panels, and daily seeds and checks. One rater went "
-        "wrong on day 4, and another has come back into line. See the Marking page.",
+        "wrong on day 4, another has come back into line, and a third is harsher on one group. "
+        "See the Marking and Groups pages.",
         week.EXAM,
         week.marking,
         week.saved,

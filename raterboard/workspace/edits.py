@@ -43,8 +43,11 @@ def amend(work: Work, settings: Mapping[str, Any]) -> Edit:
 
 
 def about_settings(before: Exam, after: Exam) -> tuple[Line, ...]:
+    """The choice of groups moves no grade, so it is not of a kind that voids a review."""
+    rules = (replace(each, policy=Policy(), groups=()) for each in (before, after))
     changes: dict[EventKind, str] = {
-        "settings": setting_changes(*(replace(each, policy=Policy()) for each in (before, after))),
+        "settings": setting_changes(*rules),
+        "sitting": setting_changes(*(Exam(groups=each.groups) for each in (before, after))),
         "policy": setting_changes(*(Exam(policy=each.policy) for each in (before, after))),
     }
     return tuple((kind, f"Changed the {kind}. {text}") for kind, text in changes.items() if text)

@@ -3,7 +3,17 @@
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
-PAGES = ["Marking", "Summary", "Linkage", "Raters", "Team fit", "Grades", "Decide", "Data"]
+PAGES = [
+    "Marking",
+    "Summary",
+    "Linkage",
+    "Raters",
+    "Groups",
+    "Team fit",
+    "Grades",
+    "Decide",
+    "Data",
+]
 # P marks 2 above Q on every essay that both marked, so their leniencies are +1 and −1.
 MARKS = "examinee,rater,score,role\n" + "".join(
     f"{examinee},{first},{score},operational\n{examinee},{second},{check},check\n"

@@ -15,13 +15,13 @@ from raterboard.intake.exam_file import parse_exam
 from raterboard.intake.opening import open_input
 from raterboard.raters.evenness.words import SHARED_BIAS
 from raterboard.report import final, groups, profiles
-from raterboard.simulate.groups import COLUMN, GROUP, UNEVEN_RATER, Groups, simulate_groups
+from raterboard.simulate.groups import COLUMN, GROUP, Groups, simulate_groups
 from raterboard.storage.review import approved
 from raterboard.storage.review_file import review_bytes
 from tests.helpers import OUTSIDE, finding_texts, needs_outside_data, pdf_text, refusal
 
 PLAN = Groups(raters=8, weaker=1.0, odd_raters=True)
-RATINGS = simulate_groups(PLAN, 901)
+RATINGS, UNEVEN_RATER = simulate_groups(PLAN, 901), PLAN.uneven_rater
 GRADED = PLAN.exam | {"grades": {"labels": ["F", "P"], "cuts": [22]}}
 
 
@@ -53,13 +53,14 @@ def test_the_uneven_rater_is_flagged_and_no_narrow_or_erratic_one(report):
     "change",
     [
         {"partners": "leaders", "scripts": 228},
+        {"partners": "leaders", "uneven": 7},
         {"dealt_unevenly": True, "scripts": 190, "more_columns": True},
         {"criteria": 3, "top": 5, "mean": 2.7, "true_sd": 1.0, "error_sd": 0.55},
     ],
 )
 def test_harder_designs_blame_nobody_else(change):
     plan = replace(PLAN, **change)
-    assert uneven(analysed(simulate_groups(plan, 902), plan.exam)) == {UNEVEN_RATER}
+    assert uneven(analysed(simulate_groups(plan, 902), plan.exam)) == {plan.uneven_rater}
 
 
 def test_a_narrow_rater_with_much_evidence_on_a_weak_group_is_cleared():

@@ -21,10 +21,19 @@ _MARKERS = {
 def caterpillar(table: pd.DataFrame) -> go.Figure:
     """Each rater's leniency with its 95% interval, the most lenient on top."""
     table = table.reindex(columns=["rater", "reading", "leniency", "low", "high", "n"])
-    table = table.dropna(subset="leniency").reset_index(drop=True)
+    table = table.dropna(subset="leniency").rename(columns={"leniency": "value"})
+    axis = "Leniency (points): severe to the left, lenient to the right"
+    return intervals(table, _MARKERS, "ratings", axis, "the most lenient")
+
+
+def intervals(
+    table: pd.DataFrame, markers: dict[str, dict[str, str]], counted: str, axis: str, first: str
+) -> go.Figure:
+    """A `value` in points for each rater, from `n` things `counted`, marked by its `reading`."""
+    table = table.reset_index(drop=True)
     named = len(table) <= NAMED_UP_TO
     figure = go.Figure()
-    for assessment, marker in _MARKERS.items():
+    for assessment, marker in markers.items():
         rows = table[table["reading"] == assessment]
         if rows.empty:
             continue
@@ -32,12 +41,12 @@ def caterpillar(table: pd.DataFrame) -> go.Figure:
         # One broken line draws far faster than an error bar for each rater.
         whiskers = style.segments(rows["low"], rank, rows["high"], rank)
         line = {
-            "color": marker["color"] if assessment != raters.TOO_FEW else colours.FAINT,
+            "color": marker["color"] if marker["symbol"] != "circle-open" else colours.FAINT,
             "width": 1.5 if named else 0.8 if len(table) <= _WHISKERS_UP_TO else 0.15,
         }
         figure.add_trace(whiskers.update(line=line, legendgroup=assessment))
         figure.add_scatter(
-            x=rows["leniency"],
+            x=rows["value"],
             y=rank,
             name=assessment,
             mode="markers",
@@ -45,8 +54,8 @@ def caterpillar(table: pd.DataFrame) -> go.Figure:
             legendgroup=assessment,
             hovertext=style.literal(rows["rater"]),
             customdata=rows["n"],
-            hovertemplate="Rater %{hovertext}<br>%{x:+.2f} points, from %{customdata:,} ratings"
-            "<extra></extra>",
+            hovertemplate="Rater %{hovertext}<br>%{x:+.2f} points, from %{customdata:,} "
+            f"{counted}<extra></extra>",
             showlegend=True,
         )
     figure.add_vline(0, line={"color": colours.INK, "width": 1})
@@ -58,8 +67,8 @@ def caterpillar(table: pd.DataFrame) -> go.Figure:
     return style.finished(
         figure,
         130 + max(17 * len(table), min(30 * len(table), 400)) if named else 620,
-        x="Leniency (points): severe to the left, lenient to the right",
-        y="Rater" if named else "Raters, ranked from the most lenient",
+        x=axis,
+        y="Rater" if named else f"Raters, ranked from {first}",
     )
 
 

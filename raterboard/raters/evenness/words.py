@@ -11,6 +11,7 @@ from raterboard.raters.flags import UNEVEN
 from raterboard.raters.profiles import Profiles
 
 SHARED_BIAS = "A bias that all raters share cannot be seen."
+REMEDY = "No scheme mends uneven marking: have that group's scripts marked again by another rater."
 
 
 def about_evenness(evenness: Evenness) -> Iterator[Finding]:
@@ -59,9 +60,9 @@ def _comment(found: Profiles, rater: int, names_groups: bool) -> str | None:
         worst = rows[rows["flagged"]].sort_values("difference", key=abs, ascending=False)
         row = worst.iloc[0]
         text = (
-            f"Against other raters of the same scripts, marks were {_how(row, names_groups)} than "
-            f"on the rest (95% interval {row['low']:+z.2f} to {row['high']:+z.2f}; "
-            f"{counted(row['n'], 'script')})."
+            f"Marks were {_how(row, names_groups)} than on the rest (95% interval "
+            f"{row['low']:+z.2f} to {row['high']:+z.2f}), against other raters' marks of "
+            f"{counted(row['n'], 'script')} from that group."
         )
         more = f" The like is seen on {counted(len(worst) - 1, 'other group')}."
         return text + more if len(worst) > 1 else text
