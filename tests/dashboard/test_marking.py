@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -33,7 +34,8 @@ def test_a_week_from_daily_exports_to_grades_that_carry_no_stopped_mark(visit):
     marks = marks[["examinee", "rater", "role", "date", "score"]]
     days = sorted(marks["date"].unique())
     user = visit()
-    user.upload(day3_csv=as_csv(marks[marks["date"] <= days[2]]), exam_toml=exam_toml(EXAM))
+    exam = exam_toml(replace(EXAM, groups=()))  # these exports come with no list of entries
+    user.upload(day3_csv=as_csv(marks[marks["date"] <= days[2]]), exam_toml=exam)
     user.sees("ratings of")
     user.go("Marking")
     expect(user.page.locator(".rb-lead").first).not_to_contain_text("R0007")
