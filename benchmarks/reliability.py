@@ -4,18 +4,24 @@ Exits 1 if it misses a bound of docs/benchmarks.md.
 """
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-import raterboard
+from raterboard.analyser import Analyser
+from raterboard.analysis import Analysis
 from raterboard.core.arrays import Floats
+from raterboard.core.exam import Exam
+from raterboard.intake.exam_file import parse_exam
 from raterboard.report import reliability
+from raterboard.storage.inputs import open_by_kind
 
 SEM_WITHIN, RIGHT_GRADE_WITHIN = 10, 2  # percent of the true one; percentage points
-SMALL, REPEATS = 500, 8  # a sitting of fewer examinees is simulated this many times as often
+LEAST_EXAMINEES = 6_000  # in all the sittings of a design, so small ones are simulated more often
+SCHEMES = "operational", "joint"
 
 
 @dataclass(frozen=True)
@@ -139,9 +145,9 @@ def simulate(plan: Design, seed: int) -> Known:
     return Known(pd.concat(tables, ignore_index=True), more, exam, pd.Series(composite, ids))
 
 
-def found(known: Known, report: raterboard.Report) -> dict[str, float]:
+def found(known: Known, analysis: Analysis) -> dict[str, float]:
     """What the reliability really is, overall and by grade and boundary (the best first)."""
-    final = report.final_grades.set_index("examinee").loc[known.true.index]
+    final = analysis.final.table().set_index("examinee").loc[known.true.index]
     labels, cuts = known.exam["grades"]["labels"], known.exam["grades"]["cuts"]
     grade = pd.Index(labels).get_indexer(pd.Index(final["grade"]))
     true_grade = np.searchsorted(cuts, known.true, "right")
@@ -157,44 +163,48 @@ def found(known: Known, report: raterboard.Report) -> dict[str, float]:
     return figures
 
 
-def one_sitting(plan: Design, seed: int, scheme: str) -> pd.DataFrame:
-    """Each figure as `stated` and as `found`."""
+def one_sitting(plan: Design, seed: int, schemes: Sequence[str] = SCHEMES) -> list[pd.DataFrame]:
+    """Under each scheme as the policy, every figure as `stated` and as `found`."""
     known = simulate(plan, seed)
-    exam = known.exam | {"policy": {"scheme": scheme}}
-    report = raterboard.analyse(known.ratings, exam, "joint")
-    analysis, stated, real = (
-        report.analysis,
-        dict(report.summary["reliability"]),
-        found(known, report),
-    )
+    twice = pd.concat([known.ratings.query("role == 'operational'"), known.second_marks])
+    analysers = [
+        Analyser([opened for _, opened in open_by_kind([marks]).marks])
+        for marks in (known.ratings, twice)
+    ]
+    exams = [parse_exam(known.exam | {"policy": {"scheme": scheme}}) for scheme in schemes]
+    return [_both(known, exam, *analysers) for exam in exams]
+
+
+def _both(known: Known, exam: Exam, as_it_is: Analyser, marked_again: Analyser) -> pd.DataFrame:
+    analysis = as_it_is.run(exam, schemes=["joint"])
+    stated, real = dict(reliability.for_summary(analysis) or {}), found(known, analysis)
     for kind, figures in (
         ("grade", reliability.by_grade(analysis)["right_grade_percent"]),
         ("boundary", reliability.by_boundary(analysis)["right_side_percent"]),
     ):
         stated |= {f"{kind} {n}": percent for n, percent in enumerate(figures)}
     if forecast := reliability.second_mark(analysis):
-        both = pd.concat([known.ratings.query("role == 'operational'"), known.second_marks])
-        then = found(known, raterboard.analyse(both, exam, "joint"))
+        then = found(known, marked_again.run(exam, schemes=["joint"]))
         for name in ("sem", "right_grade_percent"):
             stated[f"then {name}"] = getattr(forecast.reliability, name)
             real[f"then {name}"] = then[name]
     return pd.DataFrame({"stated": stated, "found": real})
 
 
-def main(sittings: int = 10, first_seed: int = 100) -> int:
+def main(sittings: int = 8, first_seed: int = 100) -> int:
     print("Each pair is as stated, then as found. Gaps are in percentage points.\n")
     print("| Design | Policy | Reliability | Standard error | Right grade (%) ", end="")
-    print("| Largest gap: grade, boundary | Standard error, marked again | Right grade, again |")
-    print("|---" * 8 + "|")
+    print("| Largest gap: grade, boundary | Standard error, marked again ", end="")
+    print("| Right grade, again | One sitting's miss: standard error (%), right grade |")
+    print("|---" * 9 + "|")
     failures = []
     for plan in DESIGNS:
-        seeds = range(
-            first_seed, first_seed + sittings * (REPEATS if plan.examinees < SMALL else 1)
-        )
-        for scheme in ("operational", "joint"):
-            each = pd.concat(one_sitting(plan, seed, scheme) for seed in seeds)
+        seeds = range(first_seed, first_seed + max(sittings, LEAST_EXAMINEES // plan.examinees))
+        by_scheme = zip(*(one_sitting(plan, seed) for seed in seeds), strict=True)
+        for scheme, each in zip(SCHEMES, map(pd.concat, by_scheme), strict=True):
             mean = each.groupby(level=0).mean()
-            print(f"| {plan.title} | {scheme} | {' | '.join(_cells(mean))} |", flush=True)
+            cells = " | ".join([*_cells(mean), _typical_miss(each)])
+            print(f"| {plan.title} | {scheme} | {cells} |", flush=True)
             gap = (mean["stated"] - mean["found"]).abs()
             if 100 * gap["sem"] / mean["found"]["sem"] > SEM_WITHIN:
                 failures.append(f"{plan.title}, {scheme}: the standard error is out")
@@ -202,6 +212,13 @@ def main(sittings: int = 10, first_seed: int = 100) -> int:
                 failures.append(f"{plan.title}, {scheme}: the chance of the right grade is out")
     print("\n".join(["", *failures]) or "\nEvery bound is met.")
     return int(bool(failures))
+
+
+def _typical_miss(each: pd.DataFrame) -> str:
+    """Root mean squares, over the sittings."""
+    sem, right = each.loc[["sem"]], each.loc[["right_grade_percent"]]
+    misses = 100 * (sem["stated"] / sem["found"] - 1), right["stated"] - right["found"]
+    return ", ".join(f"{np.sqrt(np.mean(miss**2)):.1f}" for miss in misses)
 
 
 def _cells(mean: pd.DataFrame) -> list[str]:

@@ -14,12 +14,12 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.arrays import Ints, count_by
-from raterboard.core.blocks import as_text
+from raterboard.core.blocks import as_text, coded
+from raterboard.core.caches import once
 from raterboard.core.exam import Exam, GradeRules
 from raterboard.core.wording import counted, in_points, number
 from raterboard.grading.cuts import NO_GRADE, Grades, award
 from raterboard.report.cumulative import Distribution, one_mark, percent_reaching_grades
-from raterboard.report.final import labelled
 
 _EASIER_BY = {"easier_by_2": 2, "easier_by_1": 1, "harder_by_1": -1, "harder_by_2": -2}  # marks
 
@@ -46,11 +46,10 @@ def names(analysis: Analysis) -> dict[int, str]:
 
 def near_each(analysis: Analysis, earlier: Distribution | None = None) -> pd.DataFrame:
     """For each boundary, the best first: the percent on its better side, and the examinees who
-    would cross it if it were one or two marks easier or harder. A count is missing where that
-    cut would meet its neighbour. Empty without cuts."""
+    would cross it if it were one or two marks easier or harder. Empty without cuts."""
     if not analysis.exam.grades:
         return pd.DataFrame()
-    cuts, sign, mark = analysis.exam.grades.cuts, analysis.exam.sign, one_mark(analysis)
+    cuts, sign = analysis.exam.grades.cuts, analysis.exam.sign
     boundaries = names(analysis)
     reaching = percent_reaching_grades(analysis.final.holding, sign)
     table = pd.DataFrame(
@@ -62,23 +61,17 @@ def near_each(analysis: Analysis, earlier: Distribution | None = None) -> pd.Dat
     )
     if earlier and list(earlier.reaching) == list(reaching):
         table["earlier_percent"] = list(earlier.reaching.values())[:-1]
-    now = _regraded(analysis, cuts)
-    for column, marks in _EASIER_BY.items():
-        # Which side of a boundary anyone is on depends on that cut alone, so all move at once.
-        moved = [cut - sign * marks * mark for cut in cuts]
-        grade = _regraded(analysis, moved)
-        crossing = [
-            None if why_not(analysis, n, moved[n]) else np.count_nonzero((grade > n) != (now > n))
-            for n in boundaries
-        ]
-        table[column] = pd.array(crossing, dtype="Int64")
+    now = _as_now(analysis)
+    for column, grade in _with_every_cut_moved(analysis).items():
+        table[column] = [np.count_nonzero((grade > n) != (now > n)) for n in boundaries]
     return table
 
 
-def headline(analysis: Analysis, table: pd.DataFrame) -> str:
-    """From the table of `near_each`."""
-    up, down = (int(table[column].sum()) for column in ("easier_by_1", "harder_by_1"))
-    which = "the boundary" if len(table) == 1 else "every boundary"
+def headline(analysis: Analysis) -> str:
+    """For an exam that has cuts."""
+    now, moved = _as_now(analysis), _with_every_cut_moved(analysis)
+    up, down = (int(np.sum(moved[column] != now)) for column in ("easier_by_1", "harder_by_1"))
+    which = "the boundary" if len(names(analysis)) == 1 else "every boundary"
     return (
         f"If {which} were one mark ({in_points(one_mark(analysis))}) easier, "
         f"{counted(up, 'examinee')} would get a better grade. One mark harder, {down:,} would get "
@@ -119,7 +112,7 @@ def trial(analysis: Analysis, boundary: int, cut: Decimal) -> Trial:
     stated = _rules(analysis).cuts
     cuts = (*stated[:boundary], cut, *stated[boundary + 1 :])
     grade = _regraded(analysis, cuts)
-    moves = grade != _regraded(analysis, stated)
+    moves = grade != _as_now(analysis)
     return Trial(
         boundary, cuts, np.where(moves, grade, analysis.final.grade), np.flatnonzero(moves)
     )
@@ -167,7 +160,7 @@ def trial_movers(analysis: Analysis, tried: Trial) -> pd.DataFrame:
     merit = analysis.exam.sign * analysis.final.composite[tried.moved]
     who = tried.moved[np.argsort(-merit, kind="stable")]
     table = analysis.final.table(who).rename(columns={"grade": "grade_now"})
-    table["grade_tried"] = labelled(analysis, tried.grade[who])
+    table["grade_tried"] = coded(analysis.grader.labels, tried.grade[who])
     return as_text(table[["examinee", "composite", "grade_now", "grade_tried"]])
 
 
@@ -178,6 +171,22 @@ def _rules(analysis: Analysis) -> GradeRules:
 
 def _resets_cuts(analysis: Analysis) -> bool:
     return _rules(analysis).keep_shares and bool(analysis.final.adjusted)
+
+
+@once
+def _as_now(analysis: Analysis) -> Grades:
+    """The grades awarded, unless an approval's record differs from what the sums now give."""
+    return _regraded(analysis, _rules(analysis).cuts)
+
+
+@once
+def _with_every_cut_moved(analysis: Analysis) -> dict[str, Grades]:
+    """Which side of a boundary anyone is on depends on that cut alone, so all can move at once."""
+    cuts, easier = _rules(analysis).cuts, -analysis.exam.sign * one_mark(analysis)
+    return {
+        column: _regraded(analysis, [cut + marks * easier for cut in cuts])
+        for column, marks in _EASIER_BY.items()
+    }
 
 
 def _regraded(analysis: Analysis, cuts: Sequence[Decimal]) -> Grades:

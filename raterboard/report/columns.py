@@ -60,8 +60,8 @@ _COLUMNS = {
     "deserve_better_percent": Column("Deserve a better grade (%)", 1),
     "deserve_worse_percent": Column("Deserve a worse grade (%)", 1),
     "right_side_percent": Column("On the right side (%)", 1, "Of all examinees."),
-    "wrongly_reach": Column("Wrongly given the better side", 0, "Expected examinees."),
-    "wrongly_miss": Column("Wrongly given the worse side", 0, "Expected examinees."),
+    "wrongly_reach": Column("Examinees wrongly on the better side", 0, "An expected number."),
+    "wrongly_miss": Column("Examinees wrongly on the worse side", 0, "An expected number."),
     "cut": Column("Cut (points)", None, "The least composite that earns the higher-scoring grade."),
     "reaching_percent": Column(
         "Better side (%)", 1, "Awarded the better grade, or one better still."

@@ -10,6 +10,7 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.arrays import Floats, Ints
+from raterboard.core.caches import once
 from raterboard.core.wording import counted, number
 from raterboard.grading.doubts.reach import scale_of
 
@@ -39,6 +40,7 @@ class Distribution:
         return np.asarray(100 * self.count_reaching(marks) / self.counts.sum())
 
 
+@once
 def one_mark(analysis: Analysis) -> Decimal:
     """The points by which a board would move a boundary: the composites' own step, unless that is
     finer than a point on a long scale, or than a hundredth of a short one."""
@@ -54,6 +56,7 @@ def one_mark(analysis: Analysis) -> Decimal:
     return next((s for s in _ROUND_STEPS if s >= max(step, least) - 1e-9), _ROUND_STEPS[-1])
 
 
+@once
 def distribution(analysis: Analysis) -> Distribution | None:
     """None if nobody has a composite."""
     composite, sign = analysis.final.composite, analysis.exam.sign

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.caches import once
 from raterboard.core.decisions import NO_DECISIONS
 from raterboard.core.exam import Exam, Policy
 from raterboard.core.wording import in_points, listed
@@ -15,7 +16,7 @@ from raterboard.grading.policy import final_grades, grades_by_rule
 from raterboard.grading.results import OPERATIONAL, Comparison
 from raterboard.report.summary import scheme_label, suitable_schemes
 
-QUICK = 300_000  # ratings, up to which a page need not wait to be asked for the comparison
+QUICK = 1_000_000  # ratings, up to which a page need not wait to be asked for the comparison
 _ROUND_CAPS = tuple(map(Decimal, ("0.1", "0.25", "0.5", "1", "2", "3", "5", "10", "20", "50")))
 
 
@@ -27,11 +28,11 @@ class Option:
     resets_cuts: bool = False
 
     def adopted_in(self, exam: Exam) -> Exam:
-        """The board's reason stays, for the board to revise."""
-        policy, grades = replace(self.policy, reason=exam.policy.reason), exam.grades
-        if grades and policy.scheme != OPERATIONAL:
+        """Any reason that the board gave was for another policy, and goes with it."""
+        grades = exam.grades
+        if grades and self.policy.scheme != OPERATIONAL:
             grades = replace(grades, keep_shares=self.resets_cuts)
-        return replace(exam, policy=policy, grades=grades)
+        return replace(exam, policy=self.policy, grades=grades)
 
 
 AS_MARKED = Option(Policy())
@@ -45,6 +46,7 @@ def adopted(analysis: Analysis) -> Option:
     return Option(replace(policy, reason=""), bool(grades and grades.keep_shares))
 
 
+@once
 def options(analysis: Analysis) -> list[Option]:
     """As marked, one scheme alone and with each limit, and the one adopted if it is another.
 
@@ -67,6 +69,7 @@ def options(analysis: Analysis) -> list[Option]:
     return usual if own in usual else [*usual, own]
 
 
+@once
 def side_by_side(analysis: Analysis) -> pd.DataFrame:
     """A row for each of the `options`, in order: the grades that it moves `up` and `down`, and
     the `wrong_grades` that it leaves, where they are known. Empty without cuts."""
@@ -127,9 +130,13 @@ def _grades(analysis: Analysis, option: Option) -> Grades:
 
 
 def _telling_cap(analysis: Analysis, scheme: str) -> Decimal | None:
-    """A round number, at most half of the largest adjustment, so that the cap has some effect."""
-    largest = max(
-        np.abs(adjustment.adjusted - analysis.sitting.item(name).score).max(initial=0)
-        for name, adjustment in analysis.fit.outcomes[scheme].adjustments.items()
-    )
-    return max((cap for cap in _ROUND_CAPS if float(cap) <= largest / 2), default=None)
+    """A round number near half of the largest adjustment, so that the cap has some effect.
+
+    It is a whole mark or more if it can be: a cap of half a mark, once rounded, only raises.
+    """
+    adjustments = analysis.fit.outcomes[scheme].adjustments
+    items = [analysis.sitting.item(name) for name in adjustments]
+    largest = max(np.abs(adjustments[i.name].adjusted - i.score).max(initial=0) for i in items)
+    mark = min(item.step for item in items)
+    most = max(largest / 2, mark if largest > mark else 0)
+    return max((cap for cap in _ROUND_CAPS if float(cap) <= most), default=None)

@@ -3,27 +3,24 @@
 The grades are those of the adopted policy before any override, as in `wrong_grades.py`.
 """
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.arrays import Floats, ratio
+from raterboard.core.caches import once
 from raterboard.core.wording import counted, named
+from raterboard.report import boundaries
 from raterboard.verdict import accuracy
 from raterboard.verdict.accuracy import Reliability, SecondMark
 from raterboard.verdict.risk import LEAST_EXAMINEES
 
-_KNOWN: WeakKeyDictionary[Analysis, Reliability | None] = WeakKeyDictionary()
 
-
+@once
 def reliability(analysis: Analysis) -> Reliability | None:
     """None where it cannot be known; `headline` then says what data would give it."""
-    truth = analysis.true_composites
-    if truth and analysis not in _KNOWN:
-        _KNOWN[analysis] = accuracy.reliability_of(truth, analysis.fit.yardstick, analysis.final)
-    return _KNOWN.get(analysis)
+    truth, yardstick = analysis.true_composites, analysis.fit.yardstick
+    return accuracy.reliability_of(truth, yardstick, analysis.final) if truth else None
 
 
 def for_summary(analysis: Analysis) -> dict[str, float | None] | None:
@@ -113,13 +110,12 @@ def by_boundary(analysis: Analysis) -> pd.DataFrame:
     table = _best_first(analysis)
     if table is None:
         return pd.DataFrame()
-    labels = analysis.grader.labels[:: -analysis.exam.sign]
     rows = []
-    for n in range(1, len(labels)):
+    for n, name in enumerate(boundaries.names(analysis).values(), start=1):
         reach, miss = table[:n, n:].sum(), table[n:, :n].sum()
         rows.append(
             {
-                "boundary": f"{labels[n - 1]} / {labels[n]}",
+                "boundary": name,
                 "right_side_percent": 100 * (1 - (reach + miss) / table.sum()),
                 "wrongly_reach": reach,
                 "wrongly_miss": miss,
@@ -128,6 +124,7 @@ def by_boundary(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+@once
 def second_mark(analysis: Analysis) -> SecondMark | None:
     """None where reliability is not known, or every essay has two marks already."""
     truth, now = analysis.true_composites, reliability(analysis)
@@ -154,6 +151,7 @@ def second_mark_sentences(analysis: Analysis) -> list[str]:
     return sentences
 
 
+@once
 def _best_first(analysis: Analysis) -> Floats | None:
     """Expected examinees by grade awarded (rows) and true grade, from the best grade down."""
     truth, way = analysis.true_composites, -analysis.exam.sign

@@ -69,8 +69,6 @@ def test_a_trial_gives_the_grades_that_adopting_it_does(settings):
 
 def test_a_cut_cannot_meet_its_neighbour():
     analysis = run(exam(cuts=[14, 20, 22, 29]))
-    table = boundaries.near_each(analysis).set_index("boundary")
-    assert table["easier_by_2"].isna().tolist() == [False, True, False, False]
     with pytest.raises(ValueError, match="must stay below the next one, which is 22"):
         boundaries.trial(analysis, 1, Decimal(22))
 
@@ -92,6 +90,13 @@ def test_cumulative_percentages_by_hand():
     assert table.to_numpy().tolist() == [
         [4, "x", 1, 25], [5, "x", 0, 25], [6, "y", 2, 75], [7, "y", 1, 100]
     ]  # fmt: skip
+
+
+def test_grades_that_are_one_mark_wide_still_count_those_who_would_cross():
+    analysis = few([4, 5, 5, 6, 7], grades={"labels": ["x", "y", "z"], "cuts": [5, 6]})
+    table = boundaries.near_each(analysis)
+    assert table.to_numpy().tolist() == [["z / y", 6, 40, 3, 2, 1, 2], ["y / x", 5, 80, 1, 1, 2, 3]]
+    assert "easier, 3 examinees would get a better grade" in boundaries.headline(analysis)
 
 
 def test_a_fine_scale_is_shown_in_whole_marks_unless_it_is_short():
@@ -132,7 +137,7 @@ def test_each_option_gives_the_grades_that_adopting_it_does(settings, rows):
     for option in options.options(analysis):
         after = run(option.adopted_in(settings), Decisions())
         assert options.adopted(after) == option
-        assert after.exam.policy.reason == settings.policy.reason
+        assert not after.exam.policy.reason
         wrong = after.true_composites.tally(after.final.grade).wrong
         found.append((after.final.counts.up, after.final.counts.down, wrong))
     columns = ["up", "down", "wrong_grades"]

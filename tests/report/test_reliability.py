@@ -21,7 +21,7 @@ def analysed(known, **settings):
     ("design", "scheme"), [(ESSAY, "joint"), (RUBRIC, "operational"), (OPTIONS, "joint")]
 )
 def test_the_figures_are_those_of_the_simulated_truth(design, scheme):
-    both = one_sitting(replace(design, examinees=4_000, raters=12, checked=0.4), 7, scheme)
+    (both,) = one_sitting(replace(design, examinees=4_000, raters=12, checked=0.4), 7, [scheme])
     stated, found = both["stated"], both["found"]
     assert stated["composite"] == pytest.approx(found["composite"], abs=0.02)
     for name in ("sem", "then sem"):
@@ -32,7 +32,7 @@ def test_the_figures_are_those_of_the_simulated_truth(design, scheme):
 
 def test_points_beyond_full_marks_are_no_error():
     crowded = replace(ESSAY, mean=34.5, raters=12, checked=0.5)
-    stated, found = one_sitting(crowded, 8, "joint").loc["sem"]
+    stated, found = one_sitting(crowded, 8, ["joint"])[0].loc["sem"]
     assert stated == pytest.approx(found, rel=0.1)
 
 

@@ -133,7 +133,7 @@ def cumulative(marks: pd.DataFrame, cuts: Mapping[str, float], tried: float | No
     figure = go.Figure()
     for column, name, colour in (
         ("cumulative_percent", "This sitting", colours.INK),
-        ("earlier_percent", "The earlier sitting", colours.UP),
+        ("earlier_percent", "The earlier sitting", colours.MUTED),
     ):
         if column in marks:
             figure.add_scatter(
@@ -146,7 +146,7 @@ def cumulative(marks: pd.DataFrame, cuts: Mapping[str, float], tried: float | No
             )
     _draw_cuts(figure, cuts)
     if tried is not None:
-        line = {"color": colours.DOWN, "width": 2}
+        line = {"color": colours.INK, "dash": "dot", "width": 2}
         figure.add_vline(tried, line=line, name="The cut being tried", showlegend=True)
     figure.update_yaxes(range=[0, 110], tickvals=[0, 25, 50, 75, 100])
     return style.finished(figure, 340, x="Composite (points)", y="At this mark or better (%)")

@@ -124,7 +124,7 @@ def reliability_by_grade(paper: Outline, subject: Subject) -> None:
     if reliability.second_mark(analysis):
         paper.paragraph(*reliability.second_mark_sentences(analysis))
     if len(table := boundaries.near_each(analysis)):
-        paper.caption(boundaries.headline(analysis, table))
+        paper.caption(boundaries.headline(analysis))
         paper.table(table)
 
 

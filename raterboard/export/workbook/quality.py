@@ -32,7 +32,7 @@ def boundaries_sheet(book: Book, analysis: Analysis) -> None:
     if len(table := boundaries.near_each(analysis)):
         page = Page(book, "Boundaries", _WIDTHS)
         page.title("If a boundary moved")
-        page.paragraphs([boundaries.headline(analysis, table)], boundaries.provisos(analysis))
+        page.paragraphs([boundaries.headline(analysis)], boundaries.provisos(analysis))
         page.table(table)
 
 

@@ -25,10 +25,9 @@ def show(analysis: Analysis) -> None:
         return
     chart, tried = st.container(), None
     if analysis.exam.grades:
-        table = boundaries.near_each(analysis, earlier)
         with answer:
-            widgets.lead(boundaries.headline(analysis, table))
-        widgets.table(table, whole=True)
+            widgets.lead(boundaries.headline(analysis))
+        widgets.table(boundaries.near_each(analysis, earlier), whole=True)
         widgets.note(*boundaries.provisos(analysis))
         tried = _try_one(seat, analysis)
     else:
