@@ -197,11 +197,12 @@ def main(sittings: int = 8, first_seed: int = 100) -> int:
     print("| Largest gap: grade, boundary | Standard error, marked again ", end="")
     print("| Right grade, again | One sitting's miss: standard error (%), right grade |")
     print("|---" * 9 + "|")
-    failures = []
+    failures: list[str] = []
     for plan in DESIGNS:
         seeds = range(first_seed, first_seed + max(sittings, LEAST_EXAMINEES // plan.examinees))
         by_scheme = zip(*(one_sitting(plan, seed) for seed in seeds), strict=True)
-        for scheme, each in zip(SCHEMES, map(pd.concat, by_scheme), strict=True):
+        for scheme, tables in zip(SCHEMES, by_scheme, strict=True):
+            each: pd.DataFrame = pd.concat(tables)
             mean = each.groupby(level=0).mean()
             cells = " | ".join([*_cells(mean), _typical_miss(each)])
             print(f"| {plan.title} | {scheme} | {cells} |", flush=True)

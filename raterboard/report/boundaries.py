@@ -132,13 +132,13 @@ def awarded_cuts(analysis: Analysis) -> dict[str, float]:
 def trial_sentence(analysis: Analysis, tried: Trial) -> str:
     n, way = tried.boundary, -analysis.exam.sign
     was, cut = _rules(analysis).cuts[n], tried.cuts[n]
-    opening = f"With the cut at {number(cut)} and not {number(was)},"
+    opening = f"Moving the cut from {number(was)} to {number(cut)} would"
     if not len(tried.moved):
-        return f"{opening} no grade would change."
+        return f"{opening} change no grade."
     better, worse = analysis.grader.labels[n : n + 2][::way]
     is_easier = (cut - was) * way > 0
     move = f"up from {worse} to {better}" if is_easier else f"down from {better} to {worse}"
-    return f"{opening} {counted(len(tried.moved), 'examinee')} would go {move}."
+    return f"{opening} take {counted(len(tried.moved), 'examinee')} {move}."
 
 
 def trial_shares(analysis: Analysis, tried: Trial) -> pd.DataFrame:

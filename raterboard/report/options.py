@@ -51,12 +51,13 @@ def options(analysis: Analysis) -> list[Option]:
     """As marked, one scheme alone and with each limit, and the one adopted if it is another.
 
     The scheme is the recommended one, or else the one adopted, or else the best suitable one.
+    It is left out if it changes no mark.
     """
     own = adopted(analysis)
     schemes = [analysis.verdict.recommended, own.policy.scheme, *suitable_schemes(analysis)]
     scheme = next((name for name in schemes if name in analysis.fit.outcomes), None)
-    if scheme is None:
-        return [AS_MARKED]
+    if scheme is None or not _largest_adjustment(analysis, scheme):
+        return list(dict.fromkeys([AS_MARKED, own]))
     cap = _telling_cap(analysis, scheme) if own.policy.cap is None else own.policy.cap
     usual = [
         AS_MARKED,
@@ -129,14 +130,19 @@ def _grades(analysis: Analysis, option: Option) -> Grades:
     return final_grades(grader, analysis.fit.outcomes, policy, NO_DECISIONS).by_rule
 
 
+def _largest_adjustment(analysis: Analysis, scheme: str) -> float:
+    return max(
+        float(np.abs(adjustment.adjusted - analysis.sitting.item(name).score).max(initial=0))
+        for name, adjustment in analysis.fit.outcomes[scheme].adjustments.items()
+    )
+
+
 def _telling_cap(analysis: Analysis, scheme: str) -> Decimal | None:
     """A round number near half of the largest adjustment, so that the cap has some effect.
 
     It is a whole mark or more if it can be: a cap of half a mark, once rounded, only raises.
     """
-    adjustments = analysis.fit.outcomes[scheme].adjustments
-    items = [analysis.sitting.item(name) for name in adjustments]
-    largest = max(np.abs(adjustments[i.name].adjusted - i.score).max(initial=0) for i in items)
-    mark = min(item.step for item in items)
+    largest = _largest_adjustment(analysis, scheme)
+    mark = min(analysis.sitting.item(n).step for n in analysis.fit.outcomes[scheme].adjustments)
     most = max(largest / 2, mark if largest > mark else 0)
     return max((cap for cap in _ROUND_CAPS if float(cap) <= most), default=None)

@@ -2,12 +2,10 @@ from playwright.sync_api import expect
 
 from tests.dashboard.driver import GRADED, MARKS
 
-NAMED = 'name = "Latin"\n' + GRADED
-
 
 def test_a_boundary_changes_only_when_it_is_adopted_and_an_option_with_one_click(visit):
     user = visit()
-    user.upload(marks_csv=MARKS, exam_toml=NAMED)
+    user.upload(marks_csv=MARKS, exam_toml=GRADED)
     user.sees("28 ratings")
     user.go("Grades")
     user.tab("Reliability")
@@ -17,13 +15,13 @@ def test_a_boundary_changes_only_when_it_is_adopted_and_an_option_with_one_click
     cut = user.page.get_by_role("spinbutton", name="Cut to try")
     cut.fill("3")
     cut.press("Enter")
-    user.sees("With the cut at 3 and not 5, 4 examinees would go up from fail to pass")
+    user.sees("Moving the cut from 5 to 3 would take 4 examinees up from fail to pass")
     user.tab("Schemes")
     expect(user.box("Cuts")).to_have_value("5")
     user.tab("Boundaries")
     cut.fill("6")
     cut.press("Enter")
-    user.sees("2 examinees would go down from pass to fail")
+    user.sees("2 examinees down from pass to fail")
     user.click("Adopt this cut")
     user.sees("Change the cut to see who would move")
     user.tab("Schemes")

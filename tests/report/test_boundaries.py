@@ -59,7 +59,9 @@ def test_a_trial_gives_the_grades_that_adopting_it_does(settings):
         assert tried.grade.tolist() == after.grade.tolist()
         rise = settings.sign * (after.grade - analysis.final.grade)
         assert table.loc[float(was), column] == (rise * easier > 0).sum() == len(tried.moved) > 0
-        assert f"go {'up' if easier > 0 else 'down'}" in boundaries.trial_sentence(analysis, tried)
+        assert f"{'up' if easier > 0 else 'down'} from" in boundaries.trial_sentence(
+            analysis, tried
+        )
         shares = boundaries.trial_shares(analysis, tried).set_index("grade")
         assert shares["holding_tried"].to_dict() == after.holding
         assert (shares.index[0], shares["reaching_tried"].iloc[-1]) == ("A", 100)
@@ -142,3 +144,10 @@ def test_each_option_gives_the_grades_that_adopting_it_does(settings, rows):
         found.append((after.final.counts.up, after.final.counts.down, wrong))
     columns = ["up", "down", "wrong_grades"]
     pd.testing.assert_frame_equal(table[columns], pd.DataFrame(found, columns=columns))
+
+
+def test_a_scheme_that_changes_no_mark_is_no_option():
+    fair = simulate(replace(ESSAY, examinees=100, raters=4, twice=True, leniency_sd=0), 2)
+    report = raterboard.analyse(fair.ratings, fair.exam, "joint")
+    assert not report.raters["leniency"].any()
+    assert options.side_by_side(report.analysis)["option"].tolist() == ["As marked"]

@@ -33,7 +33,7 @@ def show(seat: Seat, analysis: Analysis) -> None:
         widgets.paragraph(deducted)
     if wrong := wrong_grades.policy_sentences(analysis):
         widgets.paragraph(" ".join(wrong))
-    if not analysis.decisions.approval and analysis.fit.outcomes:
+    if not analysis.decisions.approval and len(options.options(analysis)) > 1:
         is_quick = analysis.sitting.rating_count <= options.QUICK
         widgets.section(
             "The options side by side", "options", lambda: _options(seat, analysis), is_quick
