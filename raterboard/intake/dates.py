@@ -36,6 +36,7 @@ def read_dates(column: pd.Series, order: DateOrder | None) -> Dates:
     codes, text = spellings_of(column)
     iso = text.where(text.str.match(r"\d{4}-|\d{8}$"))
     days = _days(pd.to_datetime(iso, format="ISO8601", errors="coerce", utc=True))
+    days += _local_offset(iso)
     # A spreadsheet's serial number, or the number of the day of marking.
     number = text.where(text.str.fullmatch(r"\d{1,3}|[2-6]\d{4}(\.\d+)?")).astype(float)
     days = days.fillna(number.mask(number > 999, number - _SPREADSHEET_1970))
@@ -63,6 +64,19 @@ def read_dates(column: pd.Series, order: DateOrder | None) -> Dates:
         unreadable.to_numpy()[codes],
         ambiguous.to_numpy()[codes],
     )
+
+
+def _local_offset(iso: pd.Series) -> pd.Series:
+    """In days, for the times that state a zone: the commonest zone's offset from UTC.
+
+    An evening's marks then keep their own date, and marks from several zones their true order.
+    """
+    stated = iso[iso.str.contains(r":.*(?:Z|[+-]\d\d(?::?\d\d)?)$")]
+    zone = stated.str.extract(r"(?P<hours>[+-]\d\d):?(?P<minutes>\d\d)?$")
+    hours, minutes = (zone[unit].astype(float).fillna(0) for unit in ("hours", "minutes"))
+    offsets = (hours + np.copysign(minutes, hours) / 60) / 24
+    usual = offsets.mode().iloc[0] if len(offsets) else 0.0
+    return pd.Series(usual, stated.index).reindex(iso.index, fill_value=0.0)
 
 
 def _assembled(parts: pd.DataFrame) -> pd.Series:

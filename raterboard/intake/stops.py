@@ -68,7 +68,8 @@ def _stopped_rows(ratings: pd.DataFrame, marks: Marks, stops: Sequence[Stop]) ->
 def _lost(ratings: pd.DataFrame, marks: Marks, exam: Exam) -> pd.DataFrame:
     """The stopped marks that would have counted."""
     is_first = ratings["role"].to_numpy() == Role.OPERATIONAL
-    return ratings[_stopped_rows(ratings, marks, exam.stopped) & is_first]
+    lost: Mask = _stopped_rows(ratings, marks, exam.stopped) & is_first
+    return ratings[lost]
 
 
 def with_unlabelled_as_new(ratings: pd.DataFrame, marks: Marks, exam: Exam) -> pd.DataFrame:

@@ -73,7 +73,7 @@ def evidence_sentences(fit: Fit) -> list[str]:
         for rater, is_unjudged in zip(each.item.raters, each.marking & ~each.judged, strict=True)
         if is_unjudged
     }
-    sentences = []
+    sentences = [finding.text for finding in words.blind_spots(fit.watch)]
     if unjudged:
         sentences.append(
             f"There is too little evidence to tell for {named('rater', unjudged)}. It takes about "

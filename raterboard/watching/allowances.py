@@ -62,6 +62,7 @@ class Sides:
 
     def __init__(self) -> None:
         self._sum, self._pairs = 0.0, 0
+        self.second_above = 0.0  # in points
 
     def allowance(self, gaps: Gaps, sd: float, trusted: Mask) -> Floats:
         """To take off each gap, once the difference between the sides is clear."""
@@ -70,7 +71,8 @@ class Sides:
         self._sum += float(np.clip(second, -FURTHEST * gap_sd, FURTHEST * gap_sd).sum())
         self._pairs += len(second)
         is_clear = abs(self._sum) > 2.5 * gap_sd * self._pairs**0.5
-        return np.asarray(gaps.side * (self._sum / self._pairs if is_clear else 0.0))
+        self.second_above = self._sum / self._pairs if is_clear else 0.0
+        return np.asarray(gaps.side * self.second_above)
 
 
 class Slips:

@@ -37,7 +37,7 @@ class Direct:
         self.sums, self.error = Sums(*np.zeros((9, days, raters))), UsualError()
         self._gaps, self._raters, self._taken = gaps, raters, 0
         self._standard = Standard(int(gaps.seed.max(initial=0)) + 1)
-        self._sides, self._slips = Sides(), Slips(raters)
+        self.sides, self._slips = Sides(), Slips(raters)
         teams, self._team = distinct(gaps.rater * (raters + 1) + gaps.partner + 1)
         self._met = np.zeros(len(teams))
 
@@ -57,7 +57,7 @@ class Direct:
         trusted = ~alerted[gaps.rater] & ~np.append(alerted, False)[gaps.partner]
         sd = self.error.rough_sd(gaps, telling)
         gap = gaps.gap - self._standard.allowance(gaps, sd, trusted)
-        gap -= self._sides.allowance(gaps, sd, trusted) + crowd_allowance(gaps, sd, trusted)
+        gap -= self.sides.allowance(gaps, sd, trusted) + crowd_allowance(gaps, sd, trusted)
         gap_sd = sd * np.sqrt(gaps.variance)
         sound = ~np.isnan(gap) & ~self._slips.among(gaps, gap / gap_sd)
         self._tally(gaps, sound)

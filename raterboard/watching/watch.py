@@ -29,6 +29,7 @@ class ItemWatch:
     batches: Batches
     marking: Mask  # the raters who have a dated mark, pooled codes aside
     judged: Mask  # those with evidence enough for a large shift to show
+    second_above: float  # the points by which second marks run higher, which no alert can show
 
     @once
     def gaps(self) -> Gaps:
@@ -120,4 +121,5 @@ def _watch_item(
         if cohort.basis.uses_ordinary and cohort.is_even:
             worth += ordinary.batches.weight.sum(axis=0) * cohort.sd**2
         judged = marking & ((worth >= FEW) | alerts.alerted)
-    return ItemWatch(item, dates, cohort, ordinary.batches, marking, judged), alerts.raised
+    above = direct.sides.second_above
+    return ItemWatch(item, dates, cohort, ordinary.batches, marking, judged, above), alerts.raised

@@ -1,6 +1,7 @@
 """Alerts in words, and the findings that carry them to every page and report."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from raterboard.core.days import in_words
 from raterboard.core.findings import Finding
@@ -8,16 +9,19 @@ from raterboard.core.wording import counted, listed, named, quoted
 from raterboard.watching.alerts import ERRATIC, Alert, Seen
 from raterboard.watching.watch import Watch
 
+_LONG_BREAK_DAYS = 180
+
 
 def alert_text(alert: Alert) -> str:
     """What was known on the day of the alert. Later marks never change it."""
     since = in_words(alert.since)
     if alert.kind == ERRATIC:
-        opening = f"Erratic since {since}, straying {alert.error_ratio:.1f} times as far as usual."
-    else:
-        opening = (
-            f"{alert.kind.capitalize()} since {since}, by about {abs(alert.level):.1f} points."
-        )
+        seen = {"seed": alert.seeds.marks, "shared script": alert.checks.marks}
+        marks = listed(counted(count, noun) for noun, count in seen.items() if count)
+        far = f"{alert.error_ratio:.1f} times as far as usual"
+        return f"Erratic since {since}, straying {far}{f' on {marks}' if marks else ''}."
+    size = f"about {abs(alert.level):.1f} points, allowing for how the others marked"
+    opening = f"{alert.kind.capitalize()} since {since}, by {size}."
     evidence = [
         _against(seen, noun, other)
         for seen, noun, other in (
@@ -70,6 +74,7 @@ def about_alerts(watch: Watch) -> Iterator[Finding]:
     if back:
         text = f"After an alert, {named('rater', back)} came back into line."
         yield Finding("closed-alerts", f"{text} The marks given meanwhile still count.")
+    yield from blind_spots(watch)
     if thin := [name for name, each in watch.items.items() if each.is_too_thin]:
         where = f" on {named('item', thin)}" if len(thin) < len(watch.items) else ""
         yield Finding(
@@ -77,6 +82,27 @@ def about_alerts(watch: Watch) -> Iterator[Finding]:
             f"There are too few dated seeds and checks to tell whether a rater went wrong on some "
             f"day{where}, so the lack of an alert is no all-clear.",
         )
+
+
+def blind_spots(watch: Watch) -> Iterator[Finding]:
+    """What may be wrong, though it raises no alert."""
+    for name, each in watch.items.items():
+        if each.cohort and abs(each.second_above) >= each.cohort.sd:
+            way = "above" if each.second_above > 0 else "below"
+            where = f" on item {quoted(name)}" if len(watch.items) > 1 else ""
+            yield Finding(
+                "second-marks-apart",
+                f"Second marks{where} run about {abs(each.second_above):.1f} points {way} the "
+                "first, whoever is checked. The alerts allow for that, so look at the checkers "
+                "themselves.",
+            )
+    for before, after in pairwise(watch.dates.tolist()):
+        if after - before > _LONG_BREAK_DAYS:
+            yield Finding(
+                "dates-apart",
+                f"The marks' dates jump from {in_words(before)} to {in_words(after)}. If that is a "
+                "slip, correct it, as the last date is taken for today.",
+            )
 
 
 def about_flat_adjustment(watch: Watch) -> Iterator[Finding]:

@@ -318,6 +318,12 @@ def test_dates_as_boards_write_them(typed):
     assert read_dates(pd.Series([typed]), None).days.tolist() == [day]
 
 
+def test_an_evening_keeps_its_own_date_and_two_zones_their_true_order():
+    times = ["2026-06-05T23:30-05:00", "2026-06-05 09:00:00-0500", "2026-06-05T15:00:00Z"]
+    days = read_dates(pd.Series([*times, "2026-06-05"]), None).days
+    assert ((days[:3] - days[3]) * 24).tolist() == pytest.approx([23.5, 9, 10])
+
+
 def test_a_date_is_ambiguous_unless_another_or_the_settings_show_the_order():
     assert read_dates(pd.Series(["01/02/2026"]), None).ambiguous.all()
     shown = read_dates(pd.Series(["01/02/2026", "13/02/2026 6:00 pm"]), None).days

@@ -216,3 +216,13 @@ def test_the_rater_who_went_wrong_on_day_three_comes_first():
     )
     assert "Hughes" not in second.alerts["rater"].tolist()
     assert third.summary["open_alerts"][0]["rater"] == "Hughes"
+
+
+def test_what_no_alert_can_show_is_pointed_out():
+    marks = simulate_window(replace(SMALL, checks=3, checkers="senior"), 2)
+    harsher = marks["score"].mask(marks["role"] == "check", (marks["score"] - 2).clip(0))
+    marks = marks.assign(score=harsher)
+    marks.loc[marks.index[0], "date"] = pd.Timestamp("2062-06-01")
+    report = raterboard.analyse(marks, exam(), "additive")
+    assert "points below the first" in finding_texts(report, "second-marks-apart")
+    assert "to 1 June 2062" in finding_texts(report, "dates-apart")
