@@ -32,6 +32,17 @@ def _merged(earlier: Any, later: Any, grows: bool) -> Any:
     return list(dict.fromkeys([*earlier, *later])) if grows else earlier
 
 
+def by_dotted_key(settings: Mapping[str, Any], above: str = "") -> dict[str, Any]:
+    """Nested tables as one, with keys such as "grades.cuts"."""
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            flat |= by_dotted_key(value, f"{above}{key}.")
+        else:
+            flat[above + key] = value
+    return flat
+
+
 def as_lines(settings: Mapping[str, Any]) -> str:
     """Valid TOML: the plain keys first, or they would fall into a table, then each table once."""
     tables = {key: value for key, value in settings.items() if isinstance(value, Mapping)}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from raterboard.analysis import Analysis
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.fields import remind_of_unapplied
 from raterboard.dashboard.hosting import session
 from raterboard.dashboard.hosting.office import OFFICE
@@ -16,6 +16,7 @@ from raterboard.dashboard.views import (
     data,
     decide,
     entrance,
+    examinees,
     files,
     grades,
     groups,
@@ -39,6 +40,7 @@ _RESULT_PAGES = (
     ("Groups", "balance", groups.show, "whether every group of examinees was treated evenly"),
     ("Team fit", "scatter_plot", team_fit.show, "how well each pair of raters agrees"),
     ("Grades", "grading", grades.show, "whose grade would change under each scheme"),
+    ("Examinees", "person_search", examinees.show, "each examinee's grade, and how it was reached"),
     ("Decide", "task_alt", decide.show, "the policy, the re-marks, the approval and the downloads"),
 )
 
@@ -46,15 +48,18 @@ _RESULT_PAGES = (
 def main() -> None:
     """Draws one tab's page. Streamlit calls this again after every click."""
     st.set_page_config(page_title="Raterboard", page_icon="⚖️", layout="wide")
-    st.html(widgets.STYLE)
+    st.html(f"<style>{widgets.STYLE}</style>")
     visitor = session.visitor()
     standing = OFFICE.door.standing(visitor)
     is_admitted = standing is Standing.ADMITTED
-    page = st.navigation(_pages(), position="sidebar" if is_admitted else "hidden", expanded=True)
+    pages = _pages()
+    page = st.navigation(pages, position="sidebar" if is_admitted else "hidden", expanded=True)
     if not is_admitted:
         session.forget()
         entrance.show(standing, visitor)
         return
+    if (wanted := going.destination()) not in (None, page.title):
+        st.switch_page(next(each for each in pages if each.title == wanted))
     with session.seated(visitor) as seat:
         st.title(page.title, anchor=False)
         bar, top = st.empty(), st.sidebar.container()

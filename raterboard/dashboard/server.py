@@ -17,6 +17,7 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 
+from raterboard.core.answers import by_dotted_key
 from raterboard.core.findings import InputError, Problem
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.gate import Gate
@@ -41,9 +42,7 @@ def serve(port: int | None, open_browser: bool) -> None:
     """Runs the dashboard until it is stopped. With no port, Streamlit chooses one."""
     sections = tomllib.loads(files(__package__).joinpath("streamlit.toml").read_text("utf-8"))
     # Given this way they outrank the user's own Streamlit options, which may be for other apps.
-    options: dict[str, Any] = {}
-    for section, values in sections.items():
-        options |= {f"{section}.{key}": value for key, value in values.items()}
+    options = by_dotted_key(sections)
     for option, variable in _FROM_ENVIRONMENT.items():
         if os.environ.get(variable):
             del options[option]

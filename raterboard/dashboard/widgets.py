@@ -7,6 +7,8 @@ hold an id go through `lead`, `note` and `show_problems`; tables and select boxe
 import re
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from importlib.resources import files
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,34 +16,16 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.core.findings import Problem
+from raterboard.dashboard import going
 from raterboard.dashboard.form_words import in_form_words
 from raterboard.dashboard.hosting import session
-from raterboard.report.columns import Column, as_shown, column, decimals
+from raterboard.dashboard.tables import table as table
+from raterboard.report.columns import column
 from raterboard.report.summary import by_reason, scheme_label, schemes_in_order
 from raterboard.report.verdict import headline
 from raterboard.schemes import SCHEMES
 
-STYLE = """<style>
-.stMainBlockContainer { max-width: 76rem; padding-top: 3rem; }
-.rb-lead { font-size: 1.2rem; line-height: 1.5; max-width: 60rem; margin: 0; }
-.rb-note, .rb-problem { padding: .6rem .9rem; border-radius: .4rem; margin: 0 0 .4rem; }
-.rb-note { background: #F2F4F7; }
-.rb-problem { background: #FDEDEA; border-left: 4px solid #B3261E; }
-.rb-verdict { border-left: 5px solid #1F3A5F; background: #EEF2F8; border-radius: .4rem;
-  padding: .9rem 1.2rem; }
-.rb-verdict strong { display: block; font-size: 1.4rem; color: #1F3A5F; }
-.rb-note.rb-warning { background: #FFF4DC; }
-.rb-question, .rb-name { margin: 0; }
-.rb-prose { width: 100%; border-collapse: collapse; font-size: .9rem; }
-.rb-prose th, .rb-prose td { padding: .4rem .8rem .4rem 0; text-align: left; vertical-align: top;
-  border-bottom: 1px solid #E1E5EB; }
-.rb-prose td:first-child { white-space: nowrap; }
-.rb-prose td:last-child { overflow-wrap: anywhere; width: 62%; }
-.rb-question small, .rb-name small { color: #555F6D; }
-.rb-lead, .rb-note, .rb-problem, .rb-question, .rb-name { overflow-wrap: anywhere; }
-</style>"""
-_ROWS_IN_VIEW = 12
-_SENTENCE = 760  # pixels; left to itself, a column stops short of that
+STYLE = files(__package__).joinpath("style.css").read_text("utf-8")
 _CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 
@@ -74,8 +58,7 @@ def prose_table(frame: pd.DataFrame) -> None:
 
 
 def show_grave_findings(analysis: Analysis) -> None:
-    for finding in analysis.findings_that_are(grave=True):
-        st.html(f'<p class="rb-note rb-warning" role="alert">{escape(finding)}</p>')
+    warning(*analysis.findings_that_are(grave=True))
 
 
 def show_verdict(analysis: Analysis) -> None:
@@ -86,8 +69,23 @@ def show_verdict(analysis: Analysis) -> None:
 
 
 def note(*sentences: str) -> None:
+    """Worth knowing, and no more."""
+    _boxes("rb-note", sentences)
+
+
+def warning(*sentences: str) -> None:
+    """Someone should act on it."""
+    _boxes("rb-note rb-warning", sentences)
+
+
+def all_clear(*sentences: str) -> None:
+    """It was looked into, and there is no concern."""
+    _boxes("rb-note rb-clear", sentences)
+
+
+def _boxes(classes: str, sentences: Sequence[str]) -> None:
     if sentences:
-        st.html("".join(f'<p class="rb-note">{escape(text)}</p>' for text in sentences))
+        st.html("".join(f'<p class="{classes}">{escape(text)}</p>' for text in sentences))
 
 
 def show_problems(problems: Iterable[Problem]) -> None:
@@ -106,34 +104,6 @@ def show_question(question: Problem) -> None:
     )
 
 
-def table(frame: pd.DataFrame, as_typed: Sequence[str] = (), whole: bool = False) -> None:
-    """Long tables stay on the server, which sends the rows in view, unless shown `whole`.
-
-    The headings `as_typed` are users' own, and get no title of ours.
-    """
-    # To Streamlit, a column's name can be an instruction, as "_index" is.
-    own = {f"own {n}": heading for n, heading in enumerate(as_typed)}
-    frame = frame.reset_index(drop=True).rename(columns={text: key for key, text in own.items()})
-    config = {}
-    for name in frame.columns:
-        spec = Column(own[name]) if name in own else column(name)
-        places = decimals(name, frame[name])
-        if places is None:
-            width = _SENTENCE if name == "text" else None
-            config[name] = st.column_config.Column(spec.title, help=spec.help, width=width)
-        else:
-            frame[name], digits = as_shown(frame[name], places), f"%,.{places}f"
-            config[name] = st.column_config.NumberColumn(spec.title, help=spec.help, format=digits)
-    st.dataframe(
-        frame,
-        hide_index=True,
-        column_config=config,
-        height="content" if whole or len(frame) <= _ROWS_IN_VIEW else "auto",
-        placeholder="",
-        lazy=True,
-    )
-
-
 def section(title: str, key: str, fill: Callable[[], None], opened: bool = False) -> None:
     """A section whose contents are worked out only while it is open."""
     expander = st.expander(
@@ -144,8 +114,18 @@ def section(title: str, key: str, fill: Callable[[], None], opened: bool = False
             fill()
 
 
-def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config=_CHART)
+def chart(figure: go.Figure, key: str, clicked: Callable[[Any], None] | None = None) -> None:
+    """`clicked` is given the point that was clicked, with its `customdata`."""
+    if clicked is None:
+        st.plotly_chart(figure, key=key, config=_CHART)
+        return
+    key = f"{key} {going.clicks()}"
+
+    def select() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            clicked(point)
+
+    st.plotly_chart(figure, key=key, config=_CHART, on_select=select, selection_mode="points")
 
 
 def download(
@@ -168,6 +148,8 @@ def pick_item(analysis: Analysis) -> str:
     names = [item.name for item in analysis.sitting.items]
     if len(names) == 1:
         return names[0]
+    if (wanted := st.session_state.pop("opened item", None)) in names:
+        st.session_state["item"] = wanted
     return st.selectbox("Item", names, key="item", width=220, persist_state="session")
 
 

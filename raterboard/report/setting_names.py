@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
-from typing import Any
 
+from raterboard.core.answers import by_dotted_key
 from raterboard.core.exam import Exam
 from raterboard.core.wording import listed, number, quoted
 from raterboard.intake.exam_file import exam_settings
@@ -56,7 +56,7 @@ def setting_name(path: str) -> str:
 
 def setting_changes(before: Exam, after: Exam) -> str:
     """Each setting that differs, with what it was. Empty if none does."""
-    old, new = _by_path(exam_settings(before)), _by_path(exam_settings(after))
+    old, new = (by_dotted_key(exam_settings(each)) for each in (before, after))
     changes = []
     for path in new | old:
         if old.get(path) != new.get(path):
@@ -66,16 +66,6 @@ def setting_changes(before: Exam, after: Exam) -> str:
     if len(changes) > _MOST_CHANGES:
         changes[_MOST_CHANGES:] = [f"And {len(changes) - _MOST_CHANGES:,} more."]
     return " ".join(changes)
-
-
-def _by_path(settings: Mapping[str, Any], above: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in settings.items():
-        if isinstance(value, Mapping) and above != "columns.":
-            flat |= _by_path(value, f"{above}{key}.")
-        else:
-            flat[above + key] = value
-    return flat
 
 
 def _shown(value: object) -> str:

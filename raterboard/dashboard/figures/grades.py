@@ -55,7 +55,7 @@ def cross_table(table: pd.DataFrame, direction: Ints) -> go.Figure:
             z=direction * (counts > 0),
             zmin=-1,
             zmax=1,
-            colorscale=[[0, colours.DOWN], [0.5, "#D8DDE4"], [1, colours.UP]],
+            colorscale=[[0, colours.DOWN], [0.5, style.NEUTRAL], [1, colours.UP]],
             opacity=0.55,
             text=[[f"{count:,}" if count else "" for count in line] for line in counts],
             texttemplate="%{text}",
@@ -80,7 +80,7 @@ def distributions(
         x=counts.index,
         y=counts["operational"],
         name="Operational",
-        marker_color=colours.FAINT,
+        marker_color=style.FAINT,
         hovertemplate=tip,
     )
     figure.add_scatter(
@@ -88,12 +88,12 @@ def distributions(
         y=counts["adjusted"],
         name="Adjusted",
         mode="lines",
-        line={"color": colours.INK, "shape": "hvh", "width": 2},
+        line={"color": style.INK, "shape": "hvh", "width": 2},
         hovertemplate=tip,
     )
     _draw_cuts(figure, cuts)
     if adjusted_cuts != cuts:
-        line = {"color": colours.INK, "dash": "dot", "width": 1.5}
+        line = {"color": style.INK, "dash": "dot", "width": 1.5}
         for position, cut in enumerate(adjusted_cuts.values()):
             figure.add_vline(cut, line=line, name="Re-set cuts", showlegend=not position)
     figure.update_layout(bargap=0.05)
@@ -107,7 +107,7 @@ def right_grades(table: pd.DataFrame) -> go.Figure:
     figure, rows = go.Figure(), np.arange(len(table))
     for column, name, colour in (
         ("deserve_worse_percent", "Deserve a worse grade", colours.DOWN),
-        ("right_grade_percent", "Have the right grade", colours.FAINT),
+        ("right_grade_percent", "Have the right grade", style.FAINT),
         ("deserve_better_percent", "Deserve a better grade", colours.UP),
     ):
         figure.add_bar(
@@ -132,7 +132,7 @@ def cumulative(marks: pd.DataFrame, cuts: Mapping[str, float], tried: float | No
     """The percent of examinees at each mark or better."""
     figure = go.Figure()
     for column, name, colour in (
-        ("cumulative_percent", "This sitting", colours.INK),
+        ("cumulative_percent", "This sitting", style.INK),
         ("earlier_percent", "The earlier sitting", colours.MUTED),
     ):
         if column in marks:
@@ -146,7 +146,7 @@ def cumulative(marks: pd.DataFrame, cuts: Mapping[str, float], tried: float | No
             )
     _draw_cuts(figure, cuts)
     if tried is not None:
-        line = {"color": colours.INK, "dash": "dot", "width": 2}
+        line = {"color": style.INK, "dash": "dot", "width": 2}
         figure.add_vline(tried, line=line, name="The cut being tried", showlegend=True)
     figure.update_yaxes(range=[0, 110], tickvals=[0, 25, 50, 75, 100])
     return style.finished(figure, 340, x="Composite (points)", y="At this mark or better (%)")

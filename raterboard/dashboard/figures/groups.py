@@ -3,13 +3,14 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from raterboard.dashboard.figures import style
 from raterboard.dashboard.figures.raters import intervals
 from raterboard.report import colours, groups, habits
 
 _MARKERS = {
     groups.EVEN: {"color": colours.MUTED, "symbol": "circle"},
     habits.NOT_ENOUGH: {"color": colours.MUTED, "symbol": "circle-open"},
-    groups.ELSEWHERE: {"color": colours.INK, "symbol": "circle"},
+    groups.ELSEWHERE: {"color": style.INK, "symbol": "circle"},
     groups.UNEVEN: {"color": colours.DOWN, "symbol": "diamond"},
 }
 

@@ -27,10 +27,10 @@ def network(linkage: Linkage, leniency: Floats | None) -> go.Figure:
     heaviest = 5 if len(drawn) < 60 else 0.8 if crowded else 2.5
     width = np.ceil(4 * teams.essays / max(teams.essays.max(initial=0), 8)) * heaviest / 4
     for thickness in np.unique(width[other]):
-        line = {"color": colours.FAINT, "width": thickness}
+        line = {"color": style.FAINT, "width": thickness}
         figure.add_trace(_lines(linkage, xy, other[width[other] == thickness], line))
     if len(critical):
-        line = {"color": style.CRITICAL, "width": 2, "dash": "dot"}
+        line = {"color": style.INK, "width": 2, "dash": "dot"}
         name = "Critical team: its loss would split the group"
         figure.add_trace(_lines(linkage, xy, critical, line).update(name=name, showlegend=True))
     figure.add_trace(_team_tips(linkage, xy, critical if crowded else drawn))
@@ -40,7 +40,7 @@ def network(linkage: Linkage, leniency: Floats | None) -> go.Figure:
     if not known.all():
         hollow = _raters(linkage, xy, shown[~known], values)
         hollow.update(name="No estimate of leniency", showlegend=True)
-        figure.add_trace(hollow.update(marker={"color": "white", "symbol": "square"}))
+        figure.add_trace(hollow.update(marker={"color": style.PAPER, "symbol": "square"}))
     if known.any():
         # A few extreme raters must not wash out everyone else's colour.
         reach = max(float(np.quantile(np.abs(values[shown[known]]), 0.95)), 0.01)
@@ -70,7 +70,7 @@ def _team_tips(linkage: Linkage, xy: Floats, chosen: Ints) -> go.Scatter:
         x=x,
         y=y,
         mode="markers",
-        marker={"size": 4, "opacity": 0, "color": colours.FAINT},
+        marker={"size": 4, "opacity": 0, "color": style.FAINT},
         hovertext=names[first] + " and " + names[second],
         customdata=teams.essays[chosen],
         hovertemplate="%{hovertext}<br>Shared essays: %{customdata:,}<extra></extra>",
@@ -96,7 +96,7 @@ def _raters(linkage: Linkage, xy: Floats, chosen: Ints, leniency: Floats) -> go.
         mode="markers+text" if raters <= _LABELLED_UP_TO else "markers",
         text=style.labels(names) if raters <= _LABELLED_UP_TO else None,
         textposition="top center",
-        textfont={"color": colours.INK},
+        textfont={"color": style.INK},
         cliponaxis=False,
         marker={
             "size": largest * np.maximum((item.workload[chosen] / item.workload.max()) ** 0.5, 0.3),

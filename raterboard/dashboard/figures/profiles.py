@@ -22,7 +22,7 @@ def by_day(table: pd.DataFrame) -> go.Figure:
         y=table["above"],
         mode="markers",
         name="Each day's mean; bigger dots stand for more essays",
-        marker={"color": colours.INK, "size": 5 + 9 * (table["essays"] / table["essays"].max())},
+        marker={"color": style.INK, "size": 5 + 9 * (table["essays"] / table["essays"].max())},
         customdata=table["essays"],
         hovertemplate="%{x|%d %b}: %{y:+.2f} points, on %{customdata:,} essays<extra></extra>",
         showlegend=True,

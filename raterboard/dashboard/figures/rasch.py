@@ -25,7 +25,7 @@ def facet_map(
         x=abilities,
         y=abilities.index,
         orientation="h",
-        marker_color=colours.FAINT,
+        marker_color=style.FAINT,
         hovertemplate="%{x:,} examinees near %{y:+.2f} logits<extra></extra>",
         showlegend=False,
     )
@@ -51,7 +51,7 @@ def _ranked(
         x0=0 if named else 1,
         mode="markers",
         marker={
-            "color": colours.INK,
+            "color": style.INK,
             "size": 9 if named else 5,
             "symbol": ["circle-open" if is_hollow else "circle" for is_hollow in hollow],
         },

@@ -13,7 +13,7 @@ _MARKERS = {
     raters.LENIENT: {"color": colours.LENIENT, "symbol": "circle"},
     raters.SEVERE: {"color": colours.SEVERE, "symbol": "circle"},
     raters.UNCLEAR: {"color": colours.MUTED, "symbol": "circle"},
-    raters.NO_INTERVAL: {"color": colours.INK, "symbol": "diamond"},
+    raters.NO_INTERVAL: {"color": style.INK, "symbol": "diamond"},
     raters.TOO_FEW: {"color": colours.MUTED, "symbol": "circle-open"},
 }
 
@@ -41,7 +41,7 @@ def intervals(
         # One broken line draws far faster than an error bar for each rater.
         whiskers = style.segments(rows["low"], rank, rows["high"], rank)
         line = {
-            "color": marker["color"] if marker["symbol"] != "circle-open" else colours.FAINT,
+            "color": marker["color"] if marker["symbol"] != "circle-open" else style.FAINT,
             "width": 1.5 if named else 0.8 if len(table) <= _WHISKERS_UP_TO else 0.15,
         }
         figure.add_trace(whiskers.update(line=line, legendgroup=assessment))
@@ -58,7 +58,7 @@ def intervals(
             f"{counted}<extra></extra>",
             showlegend=True,
         )
-    figure.add_vline(0, line={"color": colours.INK, "width": 1})
+    figure.add_vline(0, line={"color": style.INK, "width": 1})
     figure.update_layout(legend_itemsizing="constant")
     if named:
         figure.update_yaxes(range=[len(table) - 0.4, -0.6], **style.ticks(table["rater"]))
@@ -76,7 +76,7 @@ def share_bars(shares: pd.DataFrame, **bar: object) -> go.Figure:
     """A bar for each column at each row, with the rater's own in ink."""
     figure = go.Figure()
     for whose, percent in shares.items():
-        colour = colours.INK if whose == raters.OWN else colours.FAINT
+        colour = style.INK if whose == raters.OWN else style.FAINT
         figure.add_bar(y=percent, name=whose, marker_color=colour, **bar)
     return figure
 
@@ -95,7 +95,7 @@ def shrinkage_by_workload(table: pd.DataFrame) -> go.Figure:
         x=table["n"],
         y=table["shrinkage"],
         mode="markers",
-        marker={"color": colours.INK, "size": 8, "opacity": 0.7},
+        marker={"color": style.INK, "size": 8, "opacity": 0.7},
         hovertext=style.literal(table["rater"]),
         hovertemplate="Rater %{hovertext}<br>%{y:.2f}, from %{x:,} ratings<extra></extra>",
     )
@@ -118,7 +118,7 @@ def scheme_against_scheme(table: pd.DataFrame, across: str, up: str) -> go.Figur
             name=name,
             mode="markers",
             marker={
-                "color": colours.INK if symbol == "diamond" else colours.MUTED,
+                "color": style.INK if symbol == "diamond" else colours.MUTED,
                 "symbol": symbol,
             },
             marker_size=8,

@@ -12,7 +12,7 @@ def yield_curve(curve: pd.DataFrame, budget: int) -> go.Figure:
         x=curve["budget"],
         y=curve["gain"],
         mode="lines",
-        line={"color": colours.INK, "width": 3},
+        line={"color": style.INK, "width": 3},
         hovertemplate="%{x:,} re-marks put right about %{y:,.0f} grades<extra></extra>",
     )
     figure = go.Figure(line)

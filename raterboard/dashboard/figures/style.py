@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from raterboard.core.wording import shortened
 from raterboard.report.colours import LENIENT, MUTED, SEVERE
 
-CRITICAL = "#111111"
-LENIENCY_SCALE = [[0, SEVERE], [0.5, "#F2F2F2"], [1, LENIENT]]
+# The browser puts the theme's chartCategoricalColors, light or dark, in the place of these.
+INK, FAINT, NEUTRAL, PAPER = "#000001", "#000002", "#000003", "#000004"
+SHADE = "rgba(240, 162, 2, 0.17)"
+LENIENCY_SCALE = [[0, SEVERE], [0.5, NEUTRAL], [1, LENIENT]]
 _LONGEST_LABEL = 28
 
 

@@ -16,7 +16,7 @@ def agreement(
     figure = make_subplots(cols=2, subplot_titles=("As marked", "Adjusted"), horizontal_spacing=0.1)
     largest = max(raw["count"].max(), adjusted["count"].max(), 4)
     diameter = 40 if len(raw) <= 40 else 22
-    for position, (points, colour) in enumerate(((raw, colours.MUTED), (adjusted, colours.INK)), 1):
+    for position, (points, colour) in enumerate(((raw, colours.MUTED), (adjusted, style.INK)), 1):
         figure.add_trace(style.diagonal(item.low, item.high), row=1, col=position)
         figure.add_scatter(
             x=points["x"],

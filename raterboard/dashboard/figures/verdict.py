@@ -15,9 +15,9 @@ from raterboard.report.verdict import ErrorSources
 def error_sources(sources: ErrorSources) -> go.Figure:
     left = "Leniency that remains" if sources.removed else "Leniency"
     shares = (
-        ("Leniency that the adjustment removes", sources.removed, colours.INK),
+        ("Leniency that the adjustment removes", sources.removed, style.INK),
         (left, sources.leniency - sources.removed, colours.MUTED),
-        ("Inconsistency", sources.inconsistency, colours.FAINT),
+        ("Inconsistency", sources.inconsistency, style.FAINT),
     )
     figure = go.Figure(
         [
@@ -47,7 +47,7 @@ def held_out(table: pd.DataFrame, order: list[str], unsuitable: Collection[str])
     figure = go.Figure()
     bad = table["scheme"].isin(unsuitable)
     for rows, marker in (
-        (table[~bad], {"color": colours.INK}),
+        (table[~bad], {"color": style.INK}),
         (table[bad], {"color": colours.MUTED, "symbol": "x"}),
     ):
         figure.add_scatter(
@@ -65,7 +65,7 @@ def held_out(table: pd.DataFrame, order: list[str], unsuitable: Collection[str])
             hovertemplate="Typical miss %{customdata:.3f} points (%{x:+.3f})<extra></extra>",
             showlegend=False,
         )
-    figure.add_vline(0, line={"color": colours.INK, "width": 1}, annotation_text="No adjustment")
+    figure.add_vline(0, line={"color": style.INK, "width": 1}, annotation_text="No adjustment")
     figure.update_yaxes(
         range=[len(table) - 0.5, -1],
         tickvals=np.arange(len(table)),

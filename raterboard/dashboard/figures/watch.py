@@ -11,7 +11,6 @@ from raterboard.report import colours
 from raterboard.report.rater_days import Grid, History
 
 _MOST_TICKS, _MOST_LABELLED = 14, 20  # days
-_OUT_OF_LINE = "#FFF4DC"
 
 
 def rater_history(history: History) -> go.Figure:
@@ -32,7 +31,7 @@ def rater_history(history: History) -> go.Figure:
                 text=days[own["day"]],
             )
     for means, name, line in (
-        (history.daily, "Their daily mean", {"color": colours.INK}),
+        (history.daily, "Their daily mean", {"color": style.INK}),
         (history.ordinary, "Ordinary marks, daily mean", {"color": colours.UP, "dash": "dash"}),
     ):
         if len(means):
@@ -55,11 +54,11 @@ def _guides(history: History) -> dict[str, Any]:
     shapes: list[dict[str, Any]] = []
     upright, level = {"yref": "paper", "y0": 0, "y1": 1}, {"xref": "paper", "x0": 0, "x1": 1}
     for since, _, last in history.spans:
-        look = {"type": "rect", "fillcolor": _OUT_OF_LINE, "line_width": 0, "layer": "below"}
+        look = {"type": "rect", "fillcolor": style.SHADE, "line_width": 0, "layer": "below"}
         shapes.append(upright | look | {"x0": since - 0.5, "x1": last + 0.5})
     dates = sorted({date for _, date, _ in history.spans})
     for date in dates:
-        line = {"color": style.CRITICAL, "width": 1}
+        line = {"color": style.INK, "width": 1}
         shapes.append(
             upright | {"type": "line", "x0": date + 0.45, "x1": date + 0.45, "line": line}
         )
@@ -87,7 +86,7 @@ def marks_by_day(table: pd.DataFrame) -> go.Figure:
     figure = go.Figure()
     figure.add_bar(
         y=table["marks_given"],
-        marker_color=colours.INK,
+        marker_color=style.INK,
         customdata=table[["date", "raters"]],
         hovertemplate="%{customdata[0]}: %{y:,} marks by %{customdata[1]:,} raters<extra></extra>",
     )

@@ -40,6 +40,7 @@ class Seat:
         self.notices: tuple[Problem, ...] = ()  # for its next page
         self.is_resting = False  # its next page is to do without the results
         self.offers: dict[str, Offer] = {}  # its download buttons, by label
+        self.tables: list[str] = []  # the shapes of those that its page has drawn so far
         self.has_unapplied = False  # its page has typed settings that are not applied yet
         self.must_apply = False  # a download is waiting for them
         self.sit_at(desk)
@@ -126,7 +127,7 @@ class Seat:
             self.notices = (GONE,)
         run, must_apply = object(), self.must_apply
         self.runs.append(run)
-        self.offers, self.has_unapplied = {}, False
+        self.offers, self.tables, self.has_unapplied = {}, [], False
         try:
             yield
             self.seen = max(self.seen, self.view.revision)

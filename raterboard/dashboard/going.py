@@ -1,0 +1,51 @@
+"""Going from a click to the page that shows one rater, team or examinee."""
+
+from typing import Any
+
+import streamlit as st
+
+PAGES = {"rater": "Raters", "team": "Team fit", "examinee": "Examinees"}
+_PAGE, _TABS = "going to", "open tab"
+
+
+def go(page: str, tab: str | None = None) -> None:
+    """For a callback. The frame then opens that page."""
+    st.session_state[_PAGE] = page
+    st.session_state["clicks"] = clicks() + 1
+    if tab:
+        st.session_state[f"{_TABS} {page}"] = tab
+
+
+def open_one(kind: str, which: object, item: str | None = None) -> None:
+    """`which` is an id, or for a team a pair of raters. None closes the one that is open."""
+    st.session_state[f"opened {kind}"] = which
+    if item:
+        st.session_state["opened item"] = item
+    go(PAGES[kind])
+
+
+def opened(kind: str) -> Any:
+    """The one that the user last opened, or None. It may since have left the sitting."""
+    return st.session_state.get(f"opened {kind}")
+
+
+def clicks() -> int:
+    """Part of the key of anything that can be clicked, so that it forgets its selection."""
+    return int(st.session_state.get("clicks", 0))
+
+
+def destination() -> str | None:
+    page: str | None = st.session_state.pop(_PAGE, None)
+    return page
+
+
+def tabs(page: str, labels: list[str]) -> tuple[str, Any]:
+    """The open tab's label and place. It is remembered, or a wait for results would close it."""
+    key, kept = f"tabs {page} {clicks()}", f"{_TABS} {page}"
+
+    def remember() -> None:
+        st.session_state[kept] = st.session_state[key]
+
+    last = st.session_state.get(kept)
+    places = st.tabs(labels, default=last if last in labels else None, key=key, on_change=remember)
+    return next((label, place) for label, place in zip(labels, places, strict=True) if place.open)

@@ -1,0 +1,74 @@
+"""Tables, in which a click on a rater, team or examinee opens them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from raterboard.dashboard import going
+from raterboard.dashboard.hosting.session import current
+from raterboard.report.columns import Column, as_shown, column, decimals
+from raterboard.report.finding_rows import rows_with
+
+_ROWS_IN_VIEW = 12
+_SENTENCE = 760  # pixels; left to itself, a column stops short of that
+_MOST_SENT = 2_000  # rows; a longer table stays on the server, where its cells cannot be clicked
+_RATERS, _TEAM = ("rater", "stopped_rater", "partner"), ("rater_1", "rater_2")
+
+
+def table(frame: pd.DataFrame, as_typed: Sequence[str] = (), whole: bool = False) -> None:
+    """It shows a dozen rows at a time, unless it is to be `whole`.
+
+    The headings `as_typed` are users' own, and get no title of ours.
+    """
+    # To Streamlit, a column's name can be an instruction, as "_index" is.
+    own = {f"own {n}": heading for n, heading in enumerate(as_typed)}
+    frame = frame.reset_index(drop=True).rename(columns={text: key for key, text in own.items()})
+    names = [name for name in ("examinee", *_RATERS, *_TEAM) if name in frame]
+    key = _key(frame)
+    if names and len(frame) > _MOST_SENT:
+        typed = st.text_input("Find in this table", key=f"find {key}", type="search", width=320)
+        frame = rows_with(frame, names, typed)
+    options: dict[str, Any] = {"lazy": True}
+    if names and len(frame) <= _MOST_SENT:
+        key = f"{key} {going.clicks()}"
+        options = {"key": key, "selection_mode": "single-cell", "lazy": False}
+        options["on_select"] = lambda: _open(frame, st.session_state[key].selection.cells)
+    config = {}
+    for name in frame.columns:
+        spec = Column(own[name]) if name in own else column(name)
+        hint = "Click one to open it." if name in names and not options["lazy"] else spec.help
+        places = decimals(name, frame[name])
+        if places is None:
+            width = _SENTENCE if name == "text" else None
+            config[name] = st.column_config.Column(spec.title, help=hint, width=width)
+        else:
+            frame[name], digits = as_shown(frame[name], places), f"%,.{places}f"
+            config[name] = st.column_config.NumberColumn(spec.title, help=hint, format=digits)
+    st.dataframe(
+        frame,
+        hide_index=True,
+        column_config=config,
+        height="content" if whole or len(frame) <= _ROWS_IN_VIEW else "auto",
+        placeholder="",
+        alt=f"A table of {', '.join(column(str(name)).title for name in frame.columns[:4])}",
+        **options,
+    )
+
+
+def _key(frame: pd.DataFrame) -> str:
+    """A page may have several tables of one shape."""
+    shapes, shape = current().tables, " ".join(map(str, frame.columns))
+    shapes.append(shape)
+    return f"table {shape} {shapes.count(shape)}"
+
+
+def _open(frame: pd.DataFrame, cells: Sequence[tuple[int, str]]) -> None:
+    for position, name in cells:
+        row = frame.iloc[position]
+        item = str(row["item"]) if "item" in row and pd.notna(row["item"]) else None
+        if name in _TEAM and all(each in row for each in _TEAM):
+            going.open_one("team", tuple(row[list(_TEAM)]), item)
+        elif name in ("examinee", *_RATERS) and pd.notna(row[name]) and row[name]:
+            going.open_one("examinee" if name == "examinee" else "rater", str(row[name]), item)
