@@ -1,20 +1,15 @@
-"""The agreement figures, one click down on the Raters and Team fit pages."""
+"""The agreement figures, one click down on the Raters page."""
 
 import pandas as pd
 import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
-from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report.agreement import agreement_on
 
 
 def show_raters(analysis: Analysis, item: str) -> None:
     widgets.section("Agreement between raters", "rater agreement", lambda: _raters(analysis, item))
-
-
-def show_teams(analysis: Analysis, item: str) -> None:
-    widgets.section("Agreement in each team", "team agreement", lambda: _teams(analysis, item))
 
 
 def _raters(analysis: Analysis, item: str) -> None:
@@ -23,13 +18,6 @@ def _raters(analysis: Analysis, item: str) -> None:
     _table("The item as a whole", figures.whole)
     _table("Each rater with all their partners", figures.by_rater)
     _table("Each rater with the seeds' definitive marks", figures.with_standard)
-
-
-def _teams(analysis: Analysis, item: str) -> None:
-    figures = agreement_on(analysis, item)
-    widgets.paragraph(figures.sentence)
-    title = f"Teams with {LEAST_ESSAYS} pairs of marks or more, the lowest kappa first"
-    _table(title, figures.large_teams)
 
 
 def _table(title: str, table: pd.DataFrame) -> None:

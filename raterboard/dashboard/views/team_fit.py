@@ -6,9 +6,9 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.dashboard import widgets
 from raterboard.dashboard.figures.teams import agreement
-from raterboard.dashboard.views.agreement import show_teams
 from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report import teams
+from raterboard.report.agreement import agreement_on
 from raterboard.report.raters import schemes_with_leniency
 
 _TEAM, _RATER = "One team", "One rater and all partners"
@@ -46,7 +46,7 @@ def show(analysis: Analysis) -> None:
     if len(table):
         st.subheader(f"Teams with {LEAST_ESSAYS} essays or more, worst first", anchor=False)
         widgets.table(table)
-    show_teams(analysis, item)
+    widgets.section("Agreement in each team", "team agreement", lambda: _agreement(analysis, item))
     if figures := teams.fit_figures(fit, item):
         with st.expander("Statistics"):
             st.text(figures)
@@ -61,3 +61,14 @@ def _pick_team(table: pd.DataFrame) -> tuple[str, str | None]:
 def _pick_rater(analysis: Analysis, item: str) -> tuple[str, str | None]:
     raters = teams.linked_raters(analysis.fit, item)
     return st.selectbox("Rater, most shared essays first", raters, width=320), None
+
+
+def _agreement(analysis: Analysis, item: str) -> None:
+    figures = agreement_on(analysis, item)
+    widgets.paragraph(figures.sentence)
+    if len(figures.large_teams):
+        st.caption(
+            f"Teams with {LEAST_ESSAYS} pairs of marks or more, the lowest kappa first, before any "
+            "adjustment:"
+        )
+        widgets.table(figures.large_teams.dropna(axis="columns", how="all"))
