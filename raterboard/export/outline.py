@@ -13,7 +13,7 @@ from raterboard.report.columns import as_shown, column, decimals
 Block = dict[str, Any]
 
 SHORT_TABLE = 75.0  # millimetres; up to this a table is never split between pages
-_LEAST_ON_LAST_PAGE = 90.0
+_LEAST_ON_LAST_PAGE = 115.0
 # Control characters, those that turn a line's direction round, and others that XML cannot hold.
 _UNSEEN = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -71,8 +71,8 @@ class Outline:
         self.add("small", text=text)
 
     def note(self, text: str) -> None:
-        """Small print that stays on the same page as the end of the table or chart above it."""
-        self.blocks[-1]["keep"] = True
+        """Small print that stays on the same page as the chart or short table above it."""
+        self.blocks[-1]["keep"] = self.blocks[-1].get("whole", True)
         self.small(text)
 
     def caption(self, text: str) -> None:

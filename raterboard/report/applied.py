@@ -44,7 +44,8 @@ def rule_table(analysis: Analysis) -> pd.DataFrame:
     }
     rules |= stated_rules(exam)
     for choice in exam.choices:
-        rules[f"Optional items {', '.join(choice.items)}"] = f"The best {choice.best} count"
+        best = f"The best {choice.best} count" if choice.best > 1 else "The best one counts"
+        rules[f"Optional items {', '.join(choice.items)}"] = best
     if grades:
         rules["Composites rounded to"] = (
             number(grades.round_to) if grades.round_to else "Not rounded"

@@ -71,7 +71,8 @@ class Linkage:
             return self._through_teams
         through_seeds = (
             f"{counted(len(np.unique(seeds.rater)), 'rater')} marked some of the same "
-            f"{counted(int(seeds.script.max()) + 1, 'seed')}, which links them under joint."
+            f"{counted(int(seeds.script.max()) + 1, 'seed')}, which links them under "
+            'the scheme "All the evidence".'
         )
         return f"{through_seeds} {self._through_teams}" if len(self.teams) else through_seeds
 

@@ -113,3 +113,20 @@ def test_a_scale_on_which_low_is_good_from_the_form_to_the_final_grades(visit):
     user.go("Decide")
     final = final_grades(user)[["grade", "composite", "Name"]]
     assert final.to_numpy().tolist() == [["fail", 4.2, "**Ann**"], ["pass", 3.7, "Bo"]]
+
+
+def test_the_boards_reason_reaches_the_report_unless_it_is_anonymised(visit):
+    sample, user = SAMPLES["de-gruijter"], visit()
+    user.upload(marks_csv=as_csv(sample.ratings(SEED)), exam_toml=exam_toml(sample.exam))
+    user.sees("of 949 grades")
+    user.go("Decide")
+    user.box("The board's reason").fill("Zqx was away.")
+    assert "Zqx was away." in text_of(user.download("Download the report"))
+    user.tab("Downloads")
+    user.page.get_by_text("Anonymise the report").click()
+    with zipfile.ZipFile(io.BytesIO(user.download("The report, for Word"))) as word:
+        text = word.read("word/document.xml").decode()
+    assert "Keep the marks as they are" in text
+    assert "Zqx" not in text
+    book = openpyxl.load_workbook(io.BytesIO(user.download("The final grades")))
+    assert book["Final grades"].max_row == 950

@@ -64,7 +64,7 @@ def test_a_draft_says_so_and_shows_what_the_advice_would_do(draft):
     assert f"reliability of {draft.summary['reliability']['composite']:.2f}" in second
     assert "have not been approved" in second
     assert "Signed for the board" not in second
-    assert third.startswith("Appendix A. The grades that move This is what the advice would do")
+    assert third.startswith("Appendix A. The grades that move If the board adopts the advice")
 
 
 def test_a_reason_makes_no_adjustment_a_decision():

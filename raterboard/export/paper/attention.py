@@ -75,7 +75,7 @@ def titles_of(pressing: Iterable[Matter]) -> str:
 
 def _raters(subject: Subject, raters: Iterable[str]) -> str:
     names = sorted(set(map(subject.names.rater, raters)), key=in_order)
-    return named("rater", names, _MOST_NAMED + (len(names) == _MOST_NAMED + 1))
+    return named("rater", names) if len(names) <= 5 else counted(len(names), "rater")
 
 
 def _stops(found: Matters, subject: Subject) -> None:
@@ -155,7 +155,9 @@ def _flags(found: Matters, subject: Subject) -> None:
         thin = (
             f", though for {len(unsure):,} the evidence is too thin to clear them" if unsure else ""
         )
-        found.quiet["Flags"] = f"No rater is flagged as lenient, severe or erratic{thin}."
+        found.quiet["Flags"] = (
+            f"No rater is flagged for a habit that runs through their marking{thin}."
+        )
 
 
 def _ungraded(found: Matters, subject: Subject) -> None:

@@ -1,5 +1,6 @@
 """The appendix on slips, findings and the checks of what the model assumes."""
 
+from raterboard.assumptions.constant import STEADY
 from raterboard.core.wording import counted
 from raterboard.export.outline import Outline
 from raterboard.export.paper.subject import Subject, first_rows, without_sole_item
@@ -33,7 +34,11 @@ _GRAVE = {
     ),
 }
 _ANY_OTHER = "Check this first", "The full report has a warning that may name someone."
-_OUTCOMES = {"passed": "Nothing speaks against it.", "failed": "Failed: the marks contradict it."}
+_OUTCOMES = {
+    "alerted": "True of most raters, but see the alerts.",
+    "passed": "Nothing speaks against it.",
+    "failed": "Failed: the marks contradict it.",
+}
 
 
 def grave_findings(subject: Subject) -> list[tuple[str, str]]:
@@ -67,7 +72,10 @@ def _slips(paper: Outline, subject: Subject) -> None:
 def _assumptions(paper: Outline, subject: Subject) -> None:
     analysis = subject.analysis
     text = f"{verdict.dealing_sentence(analysis.fit)} {assumptions.checks_sentence(analysis)}"
-    found = [_OUTCOMES.get(outcome, "") for outcome in assumptions.outcomes(analysis).values()]
+    outcomes = assumptions.outcomes(analysis)
+    if analysis.fit.watch.alerts and outcomes[STEADY.code] == "passed":
+        outcomes[STEADY.code] = "alerted"  # the check is of the raters as a whole
+    found = [_OUTCOMES.get(outcome, "") for outcome in outcomes.values()]
     table = assumptions.checks_table(analysis).assign(found=found)
     table = table[table["found"] != ""]
     if table.empty:

@@ -27,6 +27,8 @@ def distribution(page: Outline, subject: Subject, most_rows: int, has_chart: boo
     if analysis.exam.grades:
         page.heading("The grades")
         _grade_table(page, subject, most_rows)
+        if ungraded := len(analysis.sitting.examinees) - analysis.final.counts.awarded:
+            note += f" The table leaves out {counted(ungraded, 'examinee')} with no grade."
         if len(analysis.grader.labels) > most_rows:
             note += " Neighbouring grades are shown together; the workbook's summary has each."
     else:

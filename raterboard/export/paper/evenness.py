@@ -41,10 +41,11 @@ def even_treatment(paper: Outline, subject: Subject) -> None:
         if not table["examinee_group"].isin(_REST).all():
             how = "move" if moving is analysis else "would move under the advice"
             caption = f"How the grades {how}, by {quoted(column)}, the largest net move first:"
-            sheet = "Groups" if moving is analysis else ""
-            first_rows(paper, _moves(subject, table), _MOST_ROWS, caption, sheet)
+            titles = {"examinee_group": column}
+            first_rows(paper, _moves(subject, table), _MOST_ROWS, caption, "Groups", titles)
     if tables and paper.blocks:
-        paper.note(groups.PRIVACY)
+        adopted = "" if moving is analysis else " The workbook has these once a scheme is adopted."
+        paper.note(groups.PRIVACY + adopted)
 
 
 def _moves(subject: Subject, table: pd.DataFrame) -> pd.DataFrame:

@@ -74,7 +74,7 @@ def _decision_page(subject: Subject, matters: attention.Matters, length: _Length
     page.add("subtitle", text=_about(subject))
     if not analysis.decisions.approval:
         stage = "The grades await approval" if subject.is_decided else "The board has not decided"
-        page.add("draft", text=f"Draft. {stage}, and no result should be released from it.")
+        page.add("draft", text=f"Draft. {stage}, and no result is final.")
     if subject.is_decided:
         decided = "Adjust the marks" if subject.adjusts else "Keep the marks as they are"
         page.callout(f"The decision: {decided}", " ".join([_outcome(subject), *_limits(subject)]))
@@ -123,8 +123,9 @@ def _outcome(subject: Subject) -> str:
         return f"No mark is adjusted. The board's overrides change {changed}."
     if subject.analysis.exam.grades:
         return final.policy_sentence(subject.analysis)
-    how = f"The scheme is {scheme_label(subject.analysis.exam.policy.scheme)}. "
-    return f"{how if subject.adjusts else ''}No cuts are set, so there are no grades."
+    scheme = scheme_label(subject.analysis.exam.policy.scheme)
+    how = f"The scheme is {scheme}." if subject.adjusts else "No mark is adjusted."
+    return f"{how} No cuts are set, so there are no grades."
 
 
 def _limits(subject: Subject) -> list[str]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from raterboard.core.wording import counted, listed
+from raterboard.core.wording import counted, listed, quoted
 from raterboard.export.outline import Outline
 from raterboard.export.paper.subject import Subject, first_rows, without_sole_item
 from raterboard.report import (
@@ -36,8 +36,13 @@ def moves(paper: Outline, subject: Subject) -> None:
     analysis, names = subject.in_question, subject.names
     if analysis.exam.grades and analysis.final.counts.changed:
         is_proposed = analysis is not subject.analysis
-        opening = "This is what the advice would do, if the board adopts it." if is_proposed else ""
-        paper.caption(f"{opening} {final.policy_sentence(analysis)}".strip())
+        counts = analysis.final.counts
+        would = (
+            f"If the board adopts the advice, {counts.changed:,} of "
+            f"{counted(counts.awarded, 'grade')} would differ from those as marked: "
+            f"{counts.up:,} up and {counts.down:,} down.{summary.about_up(analysis)}"
+        )
+        paper.caption(would if is_proposed else final.policy_sentence(analysis))
         paper.table(final.by_grade(analysis), _MOVERS)
         if names.are_shown:
             movers = final.movers(analysis)
@@ -45,7 +50,8 @@ def moves(paper: Outline, subject: Subject) -> None:
             movers = details.with_details(movers, analysis.sitting, _MOST_DETAILS)
             own = {name: name for name in movers.columns[movers.columns.get_loc("basis") :][1:]}
             sheet = "Grade changes" if is_proposed else "Who moves"
-            first_rows(paper, movers, most, "The examinees who move:", sheet, _MOVERS | own)
+            caption = f"The examinees who {'would move' if is_proposed else 'move'}:"
+            first_rows(paper, movers, most, caption, sheet, _MOVERS | own)
     if len(overrides := final.overrides(analysis)):
         table = names.table(overrides, safe=["from", "to", "date"])
         first_rows(paper, table, _MOST_OVERRIDES, "The board's overrides:", "Overrides")
@@ -83,7 +89,7 @@ def schemes(paper: Outline, subject: Subject) -> None:
         paper.paragraph(sentence)
     fit = analysis.fit
     unavailable = {
-        summary.scheme_label(name): subject.names.about_items(why)
+        quoted(summary.scheme_label(name)): subject.names.about_items(why)
         for name, why in fit.unavailable.items()
         if name not in fit.unasked
     }

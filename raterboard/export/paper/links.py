@@ -26,6 +26,8 @@ def linkage(paper: Outline, subject: Subject) -> None:
         "that many raters are given as a test."
     )
     sets = _items_by_raters(subject)
+    if not any(len(each.teams) for linkages in sets for each in linkages):
+        paper.paragraph("This sitting has no teams, so there is no graph to draw.")
     for linkages in sets[:_MOST_GRAPHS]:
         fullest = max(linkages, key=lambda each: len(each.teams))
         sentence = fullest.sentence

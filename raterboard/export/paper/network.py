@@ -122,5 +122,5 @@ def _map(teams: Teams, shown: Ints) -> tuple[Floats, float]:
     """Each rater's place, and the chart's height."""
     xy = positions(teams, shown) * [1, -1]
     extent = np.maximum(np.ptp(xy[shown], axis=0), 1e-9)
-    height = float(np.clip(measure.WIDTH * extent[1] / extent[0], 50, 105))
+    height = float(np.clip(measure.WIDTH * extent[1] / extent[0], 50, 80))
     return 0.02 + 0.96 * (xy - xy[shown].min(axis=0)) / extent, height

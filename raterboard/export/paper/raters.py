@@ -1,5 +1,7 @@
 """The appendix on the raters: their leniency, and those who are flagged, alerted or stopped."""
 
+from collections import Counter
+
 import pandas as pd
 
 from raterboard.core.wording import counted, listed
@@ -43,13 +45,11 @@ def _leniency(paper: Outline, subject: Subject) -> None:
         )
         return
     clear = table[table["reading"].isin([LENIENT, SEVERE])]
-    lenient = int((clear["reading"] == LENIENT).sum())
-    found = (
-        f"{lenient or 'none':} clearly lenient and {len(clear) - lenient or 'none'} clearly severe"
-    )
+    kinds = clear["reading"].value_counts().sort_index()
+    found = listed(f"{count:,} to be clearly {str(kind).lower()}" for kind, count in kinds.items())
     paper.caption(
         f"Of {counted(len(table), 'rater')}, the marks show "
-        f"{found if len(clear) else 'none to be clearly lenient or severe'}. Leniency is how much "
+        f"{found or 'none to be clearly lenient or severe'}. Leniency is how much "
         "more generous than the average rater each one is, over all that they mark of a script."
     )
     charts.intervals(paper, table, "Leniency on a script (points of the composite)")
@@ -70,36 +70,39 @@ def _flags(paper: Outline, subject: Subject) -> None:
     analysis, names = subject.analysis, subject.names
     if subject.flags.empty:
         return
-    rows = []
+    rows, frequency = [], Counter(subject.flags["flag"])
     for (rater, flag), own in subject.flags.groupby(["rater", "flag"]):
         items = listed(map(names.item, own["item"]), _MOST_ITEMS)
-        found = _habit(analysis.profiles()[own["item"].iloc[0]], str(rater), str(flag))
+        size, found = _habit(analysis.profiles()[own["item"].iloc[0]], str(rater), str(flag))
+        label = names.rater(str(rater))
         found = f"On the first of these: {found}" if len(own) > 1 else found[0].upper() + found[1:]
-        rows.append((names.rater(str(rater)), str(flag).capitalize(), items, found))
+        # In a list that is cut short, the rarer habits and the worst cases must be at the top.
+        rank = frequency[flag], flag, -round(size, 6), in_order(label)
+        rows.append((rank, (label, str(flag).capitalize(), items, found)))
     paper.heading("Flags")
     caption = "A flag marks a habit that is large enough to matter, and too clear to be chance."
     if len(analysis.sitting.items) > 1:
         caption += " Each item is judged on its own, so flags need not follow the whole script."
-    rows.sort(key=lambda row: (in_order(row[0]), row[1]))
-    table = pd.DataFrame(rows, columns=["rater", "flag", "item", "text"])
+    table = pd.DataFrame(
+        [row for _, row in sorted(rows)], columns=["rater", "flag", "item", "text"]
+    )
     first_rows(paper, without_sole_item(table, analysis), _MOST_RATERS, caption, "Flags")
 
 
-def _habit(found: Profiles, name: str, flag: str) -> str:
-    """Its size, against the typical rater's. The workbook has the interval."""
+def _habit(found: Profiles, name: str, flag: str) -> tuple[float, str]:
+    """Its size against the typical rater's, and that in words. The workbook has the interval."""
     rater, habits = found.item.raters.index(name), found.habits
     if flag == flags.ERRATIC:
         own, usual = habits.inconsistency.value[rater], habits.usual_inconsistency[rater]
-        return f"marks stray by {own:.2f} points, and the typical rater's by {usual:.2f}."
+        return own, f"marks stray by {own:.2f} points, and the typical rater's by {usual:.2f}."
     if flag == flags.NARROW:
-        return (
-            f"marks are spread {habits.spread.value[rater]:.0%} as widely as the typical rater's."
-        )
+        spread = habits.spread.value[rater]
+        return 1 - spread, f"marks are spread {spread:.0%} as widely as the typical rater's."
     points = (habits.drift if flag == flags.DRIFT else habits.leniency).value[rater]
     gap = f"{abs(points):.2f} points more {'generous' if points > 0 else 'severe'}"
     if flag == flags.DRIFT:
-        return f"marks became {gap} in the course of the marking."
-    return f"marks are {gap} than the typical rater's."
+        return abs(points), f"marks became {gap} in the course of the marking."
+    return abs(points), f"marks are {gap} than the typical rater's."
 
 
 def _alerts(paper: Outline, subject: Subject) -> None:

@@ -95,9 +95,7 @@ def first_rows(
     paper.table(shown, titles)
     if len(table) > most:
         where = f'The workbook has the rest, on its sheet "{sheet}".'
-        paper.note(
-            f"These are the first {most} of {len(table):,}. {where if sheet else ''}".strip()
-        )
+        paper.note(f"These are the first {most} of {len(table):,}. {where}")
 
 
 def without_sole_item(table: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:

@@ -50,7 +50,8 @@ def word_file(outline: Outline) -> bytes:
             layout = first.paragraph_format
             layout.keep_with_next = block["keep"] or None
             layout.page_break_before = (number > 0 and position == 0) or None
-            if position and part[position - 1]["kind"] == "table" and not block["keep"]:
+            follows_table = position and part[position - 1]["kind"] == "table"
+            if follows_table and block["kind"] in ("paragraph", "small"):
                 layout.space_before = Mm(2.5)  # a table has no space of its own under it
     out = io.BytesIO()
     document.save(out)
