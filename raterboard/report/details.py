@@ -26,12 +26,12 @@ def headings(sitting: Sitting) -> list[str]:
     return shown
 
 
-def with_details(table: pd.DataFrame, sitting: Sitting, most: int | None = None) -> pd.DataFrame:
-    """A table of examinees, followed by their names and other details, or the first `most`."""
+def with_details(table: pd.DataFrame, sitting: Sitting) -> pd.DataFrame:
+    """A table of examinees, followed by their names and other details."""
     titles = [f"{h} (detail)" if h in table else h for h in headings(sitting)]
     if not titles:
         return table
-    own = sitting.details.set_axis(titles, axis="columns").iloc[:, :most]
+    own = sitting.details.set_axis(titles, axis="columns")
     own = as_text(own.take(sitting.positions_of(table["examinee"])))
     return pd.concat([table, own.set_axis(table.index)], axis="columns")
 

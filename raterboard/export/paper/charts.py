@@ -36,7 +36,7 @@ def _bands(composites: Floats) -> tuple[Floats, float, Ints]:
     rough = max(np.ptp(values) / min(_MOST_BARS, 3 * len(composites) ** 0.4), 1e-6)
     width = step * np.ceil(rough / step) if step else _round_step(rough) if len(values) > 1 else 1
     origin = common[0] if step else 0
-    band = np.floor((values - origin) / width + 1e-6).astype(np.int64)
+    band = np.floor((values - origin) / width + 1e-3).astype(np.int64)
     held = np.bincount(band - band[0], counts).astype(np.int64)
     return origin + width * (band[0] + np.arange(len(held))), float(width), held
 

@@ -2,9 +2,11 @@
 
 import pandas as pd
 
+from raterboard.analysis import Analysis
 from raterboard.core.wording import counted, listed, quoted
 from raterboard.export.outline import Outline
 from raterboard.export.paper.subject import Subject, first_rows, without_sole_item
+from raterboard.intake.values import squeezed
 from raterboard.report import (
     boundaries,
     details,
@@ -45,13 +47,7 @@ def moves(paper: Outline, subject: Subject) -> None:
         paper.caption(would if is_proposed else final.policy_sentence(analysis))
         paper.table(final.by_grade(analysis), _MOVERS)
         if names.are_shown:
-            movers = final.movers(analysis)
-            most = _WHOLE_LIST if len(movers) <= _WHOLE_LIST else _START_OF_LIST
-            movers = details.with_details(movers, analysis.sitting, _MOST_DETAILS)
-            own = {name: name for name in movers.columns[movers.columns.get_loc("basis") :][1:]}
-            sheet = "Grade changes" if is_proposed else "Who moves"
-            caption = f"The examinees who {'would move' if is_proposed else 'move'}:"
-            first_rows(paper, movers, most, caption, sheet, _MOVERS | own)
+            _movers(paper, analysis, is_proposed)
     if len(overrides := final.overrides(analysis)):
         table = names.table(overrides, safe=["from", "to", "date"])
         first_rows(paper, table, _MOST_OVERRIDES, "The board's overrides:", "Overrides")
@@ -61,6 +57,22 @@ def moves(paper: Outline, subject: Subject) -> None:
             first_rows(paper, table, _START_OF_LIST, sentence, "Deductions")
         else:
             paper.paragraph(sentence)
+
+
+def _movers(paper: Outline, analysis: Analysis, is_proposed: bool) -> None:
+    movers = final.movers(analysis)
+    table = details.with_details(movers, analysis.sitting)
+    # A name helps the board. Which group an examinee is in is no business of a paper that is filed.
+    groups = set(map(squeezed, analysis.exam.groups))
+    own = [name for name in table.columns[movers.shape[1] :] if squeezed(name) not in groups]
+    first_rows(
+        paper,
+        table[[*movers.columns, *own[:_MOST_DETAILS]]],
+        _WHOLE_LIST if len(movers) <= _WHOLE_LIST else _START_OF_LIST,
+        f"The examinees who {'would move' if is_proposed else 'move'}:",
+        "Grade changes" if is_proposed else "Who moves",
+        _MOVERS | {name: name for name in own},
+    )
 
 
 def schemes(paper: Outline, subject: Subject) -> None:
@@ -110,7 +122,9 @@ def _cross_table(paper: Outline, subject: Subject) -> None:
     counts = grades.cross_table(analysis, scheme).iloc[::way, ::way]
     titles = {f"to {n}": label for n, label in enumerate(counts.columns)}
     table = counts.map("{:,}".format).set_axis(list(titles), axis="columns")
-    paper.caption(grades.change_sentence(analysis, scheme))
+    paper.caption(
+        f"{grades.change_sentence(analysis, scheme)} That is before any limit or override."
+    )
     spans = [("", 1), ("Examinees by grade under the scheme alone", len(titles))]
     table = table.reset_index(names="operational_grade")
     paper.table(table, _MOVERS | titles, spans, figures=list(titles))

@@ -21,7 +21,7 @@ def write_workbook(analysis: Analysis, out: IO[bytes]) -> None:
         quality.flags_sheet(book, analysis)
         lists = {
             "Alerts": alerts.with_standing(analysis.fit),
-            "Waiting": stops.waiting_table(analysis),
+            "Waiting": stops.waiting_table(analysis).rename(columns={"rater": "suggested_rater"}),
             "Probable slips": assumptions.suspects(analysis.fit),
             "Re-marks": plans.effect_of_remarks(analysis),
             "Deductions": details.deductions(analysis),

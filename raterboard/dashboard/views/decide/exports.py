@@ -18,6 +18,8 @@ from raterboard.report.standing import standing_of
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
 
+_ANONYMISE = "anonymise"
+
 
 def show(seat: Seat, analysis: Analysis) -> None:
     board, systems, later = (
@@ -64,6 +66,7 @@ def show(seat: Seat, analysis: Analysis) -> None:
 def _report(analysis: Analysis) -> None:
     anonymise = st.checkbox(
         "Anonymise the report",
+        key=_ANONYMISE,
         help="Raters get neutral labels. Examinees, centres, files and free text are left out.",
     )
     widgets.download(
@@ -81,8 +84,10 @@ def review_button(analysis: Analysis, primary: bool = False) -> None:
 
 
 def report_buttons(analysis: Analysis) -> None:
+    """These stand beside every page, and so must heed the tick while it is in view."""
+    anonymise = st.session_state.get(_ANONYMISE, False)
     widgets.download(
-        "Download the report", lambda: report_pdf(analysis), "report.pdf", primary=True
+        "Download the report", lambda: report_pdf(analysis, anonymise), "report.pdf", primary=True
     )
     widgets.download("Download the workbook", lambda: _workbook(analysis), "report.xlsx")
 
