@@ -30,7 +30,7 @@ def legible(content: Any) -> Any:
     if isinstance(content, str):
         text = content.replace("\r\n", "\n").replace("\t", " ")
         return _UNSEEN.sub(lambda found: code_of(found[0]), text)
-    return list(map(legible, content)) if isinstance(content, list | tuple) else content
+    return type(content)(map(legible, content)) if isinstance(content, list | tuple) else content
 
 
 class Outline:

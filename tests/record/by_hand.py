@@ -23,7 +23,7 @@ class Sheet:
 
 def printed(analysis, examinee):
     blocks = appeal_document(analysis, examinee, name_raters=True).blocks
-    (callout,) = (block for block in blocks if block["kind"] == "callout")
+    *_, callout = (block for block in blocks if block["kind"] == "callout")  # after any warning
     marks, lines, rules = (block for block in blocks if block["kind"] == "table")
     small = " ".join(block["text"] for block in blocks if block["kind"] == "small")
     places = re.search(r"rounded to (\d+) decimals", small)

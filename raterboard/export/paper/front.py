@@ -1,23 +1,21 @@
 """The report's first two pages, which stand alone. Whatever will not fit is cut short."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 from raterboard.core.days import as_day, in_words
-from raterboard.core.wording import counted, in_points, listed
+from raterboard.core.wording import counted, in_points
 from raterboard.export import measure
 from raterboard.export.outline import Block, Outline
-from raterboard.export.paper import attention, distribution
+from raterboard.export.paper import assurance, attention, distribution
 from raterboard.export.paper.subject import Appendix, Subject
-from raterboard.grading.approval.making import fingerprint_of
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import final, grades, reliability, sign_off, verdict, wrong_grades
+from raterboard.report import final, grades, verdict
 from raterboard.report.standing import lowered
 from raterboard.report.summary import scheme_label
 
 _ROOM = measure.HEIGHT - 4
-_NAME = 70  # millimetres
 _IN_BRIEF = {
     "adjust": "The raters differ, but no scheme that was run can safely remove that.",
     "negligible": "Adjusting would put too few grades right to be worth it.",
@@ -48,7 +46,7 @@ _SECOND = [
 
 def front_pages(subject: Subject, letters: Mapping[Appendix, str]) -> list[list[Block]]:
     """`letters` are those of the appendices that the report has."""
-    matters, signed = attention.matters(subject, letters), _signatures(subject)
+    matters, signed = attention.matters(subject, letters), assurance.signatures(subject)
     return [
         _first_to_fit(_decision_page(subject, matters, length) for length in _FIRST),
         _first_to_fit(_second_page(subject, matters, signed, letters, n) for n in _SECOND),
@@ -163,7 +161,7 @@ def _second_page(
     page = Outline()
     attention.write(page, matters, length.rows, length.lines, length.is_roomy)
     page.heading("How reliable the marking is")
-    page.paragraph(_cut(" ".join(_reliability(subject)), 8))
+    page.paragraph(_cut(" ".join(assurance.reliability_sentences(subject)), 8))
     page.heading("Who prepared, reviewed and approved it")
     page.points(signed)
     if subject.is_decided:
@@ -175,49 +173,3 @@ def _second_page(
     else:
         page.small(" · ".join(contents))
     return page
-
-
-def _reliability(subject: Subject) -> list[str]:
-    analysis = subject.analysis
-    headline = " ".join(reliability.headline(analysis))
-    if reliability.reliability(analysis) is None:
-        return [subject.names.about_items(headline, "These marks give no estimate of it.")]
-    sentences = [
-        headline,
-        "Reliability runs from 0 to 1, and about two composites in three are within one standard "
-        "error of what error-free marking would give.",
-    ]
-    tallies, moved = wrong_grades.tallies(subject.in_question), wrong_grades.POLICY
-    if tallies and tallies[moved].moved:
-        before, after = (round(tallies[name].wrong) for name in (OPERATIONAL, moved))
-        which = "The decision should" if subject.is_decided else "Adjusting as advised would"
-        sentences.append(
-            f"{which} take the number of wrong grades from about {before:,} to about {after:,}."
-        )
-    return sentences
-
-
-def _signatures(subject: Subject) -> list[tuple[str, str]]:
-    """A line for each step, whether or not it has been taken."""
-    analysis, decisions = subject.analysis, subject.analysis.decisions
-
-    def shown(text: str, width: float = _NAME) -> str:
-        return measure.within(subject.names.private(text), width)
-
-    if approval := decisions.approval:
-        decisions = replace(decisions, approval=replace(approval, name=shown(approval.name)))
-    if signed := decisions.second_signature:
-        signed = replace(signed, name=shown(signed.name), comment=shown(signed.comment, 280))
-        decisions = replace(decisions, second_signature=signed)
-    prepared = shown(listed(sign_off.preparers(decisions), 3), 2 * _NAME)
-    steps = {
-        "Preparation": f"Prepared by {prepared}." if prepared else "No name is recorded.",
-        "Review": sign_off.review_sentence(decisions)
-        or "No second person has reviewed the grades.",
-        "Approval": sign_off.approval_sentence(replace(analysis, decisions=decisions)),
-    }
-    if analysis.exam.grades:
-        now = "" if approval else fingerprint_of(analysis.final, decisions)
-        stated = sign_off.fingerprint_sentence(decisions) or f"The grades as they stand have {now}."
-        steps["Fingerprint"] = f"{stated} This code changes if any grade does."
-    return list(steps.items())
