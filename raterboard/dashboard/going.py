@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+HOME = "Marks"
 PAGES = {"rater": "Raters", "team": "Team fit", "examinee": "Examinees"}
 _PAGE, _TABS = "going to", "open tab"
 
@@ -14,6 +15,26 @@ def go(page: str, tab: str | None = None) -> None:
     st.session_state["clicks"] = clicks() + 1
     if tab:
         st.session_state[f"{_TABS} {page}"] = tab
+
+
+def now(page: str) -> None:
+    """The same, from within a page."""
+    go(page)
+    st.rerun()
+
+
+def link(
+    label: str, page: str, tab: str | None = None, primary: bool = False, **style: Any
+) -> None:
+    """A button that leads to a page, or to one of its tabs."""
+    st.button(
+        label,
+        type="primary" if primary else "tertiary",
+        icon=":material/arrow_forward:",
+        on_click=go,
+        args=(page, tab),
+        **style,
+    )
 
 
 def open_one(kind: str, which: object, item: str | None = None) -> None:

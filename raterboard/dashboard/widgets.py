@@ -5,9 +5,8 @@ hold an id go through `lead`, `note` and `show_problems`; tables and select boxe
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
-from importlib.resources import files
 from typing import Any
 
 import pandas as pd
@@ -25,7 +24,6 @@ from raterboard.report.summary import by_reason, scheme_label, schemes_in_order
 from raterboard.report.verdict import headline
 from raterboard.schemes import SCHEMES
 
-STYLE = files(__package__).joinpath("style.css").read_text("utf-8")
 _CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 
@@ -86,6 +84,12 @@ def all_clear(*sentences: str) -> None:
 def _boxes(classes: str, sentences: Sequence[str]) -> None:
     if sentences:
         st.html("".join(f'<p class="{classes}">{escape(text)}</p>' for text in sentences))
+
+
+def figures(by_title: Mapping[str, str], about: str | None = None) -> None:
+    """A row of headline numbers. `about` is the help beside the first."""
+    for number, (place, title) in enumerate(zip(st.columns(4), by_title, strict=False)):
+        place.metric(title, by_title[title], help=None if number else about, border=True)
 
 
 def show_problems(problems: Iterable[Problem]) -> None:
@@ -177,7 +181,7 @@ def describe_scheme(analysis: Analysis, name: str) -> None:
         st.caption("This scheme is shown for comparison: the Summary page does not recommend it.")
 
 
-def show_unavailable(analysis: Analysis, item: str | None = None) -> None:
+def show_unavailable(analysis: Analysis, item: str | None = None, offer: bool = True) -> None:
     """The schemes that the data cannot support, at all or on one item, with the reasons."""
     reasons = dict(analysis.fit.unavailable)
     for name, outcome in analysis.fit.outcomes.items():
@@ -186,7 +190,8 @@ def show_unavailable(analysis: Analysis, item: str | None = None) -> None:
     if reasons:
         with st.expander(f"Unavailable: {', '.join(reasons)}", expanded=not analysis.fit.outcomes):
             note(*by_reason("Unavailable", reasons))
-    offer_unasked(analysis)
+    if offer:
+        offer_unasked(analysis)
 
 
 def offer_unasked(analysis: Analysis) -> None:

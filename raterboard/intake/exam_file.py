@@ -24,7 +24,7 @@ def read_exam(file: File) -> Exam:
     try:
         settings = tomllib.loads(decode(file)[0], parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
-        remedy = "Correct that line, or set the exam up on the Data page and download it."
+        remedy = "Correct that line, or set the exam up on the Settings page and download it."
         raise InputError(Problem(file.name, f"This is not valid TOML: {error}.", remedy)) from None
     return parse_exam(settings, file.name)
 

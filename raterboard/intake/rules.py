@@ -29,7 +29,7 @@ def under_rules(marks: Marks, exam: Exam, composites: Composites) -> Marks:
     if len(marks.withheld):
         text = (
             f"There is no composite or grade for {named('examinee', marks.withheld)}, as a row of "
-            "their marks is set aside. Correct it, or choose on the Data page to grade from the "
+            "their marks is set aside. Correct it, or choose on the Marks page to grade from the "
             "remaining marks."
         )
         findings.append(Finding("withheld", text))

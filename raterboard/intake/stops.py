@@ -124,7 +124,10 @@ def without_stopped(
     is_settled = has_final | (on_essay((role == Role.AGREED) & ~is_stopped) > 0)
     short = np.where((lost > 0) & ~is_settled, np.maximum(wanted - sound, 0), 0)
 
-    offered = is_remark & ~is_stopped & (short > 0)
+    # The essay's other rater cannot stand in for a second opinion.
+    is_own = ratings[is_first | is_remark].duplicated([*_ESSAY, "rater"], keep=False)
+    is_fresh = ~is_own.reindex(ratings.index, fill_value=False).to_numpy()
+    offered = is_remark & ~is_stopped & (short > 0) & is_fresh
     order = ratings[offered].assign(essay=essay[offered]).sort_values(["day", "rater", "score"])
     takes_place = np.zeros(len(ratings), dtype=bool)
     turn = order.groupby("essay").cumcount().reindex(ratings.index[offered])
@@ -161,6 +164,15 @@ def _usual_marks(
     return np.where(np.isnan(known), count, known).astype(np.int64)
 
 
+def _strays(stopped: pd.DataFrame, marks: Marks) -> list[str]:
+    """The odd re-marks in a file that is mostly of stopped scripts, while some of those wait."""
+    remarks = marks.ratings[marks.ratings["role"] == Role.REMARK]
+    is_stray = ~remarks["examinee"].isin(stopped["examinee"])
+    is_odd = is_stray & (is_stray.groupby(remarks["table"]).transform("mean") < 0.5)
+    is_waiting = (stopped["state"] == WAITING).any()
+    return list(remarks["examinee"][is_odd].unique()) if is_waiting else []
+
+
 def about_stops(stopped: pd.DataFrame, marks: Marks, exam: Exam) -> Iterator[Finding]:
     earlier = marks.saved_with.stopped if marks.saved_with else ()
     if lifted := {stop.rater for stop in earlier} - {stop.rater for stop in exam.stopped}:
@@ -170,6 +182,16 @@ def about_stops(stopped: pd.DataFrame, marks: Marks, exam: Exam) -> Iterator[Fin
         return
     raters = named("rater", dict.fromkeys(stop.rater for stop in exam.stopped))
     text = f"The board has stopped {raters}, which leaves out {counted(len(stopped), 'mark')}."
+    for stop in exam.stopped:
+        if not stopped["rater"].isin(marks.raters_among([stop.rater])).any():
+            idle = f"Rater {quoted(stop.rater)} is stopped {stop.when}, which leaves out no mark."
+            yield Finding("stop-idle", f"{idle} Check the day.")
+    if len(strays := _strays(stopped, marks)):
+        yield Finding(
+            "replacement-strays",
+            f"A worksheet of new marks has one for {named('examinee', strays)}, whose mark was not "
+            "stopped. It counts as a re-mark, so check that the id is not mistyped.",
+        )
     if len(spare := stopped["examinee"][stopped["spare"]].unique()):
         text += (
             f" More new marks came than were needed for {named('examinee', spare)}, and they all "

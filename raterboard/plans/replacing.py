@@ -1,7 +1,6 @@
 """Who should mark a stopped rater's scripts again."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 from raterboard.analysis import Analysis
 from raterboard.core.sitting import ROLE_NAMES, Item, Role
 from raterboard.intake.stops import NOT_NEEDED, WAITING
+from raterboard.intake.values import squeezed
 from raterboard.plans.remarking.remarkers import Remarkers
 
 COLUMNS = ["examinee", "item", "rater", "role"]
@@ -21,7 +21,8 @@ def replacement_marks(analysis: Analysis, raters: Sequence[str] = ()) -> pd.Data
     that are back keep their turn, so that the others stay with the same raters.
     """
     stopped = analysis.sitting.stopped
-    out = stopped[stopped["state"] != NOT_NEEDED].drop_duplicates(["item", "examinee"])
+    out = stopped[stopped["state"] != NOT_NEEDED].sort_values("role")
+    out = out.drop_duplicates(["item", "examinee"], keep="last")  # a final mark settles it all
     tables = [pd.DataFrame(columns=COLUMNS, dtype="str")]
     for items in _read_together(analysis):
         own = out[out["item"].isin([item.name for item in items])]
@@ -47,10 +48,11 @@ def _dealt(
 ) -> pd.Series:
     """A rater for each script, by the examinee's id."""
     who = analysis.sitting.positions_of(scripts)
-    if raters:
-        able = Remarkers(items, pd.Index(list(raters), dtype="str"), len(raters))
-        return pd.Series(able.shared_among(who, len(raters)), scripts.to_numpy())
-    able = Remarkers.of(items, analysis.fit.yardstick)
-    is_sound = ~able.names.isin(list(analysis.fit.watch.open_alerts()))
-    able = replace(able, names=able.names[is_sound], as_good=int(is_sound[: able.as_good].sum()))
+    known = {squeezed(name): name for name in analysis.marks.raters}
+    stopped = {squeezed(stop.rater) for stop in analysis.exam.stopped}
+    named = {squeezed(name): name.strip() for name in raters if squeezed(name) not in stopped}
+    if names := [known.get(key, name) for key, name in named.items() if key]:
+        able = Remarkers(items, pd.Index(names, dtype="str"), len(names))
+        return pd.Series(able.shared_among(who, len(names)), scripts.to_numpy())
+    able = Remarkers.of(items, analysis.fit.yardstick, analysis.fit.watch.open_alerts())
     return pd.Series(able.shared_out(who), scripts.to_numpy())

@@ -84,7 +84,7 @@ _COLUMNS = {
     "mean_change": Column("Mean move (points)", 2, "Of the composite, up or down."),
     "largest_change": Column("Largest move (points)", 2, "Of the composite, up or down."),
     "effect_left": Column(
-        "Rater effect left, unrounded (points)",
+        "Leniency left in a total (points)",
         2,
         "How far a composite typically still depends on who marked it, by the joint model. "
         "Rounding the change to whole marks leaves more on a coarse scale.",

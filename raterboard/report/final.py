@@ -15,7 +15,7 @@ from raterboard.raters.evenness import grouping
 from raterboard.report import details, group_moves, raters
 from raterboard.report.exact import exactly
 from raterboard.report.standing import lowered
-from raterboard.report.summary import about_up, scheme_label, suitable_schemes
+from raterboard.report.summary import about_up, if_adjusted, scheme_label, suitable_schemes
 
 NO_CENTRE, NO_GRADE_AS_MARKED = group_moves.NONE_GIVEN, "(no grade)"
 RATER_COLUMNS = ["item", "scheme", "rater", "reading", "leniency", "low", "high", "n"]
@@ -41,7 +41,7 @@ def final_blocks(analysis: Analysis) -> Blocks:
 
 def policy_sentence(analysis: Analysis) -> str:
     scheme = analysis.exam.policy.scheme
-    opening = "With no adjustment" if scheme == OPERATIONAL else f"Under {scheme_label(scheme)}"
+    opening = if_adjusted(scheme)
     if not analysis.exam.grades:
         return f"{opening} there are composites, but no grades: no cuts are set."
     counts = analysis.final.counts

@@ -17,13 +17,20 @@ def rows_with(table: pd.DataFrame, columns: Sequence[str], typed: str) -> pd.Dat
     return table.reset_index(drop=True)
 
 
-def examinees_like(sitting: Sitting, typed: str) -> list[str]:
-    """The id as typed; or else in another case; or else all whose id or details hold the words."""
+def id_as_listed(sitting: Sitting, typed: str) -> str:
+    """The one id that differs from what was typed only in its case, or else what was typed."""
     typed, ids = typed.strip(), sitting.examinees
     if not typed or typed in ids:
+        return typed
+    same = ids[ids.str.lower() == typed.lower()]
+    return str(same[0]) if len(same) == 1 else typed
+
+
+def examinees_like(sitting: Sitting, typed: str) -> list[str]:
+    """That examinee; or, if there is none, all whose id or details hold the typed words."""
+    typed, ids = id_as_listed(sitting, typed), sitting.examinees
+    if not typed or typed in ids:
         return [typed] if typed else []
-    if len(same := ids[ids.str.lower() == typed.lower()]):
-        return list(same)
     columns = {str(n): cells.array for n, (_, cells) in enumerate(sitting.details.items())}
     table = pd.DataFrame({"examinee": ids, **columns})
     return list(rows_with(table, list(table.columns), typed)["examinee"])

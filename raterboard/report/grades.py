@@ -6,13 +6,13 @@ import pandas as pd
 from raterboard.analysis import Analysis
 from raterboard.core.wording import counted
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report.summary import about_up, moves, scheme_label
+from raterboard.report.summary import about_up, if_adjusted, moves
 
 _BINS = 60
 
 
 def change_sentence(analysis: Analysis, scheme: str) -> str:
-    opening = f"Under {scheme_label(scheme)},"
+    opening = f"{if_adjusted(scheme)},"
     if comparison := analysis.comparisons.get(scheme):
         if not comparison.changed:
             return f"{opening} none of the {counted(comparison.graded, 'grade')} would change."

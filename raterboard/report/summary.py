@@ -144,6 +144,13 @@ def scheme_label(name: str, unsuitable: Collection[str] = ()) -> str:
     return f"{SCHEMES[name].title} ({name}){' – unsuitable' if name in unsuitable else ''}"
 
 
+def if_adjusted(name: str) -> str:
+    """To open a sentence on what a scheme does."""
+    if name == OPERATIONAL:
+        return "With no adjustment"
+    return f'With marks adjusted by the scheme "{SCHEMES[name].title}"'
+
+
 def schemes_in_order(analysis: Analysis) -> list[str]:
     """The schemes that ran: the recommended, then the suitable, with the main ones leading."""
     verdict = analysis.verdict

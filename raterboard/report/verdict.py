@@ -182,25 +182,3 @@ def raters_who_matter(analysis: Analysis) -> pd.DataFrame:
     moved = table["leniency"].abs() * table["workload"] * table["item"].map(weight).astype(float)
     columns = ["rater", "item", "reading", "leniency", "low", "high", "workload"]
     return table.loc[moved.nlargest(_MOST_RATERS).index, columns]
-
-
-def next_steps(analysis: Analysis) -> list[str]:
-    verdict, steps = analysis.verdict, []
-    if analysis.fit.yardstick.declaration_refuted:
-        steps.append('Set "How scripts were dealt" to "Not known", and read the verdict again.')
-    if any(map(len, analysis.fit.screening.slips.values())):
-        steps.append("Check the probable slips against the scripts, and upload the corrected file.")
-    if not analysis.exam.grades:
-        steps.append("Set the grades and cuts on the Data page, to see whose grade is affected.")
-    if verdict.second_marks:
-        steps.append(
-            "Have a random sample of scripts marked blind by a second rater, mixing the pairs, and "
-            "add those marks with the role check."
-        )
-        if not analysis.sitting.dealt_at_random and not analysis.fit.yardstick.dealing.against:
-            steps.append("If scripts really were dealt at random, say so on the Data page.")
-    if verdict.recommended != OPERATIONAL:
-        steps.append("See who moves on the Grades page, and adopt the scheme on the Decide page.")
-    if analysis.exam.grades and analysis.true_composites:
-        steps.append("If there is time to re-mark, the Decide page lists the best re-marks.")
-    return [*steps, "Download the report for the board."]

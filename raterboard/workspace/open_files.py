@@ -49,7 +49,9 @@ class OpenFiles:
             self.keep(held, read_review(file) if is_review(file.name) else open_input(file))
         if key not in self._opened:
             # Inputs are replaced only once any approval is withdrawn, which the review cannot know.
-            review = replace(self._reviews[held.id], decisions=NO_DECISIONS)
+            # Nor does it know which stops still hold.
+            review = self._reviews[held.id]
+            review = replace(review, exam=replace(review.exam, stopped=()), decisions=NO_DECISIONS)
             self._opened[key] = review.without(held.without).opened(held.name)
         opened = self._opened[key]
         return corrected(opened, [_correction(each, opened, held) for each in held.corrections])

@@ -1,19 +1,14 @@
 """Using the dashboard in a browser, as a person would."""
 
+import re
+
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 PAGES = [
-    "Marking",
-    "Summary",
-    "Linkage",
-    "Raters",
-    "Groups",
-    "Team fit",
-    "Grades",
-    "Decide",
-    "Data",
-]
+    "Settings", "Marking", "Summary", "Raters", "Linkage", "Team fit", "Grades", "Groups",
+    "Examinees", "Decide", "History", "Marks",
+]  # fmt: skip
 # P marks 2 above Q on every essay that both marked, so their leniencies are +1 and −1.
 MARKS = "examinee,rater,score,role\n" + "".join(
     f"{examinee},{first},{score},operational\n{examinee},{second},{check},check\n"
@@ -55,7 +50,8 @@ class Dashboard:
 
     def go(self, name):
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
-        expect(self.page.get_by_role("heading", name=name, level=1)).to_be_visible()
+        heading = re.compile(f"{name}|Welcome" if name == "Marks" else name)
+        expect(self.page.get_by_role("heading", name=heading, level=1)).to_be_visible()
         self._settle()
 
     def upload(self, **files):

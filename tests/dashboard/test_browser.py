@@ -15,6 +15,7 @@ def test_from_upload_to_workbook(visit):
     user = visit()
     user.upload(marks_csv=MARKS)
     user.sees("28 ratings of 14 examinees by 2 raters")
+    user.click("Set the scale and the grades")
     user.box("Highest mark of item 1").fill("10")
     user.box("Weight of item 1").fill("2")
     user.box("Grades, lowest first").fill("fail, pass")
@@ -23,7 +24,7 @@ def test_from_upload_to_workbook(visit):
     user.sees("Every page now uses these settings")
     for name in PAGES:
         user.go(name)
-        if name not in ("Summary", "Decide", "Data"):
+        if name in ("Raters", "Linkage", "Team fit", "Grades"):
             expect(user.page.locator(".js-plotly-plot").first).to_be_visible()
 
     user.go("Grades")
@@ -80,6 +81,7 @@ def test_a_department_goes_from_its_workbook_to_classes_with_no_exam_file(visit)
     user = visit()
     user.upload(dissertations_xlsx=sample_files("department")["department.xlsx"])
     user.sees("540 ratings of 180 examinees by 40 raters")
+    user.go("Settings")
     user.box("Highest mark of item 1").fill("100")
     user.box("Grades, lowest first").fill("Fail, Third, 2:2, 2:1, First")
     user.box("Cuts").fill("40, 50, 60, 70")
@@ -87,6 +89,8 @@ def test_a_department_goes_from_its_workbook_to_classes_with_no_exam_file(visit)
     user.sees("Check the weights, cuts and rounding")
     user.box("Round composites to").fill("1")
     user.click("Apply settings")
+    user.sees("Every page now uses these settings")
+    user.go("Marks")
     user.sees("The computed grades equal the file's 180 awarded grades")
     user.sees("These data cannot tell")
 
@@ -108,9 +112,11 @@ def test_the_reading_of_columns_is_asked_corrected_and_saved(visit):
     user.choose("Column 5: holds", "Nothing that is needed")
     user.click("Read them this way")
     user.sees("4 ratings of 2 examinees by 2 raters, on 2 items")
+    user.go("Settings")
     columns = tomllib.loads(user.download("Download the settings").decode())["columns"]
     assert (columns["Matrikel"], columns["Q3"]) == ("examinee", "ignore")
 
+    user.go("Marks")
     user.upload(more_csv=b"%PDF-1.7")
     user.sees("This is a PDF")
     user.sees("4 ratings of 2 examinees")
@@ -132,10 +138,11 @@ def test_a_mistake_loses_nothing(visit):
     user.sees("marks.csv, rows 2 and 30")
     user.go("Raters")
     user.sees("once the problem with the marks is settled")
-    user.go("Data")
+    user.go("Marks")
     user.answer(1, "Keep the first")
     user.click("Accept this answer")
     user.sees("28 ratings")
+    user.go("Settings")
     expect(user.box("Highest mark of item 1")).to_have_value("10")
 
     user.box("Grades, lowest first").fill("C, B, A")
@@ -143,6 +150,7 @@ def test_a_mistake_loses_nothing(visit):
     user.click("Apply settings")
     user.sees("The cuts are out of order: 5 follows 7")
     expect(user.box("Cuts")).to_have_value("7, 5")
+    user.go("Marks")
     user.upload(exam_toml="wieght = 2")
     user.sees('"wieght" is not a known key')
     user.sees("28 ratings")

@@ -32,4 +32,5 @@ def test_in_a_browser_letters_get_points_and_a_faulty_cell_is_corrected(visit):
     dashboard.click("Correct the cell")
     dashboard.sees('was corrected from "**7x**" to "b"')
     dashboard.sees("Why this verdict?")
+    dashboard.go("Settings")
     assert b"7x" not in dashboard.download("Download the settings")

@@ -36,7 +36,7 @@ def test_from_re_marking_through_approval_to_late_scripts(visit):
     user.sees("of 11,880 grades")
     user.go("Decide")
     user.click("Adopt the recommended scheme")
-    user.sees("Under All the evidence (joint)")
+    user.sees('adjusted by the scheme "All the evidence"')
 
     user.tab("Re-marking")
     user.sees("The 230 scripts listed")
@@ -74,7 +74,7 @@ def test_from_re_marking_through_approval_to_late_scripts(visit):
 
     later = visit()
     later.upload(review_raterboard=review)
-    later.sees("the settings are frozen")
+    later.sees("of 11,880 examinees")
     later.upload(late_csv=as_csv(marks[late]))
     later.sees("of 12,000 examinees")
     later.go("Decide")
@@ -91,6 +91,7 @@ def test_a_scale_on_which_low_is_good_from_the_form_to_the_final_grades(visit):
         exam_toml='[items.essay]\nmin = 1\nmax = 5\n[columns]\nName = "detail"\nLate = "deduction"',
     )
     user.sees("2 ratings")
+    user.go("Settings")
     user.box("Grades, lowest first").fill("pass, fail")
     user.box("Cuts").fill("41")
     user.box("Weight of item 1").fill("100%")
@@ -106,9 +107,11 @@ def test_a_scale_on_which_low_is_good_from_the_form_to_the_final_grades(visit):
     user.sees("Are low marks good?")
     user.choose("Better marks are", "Lower")
     user.click("Apply settings")
-    user.sees("2 ratings")
-    user.go("Grades")
+    user.sees("Every page now uses these settings")
+    user.go("Examinees")
     user.sees("1 examinee has a deduction of 0.5 points")
+    user.box("Find an examinee by id or name").fill("ann")
+    user.page.keyboard.press("Enter")
     user.sees("Name: **Ann**")
     user.go("Decide")
     final = final_grades(user)[["grade", "composite", "Name"]]

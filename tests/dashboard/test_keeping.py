@@ -35,7 +35,7 @@ def test_work_outlives_a_refresh_in_this_browser_alone_until_it_is_deleted(visit
     assert user.status_of(user.download_address) == 200
     assert stranger.status_of(user.download_address) == 403
 
-    user.go("Data")
+    user.go("Marks")
     second = user.another_tab("28 ratings")
     second.upload(late_csv="examinee,rater,score\nlate,P,1\n")
     user.sees("29 ratings")
@@ -120,14 +120,16 @@ def test_one_sittings_settings_and_choices_never_reach_another(visit):
     first = user.another_tab("28 ratings")
     user.go("Grades")
     user.choose("Scheme", "(choppin)")
-    user.go("Data")
+    user.go("Settings")
     user.box("Cuts").fill("8")
+    user.go("Marks")
     user.page.get_by_role("button", name="marks.csv").dblclick()
     user.sees("This sitting has no marks")
     user.upload(marks_csv=MARKS.replace("P", "Ng").replace("Q", "Roy").replace("\n0", "\nB"))
     user.sees("to this sitting, or start a new one?")
     user.click("Start a new sitting")
     user.sees("28 ratings")
+    user.go("Settings")
     expect(user.box("Cuts")).to_have_value("")
     user.go("Grades")
     expect(user.page.get_by_role("combobox", name="Scheme")).not_to_have_value(re.compile("chopp"))
@@ -136,6 +138,7 @@ def test_one_sittings_settings_and_choices_never_reach_another(visit):
     first.sees("This sitting has no marks")
     first.click("Undo")
     first.sees("28 ratings")
+    first.go("Settings")
     expect(first.box("Cuts")).to_have_value("5")
 
 
@@ -144,15 +147,18 @@ def test_a_double_click_removes_one_file_and_typed_settings_outlast_an_upload(vi
     header = "examinee,rater,score\n"
     user.upload(a_csv=header + "a,P,1", b_csv=header + "b,P,2", c_csv=header + "c,P,3")
     user.sees("3 ratings")
+    user.go("Settings")
     user.box("Highest mark of item 1").fill("20")
+    user.page.keyboard.press("Tab")
+    user.sees("Not applied yet")
+    user.go("Marks")
     user.page.get_by_role("button", name="a.csv").dblclick(delay=120)
     user.sees("1 mark was removed")
     user.upload(d_csv=header + "d,P,4")
     user.sees("1 mark was added")
     user.sees("3 ratings")
-    user.go("Summary")
     user.sees("Settings that you typed are not in use")
-    user.go("Data")
+    user.go("Settings")
     expect(user.box("Highest mark of item 1")).to_have_value("20")
 
 
@@ -160,6 +166,7 @@ def test_a_download_is_of_what_was_just_typed(visit):
     user = visit()
     user.upload(marks_csv=MARKS, exam_toml=GRADED + '\n[policy]\nscheme = "additive"')
     user.sees("28 ratings")
+    user.go("Settings")
     user.box("Cuts").fill("7")
     assert tomllib.loads(user.download("Download the settings").decode())["grades"]["cuts"] == [7]
     user.sees("Every page now uses these settings")

@@ -41,7 +41,7 @@ def test_a_week_from_daily_exports_to_grades_that_carry_no_stopped_mark(visit):
     expect(user.page.locator(".rb-lead").first).not_to_contain_text("R0007")
 
     def next_export(day):
-        user.go("Data")
+        user.go("Marks")
         user.upload(**{f"day{day}_csv": as_csv(marks[marks["date"] <= days[day - 1]])})
         user.click("Replace the older export")
         user.sees(f'the upload of "day{day}.csv"')
@@ -58,7 +58,7 @@ def test_a_week_from_daily_exports_to_grades_that_carry_no_stopped_mark(visit):
     user.sees("60 examinees are waiting")
     user.go("Decide")
     user.tab("Overrides and approval")
-    user.sees("60 examinees are waiting")
+    user.sees("If you approve now")
 
     user.go("Marking")
     filled, new = {}, {}

@@ -18,6 +18,7 @@ def test_every_question_is_answered_with_one_button(visit):
     user.sees("6 ratings of 3 examinees")
     user.page.get_by_text("One examinee, from row to total").click()
     user.sees(f'Examinee "{name}" has a composite of 43')
+    user.go("Settings")
     saved = tomllib.loads(user.download("Download the settings").decode())
     assert (saved["repeats"], saved["columns"][f"Late penalty {name}"]) == ("first", "deduction")
     assert not [url for url in user.requests if "b.png" in url]

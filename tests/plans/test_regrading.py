@@ -62,7 +62,10 @@ def exam_with(rules):
 
 def check_against(analysis, grades_with):
     sitting, awarding = analysis.sitting, Awarding.of(analysis)
-    readings, rng = readings_of(analysis.fit.yardstick, analysis.grader), np.random.default_rng(0)
+    readings, rng = (
+        readings_of(analysis.fit.yardstick, analysis.grader, ()),
+        np.random.default_rng(0),
+    )
     assert [reading.names for reading in readings] == [["A", "B"], ["C"]]
     turns = np.array_split(rng.permutation(np.flatnonzero(awarding.can_move)), 2)
     expected, remarks = awarding.grade.copy(), []

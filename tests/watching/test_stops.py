@@ -10,6 +10,7 @@ import pytest
 
 import raterboard
 from raterboard.intake.exam_file import exam_settings
+from raterboard.plans.remarking.listing import _groundwork
 from raterboard.plans.replacing import replacement_marks
 from raterboard.report.sign_off import before_approval
 from raterboard.report.working import working
@@ -115,6 +116,27 @@ def test_a_new_mark_with_no_role_is_no_check_and_a_spare_one_is_pointed_out():
     report = run("a H 4; b P 8; a P 12; b Q 2; c H 1; c P 8; c Q 10", exam, "examinee rater score")
     assert as_marked(report) == {"a": 12, "b": 8, "c": 9}
     assert 'needed for examinee "c"' in finding_texts(report, "raters-stopped")
+
+
+def test_new_marks_that_cannot_take_the_place_and_a_stop_that_misses_are_pointed_out():
+    def with_back(marks, back, exam):
+        files = [marks, frame(back, "examinee rater score role")]
+        return raterboard.analyse(files, EXAM | exam, "additive")
+
+    assert as_marked(with_back(frame(DOUBLE), "a P 17 remark", stopping(day=None)))["a"] is None
+    marks = frame("a H 1; b H 2; c H 3; d P 4")
+    mistyped = with_back(marks, "a Q 9 remark; b Q 9 remark; d Q 9 remark", stopping(day=None))
+    assert '"d"' in finding_texts(mistyped, "replacement-strays")
+    wanted = replacement_marks(mistyped.analysis, ["h", " p"])
+    assert wanted[["examinee", "rater"]].to_numpy().tolist() == [["c", "P"]]
+    assert finding_texts(run(SINGLE, stopping(day=date(2026, 7, 3))), "stop-idle")
+
+
+def test_no_re_mark_goes_to_a_rater_with_an_open_alert():
+    sample = SAMPLES["week"]
+    report = raterboard.analyse(sample.ratings(SEED), sample.exam, "joint")
+    assert "R0007" in report.analysis.fit.watch.open_alerts()
+    assert all("R0007" not in each.remarkers.names for each in _groundwork(report.analysis)[0])
 
 
 def test_with_every_mark_stopped_there_is_still_a_report():

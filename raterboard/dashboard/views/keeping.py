@@ -1,4 +1,6 @@
-"""The sidebar's account of the open sitting: its state, where it is kept, and who is working."""
+"""The frame's account of the open sitting: its state, where it is kept, and who is working."""
+
+from html import escape
 
 import streamlit as st
 
@@ -20,9 +22,13 @@ def badges(state: State, is_sample: bool, can_edit: bool) -> None:
 
 
 def show_sitting(seat: Seat) -> None:
-    if seat.view.kept.revision:
-        widgets.name(seat.work.title.name, seat.work.title.year)
-        badges(seat.work.state, seat.work.is_sample, seat.can_edit)
+    if not seat.view.kept.revision:
+        return
+    work = seat.work
+    about = [work.title.year, *["Simulated"] * work.is_sample, *["Read only"] * (not seat.can_edit)]
+    spare = "".join(f'<span class="rb-spare">{escape(text)}</span>' for text in about)
+    state = f'<span class="rb-{work.state.replace(" ", "-")}">{work.state.capitalize()}</span>'
+    st.html(f'<p class="rb-sitting"><strong>{escape(work.title.name)}</strong>{spare}{state}</p>')
 
 
 def show_user(seat: Seat) -> None:

@@ -75,7 +75,8 @@ def _form(seat: Seat, found: Layouts) -> None:
         "A score is paired with the rater column that has the same ones."
     )
     titles = "Column", "Holds", "Of item", "By rater", "In role", "In position"
-    for place, title in zip(st.columns(_WIDTHS), titles, strict=True):
+    headings = st.container(key="headings of columns").columns(_WIDTHS)
+    for place, title in zip(headings, titles, strict=True):
         place.markdown(f"**{title}**")
     changed = {}
     for number, heading in enumerate(list(columns)[:_MOST_COLUMNS], start=1):
@@ -111,7 +112,8 @@ def _form(seat: Seat, found: Layouts) -> None:
 
 
 def _row(fields: Fields, number: int, heading: str, examples: str, rule: ColumnRule) -> ColumnRule:
-    name, *places = st.columns(_WIDTHS, vertical_alignment="center")
+    row = st.container(key=f"grid column {number}")
+    name, *places = row.columns(_WIDTHS, vertical_alignment="center")
     name.text(f"{heading}\n{examples}")
     typed: dict[str, Any] = {}
     choices = {"holds": _HOLDS, "role": {"": "Any"} | {role: role for role in ROLE_NAMES}}

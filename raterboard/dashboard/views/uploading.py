@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from raterboard.core.wording import listed, quoted
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.intake.files import TYPES, File
@@ -112,9 +113,11 @@ def _changes(seat: Seat, changes: Changes) -> None:
         }
         shown = {f"{title} ({len(each):,})": each for title, each in tables.items() if len(each)}
         if shown:
-            key = f"changes {list(shown)}"
-            tabs = st.tabs(list(shown), key=key, on_change="rerun")
-            for tab, table in zip(tabs, shown.values(), strict=True):
-                if tab.open:
-                    with tab:
-                        widgets.table(table)
+            is_news = any(map(len, (changes.set_aside, changes.moved, changes.changed)))
+            widgets.section("Which ones", "changes", lambda: _lists(shown), opened=is_news)
+
+
+def _lists(by_title: dict[str, pd.DataFrame]) -> None:
+    title, place = going.tabs("changes", list(by_title))
+    with place:
+        widgets.table(by_title[title])

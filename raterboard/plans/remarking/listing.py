@@ -126,4 +126,4 @@ def _groundwork(analysis: Analysis) -> tuple[list[Reading], Forecast, dict[str |
     truth, fit = analysis.true_composites, analysis.fit
     assert truth is not None
     forecast = Forecast.of(truth, fit.yardstick, fit.errors)
-    return readings_of(fit.yardstick, analysis.grader), forecast, {}
+    return readings_of(fit.yardstick, analysis.grader, fit.watch.open_alerts()), forecast, {}

@@ -1,5 +1,6 @@
 """What one re-mark covers: an essay, or all the criteria that one rater scores in one reading."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,7 +31,7 @@ class Reading:
         return np.asarray(self.is_open[who].any(axis=1))
 
 
-def readings_of(yardstick: Yardstick, grader: Grader) -> list[Reading]:
+def readings_of(yardstick: Yardstick, grader: Grader, alerted: Collection[str]) -> list[Reading]:
     """Those that bear on the composite, of the items whose marks have a known error."""
     sitting, examinees = yardstick.sitting, len(yardstick.sitting.examinees)
     items = [i for i in sitting.items if i.adjust and yardstick.inconsistency.get(i.name, 0) > 0]
@@ -41,7 +42,7 @@ def readings_of(yardstick: Yardstick, grader: Grader) -> list[Reading]:
         own = tuple(items[n] for n in members)
         if any(grader.exam.rules(item.name).weight for item in own):
             is_open = np.column_stack([_is_open(item, examinees) for item in own])
-            readings.append(Reading(own, is_open, Remarkers.of(own, yardstick)))
+            readings.append(Reading(own, is_open, Remarkers.of(own, yardstick, alerted)))
     return readings
 
 

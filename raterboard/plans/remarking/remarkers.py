@@ -1,6 +1,6 @@
 """Who should re-mark: experienced raters near to the average, who have not seen the script."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +24,10 @@ class Remarkers:
     as_good: int  # how many of the first are experienced, and about as good as the best
 
     @classmethod
-    def of(cls, items: Sequence[Item], yardstick: Yardstick) -> "Remarkers":
+    def of(
+        cls, items: Sequence[Item], yardstick: Yardstick, alerted: Collection[str]
+    ) -> "Remarkers":
+        """Nobody who is stopped, or is among those `alerted`, is given scripts."""
         first = items[0]
         names, experience = pd.Index(first.raters, dtype="str"), first.evidence_count * first.judged
         distance = np.zeros(len(names))
@@ -35,7 +38,9 @@ class Remarkers:
         distance = (distance / len(items)).round(9)
         novice = experience < np.median(experience[experience > 0].tolist() or [0]) / 2
         best_first = np.lexsort((distance, novice))
-        best_first = best_first[(first.judged & ~first.stopped)[best_first]]
+        best_first = best_first[
+            (first.judged & ~first.stopped & ~names.isin(list(alerted)))[best_first]
+        ]
         trusted = distance[best_first[~novice[best_first]]]
         as_good = int(np.sum(trusted <= trusted.min(initial=np.inf) + _AS_GOOD))
         return cls(items, names.take(best_first), as_good)

@@ -20,7 +20,7 @@ from raterboard.workspace.edits import Edit
 
 def show(seat: Seat, analysis: Analysis) -> None:
     if analysis.exam.grades is None:
-        st.info("Set the grades and cuts on the Data page first.")
+        st.info("Set the grades and cuts on the Settings page first.")
         return
     st.subheader("Overrides", anchor=False)
     overrides.show(seat, analysis)
@@ -69,7 +69,7 @@ def _approval(seat: Seat, analysis: Analysis) -> None:
             "Approving freezes the settings and the adjustments. Late scripts then get the frozen "
             "ones, and no released grade moves unless you override it."
         )
-        widgets.note(*sign_off.before_approval(analysis))
+        widgets.warning(*sign_off.before_approval(analysis))
         with st.container(horizontal=True):
             name = _signer(seat, "Approved by")
             day = st.date_input("On", date.today(), format="YYYY-MM-DD", width=180)
@@ -96,7 +96,7 @@ def _approved(seat: Seat, analysis: Analysis) -> None:
         st.caption(
             "The raters are then fitted again, and released grades may move. "
             "Marks that came for released grades will count, and where one "
-            "differs from the same rater's earlier mark, the Data page asks which to keep."
+            "differs from the same rater's earlier mark, the Marks page asks which to keep."
         )
         reason = st.text_input("Reason for withdrawing")
         _button(seat, "Withdraw it", lambda: signing.withdraw(seat.work, reason))

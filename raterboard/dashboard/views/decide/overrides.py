@@ -7,6 +7,7 @@ from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.report import final
+from raterboard.report.finding_rows import id_as_listed
 from raterboard.report.standing import standing_of
 from raterboard.workspace import signing
 
@@ -32,7 +33,8 @@ def _form(seat: Seat, analysis: Analysis) -> None:
     key = f"override {seat.view.kept.id} {st.session_state.get('overrides made', 0)}"
     labels = analysis.grader.labels[:: -analysis.exam.sign]
     with st.container(horizontal=True):
-        examinee = st.text_input("Examinee", key=f"{key} examinee", width=200)
+        typed = st.text_input("Examinee", key=f"{key} examinee", width=200)
+        examinee = id_as_listed(analysis.sitting, typed)
         grade = st.selectbox("New grade", labels, None, key=f"{key} grade", width=200)
         reason = st.text_input("Reason", key=f"{key} reason")
     with st.container(horizontal=True, vertical_alignment="center"):

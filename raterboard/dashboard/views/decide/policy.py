@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from raterboard.analysis import Analysis
-from raterboard.core.blocks import joined
 from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.grading.results import OPERATIONAL
@@ -25,9 +24,9 @@ def show(seat: Seat, analysis: Analysis) -> None:
             st.caption("The policy is frozen by the approval.")
     else:
         _choices(seat, analysis)
-    widgets.note(*alerts.flat_adjustment_sentences(analysis))
+    widgets.warning(*alerts.flat_adjustment_sentences(analysis))
     if not analysis.exam.grades:
-        st.info("Set the grades and cuts on the Data page, to see whom a policy moves.")
+        st.info("Set the grades and cuts on the Settings page, to see whom a policy moves.")
         return
     if deducted := details.deduction_sentence(analysis):
         widgets.paragraph(deducted)
@@ -46,7 +45,6 @@ def show(seat: Seat, analysis: Analysis) -> None:
             widgets.table(centres)
         st.subheader("Who moves", anchor=False)
         widgets.table(movers)
-    widgets.section("Every examinee's final grade", "final grades", lambda: _everyone(analysis))
 
 
 def _options(seat: Seat, analysis: Analysis) -> None:
@@ -74,11 +72,6 @@ def _options(seat: Seat, analysis: Analysis) -> None:
         "Moves are from the grades as marked, and leave overrides out. Adopting an option "
         "replaces the whole policy. To combine limits, use the boxes above."
     )
-
-
-def _everyone(analysis: Analysis) -> None:
-    table = joined(final.final_blocks(analysis))
-    widgets.table(table, as_typed=details.headings(analysis.sitting))
 
 
 def _choices(seat: Seat, analysis: Analysis) -> None:

@@ -9,8 +9,7 @@ from raterboard.dashboard.figures import grades as figures
 from raterboard.dashboard.hosting.session import current
 from raterboard.dashboard.typed import with_typed_grades
 from raterboard.grading.results import OPERATIONAL
-from raterboard.report import applied, details, examinees, grades, summary
-from raterboard.report.working import working
+from raterboard.report import applied, examinees, grades, summary
 
 
 def show(analysis: Analysis) -> None:
@@ -33,7 +32,7 @@ def show(analysis: Analysis) -> None:
         if comparison := analysis.comparisons.get(scheme):
             widgets.chart(figures.moves_by_scheme(effects, comparison.graded), "moves")
         widgets.section("As a table", "effects", lambda: widgets.table(effects), not comparison)
-    widgets.show_unavailable(analysis)
+    widgets.show_unavailable(analysis, offer=False)
     _examinees(analysis, scheme)
 
 
@@ -73,26 +72,5 @@ def _examinees(analysis: Analysis, scheme: str) -> None:
     movers = examinees.movers(analysis, scheme)
     if len(movers):
         st.header("Examinees who move", anchor=False)
-        st.caption(f"Under {summary.scheme_label(scheme)}, the largest change first.")
+        st.caption("The largest change first. Click an examinee to see their sum.")
         widgets.table(movers)
-    if deducted := details.deduction_sentence(analysis):
-        st.header("Deductions", anchor=False)
-        widgets.paragraph(deducted)
-        st.caption("These are the results under the policy on the Decide page.")
-        widgets.table(details.deductions(analysis))
-    ungraded = examinees.ungraded(analysis)
-    if len(ungraded):
-        st.header("Examinees with no composite", anchor=False)
-        widgets.table(ungraded)
-
-    st.header("One examinee's sum", anchor=False)
-    first = movers["examinee"].iloc[0] if len(movers) else analysis.sitting.examinees[0]
-    examinee = st.text_input("Examinee", placeholder=first, width=320).strip() or first
-    if (sums := working(analysis, scheme, examinee)) is None:
-        widgets.note("No examinee has that id. Type it as it is in the file.")
-        return
-    widgets.note(*details.details_of(analysis.sitting, sums.who))
-    widgets.table(sums.lines)
-    st.caption("The ratings behind it:")
-    widgets.table(sums.ratings)
-    widgets.note(*sums.notes)

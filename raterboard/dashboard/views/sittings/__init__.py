@@ -6,7 +6,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from raterboard.core.wording import counted, listed
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.hosting.session import SITTING
 from raterboard.dashboard.views import keeping, uploading
@@ -24,16 +24,16 @@ _FILTERS: dict[str, Callable[[Entry], str]] = {
 }
 
 
-def show(seat: Seat, go_home: Callable[[], None]) -> None:
+def show(seat: Seat) -> None:
     entries = seat.office.store.entries(seat.person)
     widgets.lead(_sentence(entries))
     if st.button("Start a new sitting", type="primary", icon=":material/add:"):
         seat.start_new()
-        go_home()
+        going.now(going.HOME)
     matching = _filtered(entries) if len(entries) > 1 else entries
     for entry in matching[:_AT_FIRST]:
         with st.container(border=True):
-            _row(seat, entry, go_home)
+            _row(seat, entry)
     if len(matching) > _AT_FIRST:
         st.caption(f"These are the first {_AT_FIRST}. Choose a subject, year or state for others.")
     if len(entries) > 1:
@@ -64,7 +64,7 @@ def _filtered(entries: list[Entry]) -> list[Entry]:
     return matching
 
 
-def _row(seat: Seat, entry: Entry, go_home: Callable[[], None]) -> None:
+def _row(seat: Seat, entry: Entry) -> None:
     title, is_open = entry.title, entry.id == seat.view.kept.id
     about = [
         title.subject if title.subject != title.name else "",
@@ -83,9 +83,9 @@ def _row(seat: Seat, entry: Entry, go_home: Callable[[], None]) -> None:
     with actions, st.container(horizontal=True, horizontal_alignment="right"):
         if st.button("Open", f"open {entry.id}"):
             seat.open(entry.id)
-            go_home()
+            going.now(going.HOME)
         st.link_button("New tab", f"./?{SITTING}={entry.id}")
-        managing.menu(seat, entry, go_home)
+        managing.menu(seat, entry)
     managing.form(seat, entry)
 
 

@@ -8,7 +8,7 @@ from raterboard.core.decisions import Title
 from raterboard.core.findings import Problem
 from raterboard.core.wording import quoted
 from raterboard.core.work import silently
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.hosting.setup import plain_email
 from raterboard.storage.store.people import SIGNED_IN, Access
@@ -21,7 +21,7 @@ _RIGHTS = {Access.READ: "Read and review", Access.EDIT: "Edit and approve"}
 _OPEN = "managing"  # the sitting whose form is open, and which form
 
 
-def menu(seat: Seat, entry: Entry, go_home: Callable[[], None]) -> None:
+def menu(seat: Seat, entry: Entry) -> None:
     offered = {
         "Rename": entry.access >= Access.EDIT,
         _NEXT_YEAR: True,
@@ -32,7 +32,7 @@ def menu(seat: Seat, entry: Entry, go_home: Callable[[], None]) -> None:
     chosen = st.menu_button("More", options, key=f"more {entry.id}")
     if chosen == _NEXT_YEAR:
         _start_next_year(seat, entry)
-        go_home()
+        going.now(going.HOME)
     elif chosen:
         st.session_state[_OPEN] = entry.id, chosen
 

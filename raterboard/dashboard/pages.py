@@ -1,0 +1,77 @@
+"""The pages, in the groups that the sidebar shows."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from raterboard.analysis import Analysis
+from raterboard.dashboard import going, widgets
+from raterboard.dashboard.going import HOME
+from raterboard.dashboard.hosting.seat import Seat
+from raterboard.dashboard.hosting.session import current
+from raterboard.dashboard.views import (
+    decide,
+    examinees,
+    files,
+    grades,
+    groups,
+    history,
+    linkage,
+    marks,
+    raters,
+    settings,
+    sittings,
+    summary,
+    team_fit,
+    watch,
+)
+
+
+def pages() -> dict[str, list[st.Page]]:
+    return {
+        "": [_page("Sittings", "folder", sittings.show)],
+        "Prepare": [_page(HOME, "table", marks.show), _page("Settings", "tune", settings.show)],
+        "Watch": [_results("Marking", "monitoring", watch.show, "who needs attention today")],
+        "Understand": [
+            _results("Summary", "gavel", summary.show, "whether to adjust these marks, and how"),
+            _results("Raters", "groups", raters.show, "how lenient or severe each rater is"),
+            _results("Linkage", "hub", linkage.show, "which raters can be compared"),
+            _results("Team fit", "scatter_plot", team_fit.show, "how well pairs of raters agree"),
+            _results("Grades", "grading", grades.show, "whose grade each scheme would change"),
+            _results("Groups", "balance", groups.show, "whether every group was treated evenly"),
+            _results("Examinees", "person_search", examinees.show, "how each grade was reached"),
+        ],
+        "Settle": [
+            _results("Decide", "task_alt", decide.show, "the policy, re-marks and approval"),
+            _page("History", "history", history.show),
+        ],
+    }
+
+
+def _page(title: str, icon: str, show: Callable[[Seat], None]) -> st.Page:
+    return st.Page(
+        lambda: show(current()),
+        title=title,
+        icon=f":material/{icon}:",
+        url_path=title.lower().replace(" ", "-"),
+        default=title == HOME,
+    )
+
+
+def _results(title: str, icon: str, show: Callable[[Analysis], None], fills: str) -> st.Page:
+    return _page(title, icon, partial(_once_there_are_results, show, fills))
+
+
+def _once_there_are_results(show: Callable[[Analysis], None], fills: str, seat: Seat) -> None:
+    if seat.results.analysis:
+        show(seat.results.analysis)
+        return
+    problems = seat.results.problems
+    need = "the problem with the marks is settled" if problems else "marks are in"
+    widgets.lead(f"This page will show {fills}, once {need}.")
+    widgets.show_problems(problems[:1])
+    if problems and not problems[0].answers:
+        files.show_latest(seat)
+    label = "Answer the question" if problems and problems[0].answers else "Go to the Marks page"
+    going.link(label, HOME, primary=True)

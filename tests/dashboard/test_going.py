@@ -1,0 +1,22 @@
+"""From a click on a name to that person, and from the Summary to where a thing is done."""
+
+from playwright.sync_api import expect
+
+from tests.dashboard.driver import GRADED, MARKS
+
+
+def test_a_click_on_an_examinee_opens_their_sum_and_the_summary_leads_to_a_tab(visit):
+    user = visit()
+    user.upload(marks_csv=MARKS + "Zoe,P,5,operational\n", exam_toml=GRADED)
+    user.sees("29 ratings")
+    expect(user.page.locator(".rb-sitting")).to_contain_text("Marking")
+    user.go("Examinees")
+    user.page.get_by_test_id("stDataFrame").first.click(position={"x": 40, "y": 52})
+    user.sees("003 has grade fail")
+    user.box("Find an examinee by id or name").fill("zOE")
+    user.page.keyboard.press("Enter")
+    user.sees("Zoe has grade pass")
+
+    user.go("Summary")
+    user.click("Approve the grades")
+    user.sees("Review by a second person")
