@@ -97,7 +97,8 @@ def tour(user: User, files: list[Path]) -> None:
     user.press("Decide: keep the grade shares", "Re-set the cuts to keep grade shares")
     for tab in ("Re-marking", "Second marks", "Overrides and approval", "Downloads"):
         user.press(f"Decide: open {tab}", tab)
-    user.go("Marks")
+    for name in ("Marking", "Groups", "Examinees", "Sittings", "History", "Settings", "Marks"):
+        user.go(name)
     for name in ("Summary", "Linkage", "Raters"):
         user.go(name, f"Open {name} again")
 

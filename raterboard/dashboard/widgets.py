@@ -89,7 +89,9 @@ def _boxes(classes: str, sentences: Sequence[str]) -> None:
 def figures(by_title: Mapping[str, str], about: str | None = None) -> None:
     """A row of headline numbers. `about` is the help beside the first."""
     for number, (place, title) in enumerate(zip(st.columns(4), by_title, strict=False)):
-        place.metric(title, by_title[title], help=None if number else about, border=True)
+        place.metric(
+            title, by_title[title], help=None if number else about, border=True, height="stretch"
+        )
 
 
 def show_problems(problems: Iterable[Problem]) -> None:

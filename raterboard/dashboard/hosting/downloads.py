@@ -19,6 +19,7 @@ _BUILT_SECONDS = 600
 _PATIENCE_SECONDS = 170  # the browser gives up after three minutes
 _TYPING_SECONDS = 0.3  # for what was typed just before the click to arrive too
 _BUSY = Problem("Download", "The server is busy with other large sittings.", "Try again later.")
+_GONE = Problem("Nothing was downloaded", "The page changed first.", "Ask for it again.")
 _UNAPPLIED = Problem(
     "Nothing was downloaded",
     "The settings that you have typed on this page cannot be applied as they are.",
@@ -80,7 +81,9 @@ class Downloads:
                 raise InputError(_BUSY)
 
         _let_the_page_settle(seat, waiting)
-        offer, marks, kept = seat.offers[label], seat.results.marks, seat.view.kept
+        offer, marks, kept = seat.offers.get(label), seat.results.marks, seat.view.kept
+        if offer is None:
+            raise InputError(_GONE)
         need = footprint.to_export(marks, offer.name) if marks else 0
         seat.desk.last_used = time.monotonic()
         with offer.lock:  # a second click collects the file of the first

@@ -7,6 +7,8 @@ import traceback
 import warnings
 from typing import Any
 
+from raterboard.core.findings import InputError
+
 _LOG = logging.getLogger("raterboard")
 _SERVER = "streamlit.web.server.starlette.starlette_"
 _WHOLE = ("raterboard", f"{_SERVER}server")
@@ -33,7 +35,8 @@ def discreet_record(*arguments: Any, **options: Any) -> logging.LogRecord:
     elif record.name not in _WHOLE:
         record.msg = f"{record.levelname} from {record.name}, line {record.lineno} (text withheld)"
         record.args = ()
-    if record.exc_info and record.exc_info[1]:
+    # A refusal is no fault of the program, and its user has been told why.
+    if record.exc_info and record.exc_info[1] and not isinstance(record.exc_info[1], InputError):
         record.exc_text = _places(record.exc_info[1])
     record.exc_info = None
     return record

@@ -14,6 +14,7 @@ from raterboard.export.paper import report_docx, report_pdf
 from raterboard.export.pdf.appeal import appeal_name, appeal_sheet
 from raterboard.export.text_files import write_table
 from raterboard.export.workbook import write_final_grades, write_workbook
+from raterboard.report.finding_rows import id_as_listed
 from raterboard.report.standing import standing_of
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
@@ -50,7 +51,7 @@ def show(seat: Seat, analysis: Analysis) -> None:
 
     st.subheader("For an appeal", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        examinee = st.text_input("Examinee who appeals", width=280).strip()
+        examinee = id_as_listed(analysis.sitting, st.text_input("Examinee who appeals", width=280))
         name_raters = st.checkbox("Show the raters' names")
         widgets.download(
             "Download the sheet",
@@ -60,7 +61,7 @@ def show(seat: Seat, analysis: Analysis) -> None:
     if standing := standing_of(analysis, examinee):
         widgets.paragraph(standing.sentence)
     elif examinee:
-        widgets.note("No examinee has that id. Type it as it is in the file.")
+        widgets.note("No examinee has that id. The Examinees page finds one by name.")
 
 
 def _report(analysis: Analysis) -> None:

@@ -51,7 +51,9 @@ def _options(seat: Seat, analysis: Analysis) -> None:
     table, adopted = options.side_by_side(analysis), options.adopted(analysis)
     counts = [name for name in ("up", "down", "wrong_grades") if name in table]
     widths = [4.0, *(1.2 for _ in counts), 1.0]
-    for cell, name in zip(st.columns(widths), ["option", *counts], strict=False):
+    for cell, name in zip(
+        st.container(key="headings of options").columns(widths), ["option", *counts], strict=False
+    ):
         cell.caption(column(name).title, text_alignment="right" if name in counts else "left")
     for n, option in enumerate(options.options(analysis)):
         row = table.iloc[n]
@@ -59,7 +61,8 @@ def _options(seat: Seat, analysis: Analysis) -> None:
         with first:
             widgets.name(row["option"], row["standing"])
         for cell, name in zip(cells, counts, strict=True):
-            cell.markdown(f"{row[name]:,.0f}", text_alignment="right")
+            title = f'<span class="rb-phone-only">{column(name).title}: </span>'
+            cell.html(f'<p class="rb-count">{title}{row[name]:,.0f}</p>')
         last.button(
             "Adopted" if option == adopted else "Adopt",
             key=f"adopt {option}",
