@@ -48,6 +48,19 @@ _COLUMNS = {
     "difference_after": Column("Difference after (points)", 2, "After adjusting; 0 fits best."),
     "gap": Column("Typical gap (points)", 2, "Root mean square difference on one essay."),
     "gap_after": Column("Typical gap after (points)", 2, "The same, after adjusting."),
+    "team_fit": Column(
+        "Fit", None, "Out of line: more than chance explains, and large enough to matter."
+    ),
+    "misfit": Column(
+        "Points off", 2, "The difference after adjusting, or the tilt if that is clearer."
+    ),
+    "tilt": Column(
+        "Tilt (points)",
+        2,
+        "The misfit that grows along the scale. Above 0: the first spreads more.",
+    ),
+    "partners": Column("Partners", 0, "The raters with whom they share essays."),
+    "shared": Column("Shared", 0, "Their essays or scripts that another rater marked too."),
     "cut_off": Column("Raters cut off if lost", 0),
     "true": Column("True score (points²)", 3, _VARIANCE),
     "leniency_variance": Column("Leniency (points²)", 3, _VARIANCE),

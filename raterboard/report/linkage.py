@@ -1,4 +1,4 @@
-"""How one item's raters are linked."""
+"""How the raters of one item, or of a whole script, are linked."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.core.arrays import Mask, count_by
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, sum_by
 from raterboard.core.caches import cached_property
 from raterboard.core.sitting import Item
-from raterboard.core.wording import counted, listed
-from raterboard.models.linkage.teams import Teams
+from raterboard.core.wording import counted, listed, quoted
+from raterboard.models.linkage.teams import Teams, linked_groups
+from raterboard.raters.thresholds import LEAST_ESSAYS
+from raterboard.report.parts import Part
 from raterboard.report.teams import team_names
 
 _MOST_NAMED = 8
@@ -20,6 +22,11 @@ _MOST_NAMED = 8
 class Linkage:
     item: Item
     teams: Teams
+    noun: str = "essay"
+
+    @property
+    def names(self) -> list[str]:
+        return self._names(self.item.judged)
 
     @cached_property
     def alone(self) -> list[str]:
@@ -65,39 +72,137 @@ class Linkage:
         return table.sort_values(["cut_off", "essays"], ascending=[False, True], kind="stable")
 
     @property
+    def group_titles(self) -> dict[int, str]:
+        """By the group's number, which is 0 for the raters in no team."""
+        sizes = count_by(self._group[self.item.judged])
+        titles = {int(n): f"Group {n}" for n in np.flatnonzero(sizes) if n}
+        titles |= {0: "In no team"} if self.alone else {}
+        return {n: f"{title} ({counted(sizes[n], 'rater')})" for n, title in titles.items()}
+
+    def members(self, leniency: Floats | None, group: int | None = None) -> pd.DataFrame:
+        """The raters, or those of one group, with the fewest shared essays and seeds first."""
+        item, teams = self.item, self.teams
+        table = pd.DataFrame(
+            {
+                "rater": item.raters,
+                "group": np.where(teams.linked, self._group, np.nan),
+                "partners": teams.partners,
+                "shared": self.shared,
+                "seeds": count_by(item.seeds.rater, teams.raters),
+                "workload": item.workload,
+                "leniency": np.nan if leniency is None else leniency,
+            }
+        )
+        table = table[item.judged if group is None else item.judged & (self._group == group)]
+        table = table.sort_values(["shared", "seeds"], kind="stable")
+        unused = [] if len(item.seeds.score) else ["seeds"]
+        unused += [] if len(teams) else ["group", "partners", "shared"]
+        return table.drop(columns=unused + (["leniency"] if leniency is None else []))
+
+    @cached_property
+    def shared(self) -> Ints:
+        """Each rater's essays that another rater marked too."""
+        return count_by(self.item.rater[self.teams.rows], self.teams.raters)
+
+    def teams_of(self, rater: str) -> pd.DataFrame:
+        """The largest first, and indexed by the team's number."""
+        code = self.item.raters.index(rater)
+        own = np.flatnonzero((self.teams.first == code) | (self.teams.second == code))
+        table = team_names(self.item, self.teams, own)
+        return table.sort_values("essays", ascending=False, kind="stable")
+
+    def about(self, rater: str) -> str:
+        code = self.item.raters.index(rater)
+        if not self.teams.linked[code]:
+            return f"Rater {quoted(rater)} shares no {self.noun} with another rater."
+        return (
+            f"Rater {quoted(rater)} is in linked group {self._group[code]}, and shares "
+            f"{counted(self.shared[code], self.noun)} with "
+            f"{counted(self.teams.partners[code], 'other rater')}."
+        )
+
+    @property
+    def needs_links(self) -> bool:
+        """Some raters can be compared with the rest through neither essays nor seeds."""
+        return self._separate_sets > 1
+
+    @property
+    def remedy(self) -> str:
+        return (
+            f"To link every rater, have some {self.noun}s marked blind by a second rater"
+            f"{' from another group' if len(self.teams) else ''}, and add those marks with the "
+            "role check."
+        )
+
+    @property
     def sentence(self) -> str:
+        return f"{self.headline} {self.weak_links}" if len(self.teams) else self.headline
+
+    @property
+    def headline(self) -> str:
         seeds = self.item.seeds
         if not len(seeds.score):
             return self._through_teams
         through_seeds = (
             f"{counted(len(np.unique(seeds.rater)), 'rater')} marked some of the same "
-            f"{counted(int(seeds.script.max()) + 1, 'seed')}, which links them under "
-            'the scheme "All the evidence".'
+            f"{counted(int(seeds.script.max()) + 1, 'seed')} (scripts given to many raters as a "
+            'test), so the scheme "All the evidence" can compare them.'
         )
         return f"{through_seeds} {self._through_teams}" if len(self.teams) else through_seeds
 
     @property
+    def weak_links(self) -> str:
+        if not self.critical_count:
+            return "No comparison depends on a single team of two raters."
+        return (
+            f"The links rely on {counted(self.critical_count, 'critical team')}: two raters who "
+            "are the only link between some raters and the rest."
+        )
+
+    @property
     def _through_teams(self) -> str:
+        noun = self.noun
         if not len(self.teams):
-            return "No two raters marked the same essay, so no rater is linked to another."
+            return f"No two raters marked the same {noun}, so no rater is linked to another."
         linked, groups = int(self.teams.linked.sum()), self.group_count
         if groups > 1:
             text = (
-                f"The raters fall into {groups:,} separate linked groups. Shared essays can "
+                f"The raters fall into {groups:,} separate linked groups. Shared {noun}s can "
                 "compare raters within a group, but not across groups."
             )
         elif self.alone:
-            text = f"{linked:,} raters are linked through shared essays."
+            text = f"{linked:,} raters are linked through shared {noun}s."
         else:
-            text = f"All {linked:,} raters are linked through shared essays."
+            text = f"All {linked:,} raters are linked through shared {noun}s"
+            if linked > 2 and len(self.teams) == linked * (linked - 1) // 2:
+                text = f"Each of the {linked:,} raters shares {noun}s with every other"
+            text += ", so any two can be compared."
         if self.alone:
-            text += f" That leaves {counted(len(self.alone), 'rater')} with no link."
-        if self.critical_count:
-            return f"{text} The links rely on {counted(self.critical_count, 'critical team')}."
-        return f"{text} No single team's loss would split a group."
+            text += f" That leaves {counted(len(self.alone), 'rater')} in no team."
+        return text
+
+    @cached_property
+    def _group(self) -> Ints:
+        return np.where(self.teams.linked, self.teams.group + 1, 0)
+
+    @cached_property
+    def _separate_sets(self) -> int:
+        """The linked groups and lone raters, once those with a seed in common are joined.
+
+        One with only a few marks is not worth a plan of second marks, and is not counted.
+        """
+        group, seeds = self.teams.group, self.item.seeds
+        order = np.argsort(seeds.script, kind="stable")
+        joined = linked_groups(seeds.script[order], group[seeds.rater[order]], len(group))
+        marks = sum_by(joined[group], self.item.workload * self.item.judged)
+        return int((marks >= LEAST_ESSAYS).sum())
 
     def _names(self, chosen: Mask) -> list[str]:
         return [self.item.raters[rater] for rater in np.flatnonzero(chosen)]
+
+
+def linkage_of_part(part: Part) -> Linkage:
+    return Linkage(part.overlap.item, part.overlap.teams, part.noun)
 
 
 def linkage_of(fit: Fit, item: str) -> Linkage:

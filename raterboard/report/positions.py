@@ -10,6 +10,7 @@ from raterboard.core.arrays import Floats, Ints, count_by
 from raterboard.models.linkage.teams import Teams
 
 _ARRANGED_UP_TO = 400  # raters in a group; a larger one is a disc, the best linked in the middle
+_RING_UP_TO = 64  # raters in a group in which most share essays with most others
 _ROUNDS = 80
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
@@ -24,7 +25,11 @@ def positions(teams: Teams, shown: Ints) -> Floats:
     left = top = bottom = 0.0
     for members in groups:
         radius = len(members) ** 0.5 * 0.55
-        if len(members) <= _ARRANGED_UP_TO:
+        is_dense = len(members) > 4 and teams.partners[members].mean() > 0.7 * (len(members) - 1)
+        if is_dense and len(members) <= _RING_UP_TO:  # no arrangement would be any clearer
+            turn = 2 * np.pi * np.arange(len(members)) / len(members)
+            shape = np.column_stack([np.sin(turn), -np.cos(turn)])
+        elif len(members) <= _ARRANGED_UP_TO and not is_dense:
             shape = _by_distance(graph[members][:, members])
         else:
             shape = _disc(len(members))[np.argsort(np.argsort(-teams.partners[members]))]

@@ -163,6 +163,8 @@ def test_ids_stay_text_on_every_page(visit):
     user.sees("28 ratings")
     for name in PAGES:
         user.go(name)
+        if name == "Team fit":
+            user.click(f"{raters[1]} and {raters[0]}")
         if name in ("Linkage", "Raters", "Team fit"):
             for rater in raters:
                 expect(user.page.locator(".js-plotly-plot").first).to_contain_text(rater)

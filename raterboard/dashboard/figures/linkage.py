@@ -1,5 +1,7 @@
 """The graph of raters and teams."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -8,32 +10,38 @@ from raterboard.core.arrays import Floats, Ints
 from raterboard.dashboard.figures import style
 from raterboard.report import colours
 from raterboard.report.linkage import Linkage
-from raterboard.report.positions import positions, teams_to_draw
+from raterboard.report.positions import positions
 
-MOST_TEAMS = 500
-_LABELLED_UP_TO = 60  # raters
+_MOST_LINES = 500
+_MOST_PARTNERS = 20  # that the average rater may have, before lines merge into a blot
+_LABELLED_UP_TO = 64  # raters; beyond, only the furthest from the average are named
+_PATCH = "rgba(122, 133, 148, 0.14)"
 
 
-def network(linkage: Linkage, leniency: Floats | None) -> go.Figure:
-    """Raters sized by workload and coloured by leniency, with teams as lines between them."""
+def has_lines(linkage: Linkage) -> bool:
+    """Whether there are few enough teams to draw them all."""
+    teams = linkage.teams
+    return len(teams) <= min(_MOST_LINES, _MOST_PARTNERS * int(teams.linked.sum()) / 2)
+
+
+def network(linkage: Linkage, leniency: Floats | None, found: str | None = None) -> go.Figure:
+    """Raters sized by workload and coloured by leniency, with teams as lines between them.
+
+    A rater's `customdata` is their number. The one who was `found` is named, and their teams drawn.
+    """
     item, teams = linkage.item, linkage.teams
     shown = np.flatnonzero(item.judged)
     xy = positions(teams, shown)
-    drawn = teams_to_draw(teams, MOST_TEAMS)
-    critical, other = drawn[teams.cut_off[drawn] > 0], drawn[teams.cut_off[drawn] == 0]
-
-    figure = go.Figure()
-    crowded = len(drawn) > MOST_TEAMS  # heavy lines would then merge, and hide the raters
-    heaviest = 5 if len(drawn) < 60 else 0.8 if crowded else 2.5
-    width = np.ceil(4 * teams.essays / max(teams.essays.max(initial=0), 8)) * heaviest / 4
-    for thickness in np.unique(width[other]):
-        line = {"color": style.FAINT, "width": thickness}
-        figure.add_trace(_lines(linkage, xy, other[width[other] == thickness], line))
-    if len(critical):
-        line = {"color": style.INK, "width": 2, "dash": "dot"}
-        name = "Critical team: its loss would split the group"
-        figure.add_trace(_lines(linkage, xy, critical, line).update(name=name, showlegend=True))
-    figure.add_trace(_team_tips(linkage, xy, critical if crowded else drawn))
+    figure = go.Figure(_team_lines(linkage, xy) if has_lines(linkage) else [_patches(linkage, xy)])
+    if len(critical := np.flatnonzero(teams.cut_off)):
+        line = {"color": style.INK, "width": 2 if len(critical) < 100 else 0.7, "dash": "dot"}
+        figure.add_trace(
+            _lines(linkage, xy, critical, line).update(name="Critical team", showlegend=True)
+        )
+    if found is not None:
+        own = linkage.teams_of(found).index.to_numpy()
+        line = {"color": style.INK, "width": 1.5 if len(own) < 30 else 0.6}
+        figure.add_trace(_lines(linkage, xy, own, line))
 
     values = np.full(teams.raters, np.nan) if leniency is None else leniency
     known = ~np.isnan(values[shown])
@@ -42,29 +50,88 @@ def network(linkage: Linkage, leniency: Floats | None) -> go.Figure:
         hollow.update(name="No estimate of leniency", showlegend=True)
         figure.add_trace(hollow.update(marker={"color": style.PAPER, "symbol": "square"}))
     if known.any():
-        # A few extreme raters must not wash out everyone else's colour.
-        reach = max(float(np.quantile(np.abs(values[shown[known]]), 0.95)), 0.01)
-        shading = {
-            "color": values[shown[known]],
-            "colorscale": style.LENIENCY_SCALE,
-            "cmin": -reach,
-            "cmax": reach,
-            "colorbar": {"title": "Leniency<br>(points)", "thickness": 12, "len": 0.6},
-        }
+        shading = _shading(values[shown[known]])
         figure.add_trace(_raters(linkage, xy, shown[known], values).update(marker=shading))
+    if len(shown) > _LABELLED_UP_TO:
+        furthest = shown[known][np.argsort(-np.abs(values[shown[known]]))[:3]]
+        for rater in furthest if found is None else []:
+            _point_out(figure, xy[rater], f"{item.raters[rater]}", f": {values[rater]:+.2f}")
+    if found is not None:
+        _point_out(figure, xy[item.raters.index(found)], found)
     figure.update_xaxes(visible=False)
-    figure.update_yaxes(visible=False)
-    return style.finished(figure, 440 if len(shown) <= 20 else 620)
+    figure.update_yaxes(visible=False, scaleanchor=None if has_lines(linkage) else "x")
+    figure.update_layout(dragmode=False if len(shown) <= _LABELLED_UP_TO else "zoom")
+    return style.finished(figure, 440 if len(shown) <= 20 else 600)
 
 
-def _lines(linkage: Linkage, xy: Floats, chosen: Ints, line: dict[str, object]) -> go.Scatter:
+def _shading(leniency: Floats) -> dict[str, object]:
+    """The scale reaches the furthest rater, so that a far-out one stands out."""
+    reach = max(float(np.abs(leniency).max()), 0.01)
+    bar = {
+        "title": {"text": "Leniency (points)", "side": "top"},
+        "tickvals": [-reach, 0, reach],
+        "ticktext": [f"−{reach:.2f} severe", "0", f"+{reach:.2f} lenient"],
+        "orientation": "h",
+        "thickness": 10,
+        "lenmode": "pixels",
+        "len": 250,
+        "y": 0,
+        "yanchor": "top",
+    }
+    scale = {"colorscale": style.LENIENCY_SCALE, "cmin": -reach, "cmax": reach}
+    return {"color": leniency, "colorbar": bar, **scale}
+
+
+def _point_out(figure: go.Figure, at: Floats, name: str, more: str = "") -> None:
+    figure.add_annotation(
+        x=at[0],
+        y=at[1],
+        text=style.labels([name])[0] + more,
+        ax=0,
+        ay=-42,
+        standoff=4,
+        arrowcolor=style.INK,
+        arrowwidth=1.5,
+        bgcolor=style.PAPER,
+        bordercolor=style.INK,
+        font={"color": style.INK},
+    )
+
+
+def _team_lines(linkage: Linkage, xy: Floats) -> list[go.Scatter]:
+    teams = linkage.teams
+    plain = np.flatnonzero(teams.cut_off == 0)
+    heaviest = 5 if len(teams) < 30 else 2.5 if len(teams) < 100 else 1.2
+    width = np.ceil(4 * teams.essays[plain] / max(teams.essays.max(), 8)) * heaviest / 4
+    lines = [
+        _lines(linkage, xy, plain[width == each], {"color": style.FAINT, "width": each})
+        for each in np.unique(width)
+    ]
+    return [*lines, _team_tips(linkage, xy)]
+
+
+def _patches(linkage: Linkage, xy: Floats) -> go.Scatter:
+    """A shaded circle behind each linked group."""
+    teams, turn = linkage.teams, np.append(np.linspace(0, 2 * np.pi, 60), np.nan)
+    circles = []
+    for group in range(linkage.group_count):
+        own = xy[teams.group == group]
+        centre = (own.min(axis=0) + own.max(axis=0)) / 2
+        radius = np.hypot(*(own - centre).T).max() + 0.3
+        circles.append(centre + radius * np.column_stack([np.cos(turn), np.sin(turn)]))
+    x, y = np.concatenate(circles).T
+    look = {"mode": "none", "fill": "toself", "fillcolor": _PATCH}
+    return go.Scatter(x=x, y=y, hoverinfo="skip", showlegend=False, **look)
+
+
+def _lines(linkage: Linkage, xy: Floats, chosen: Ints, line: Mapping[str, object]) -> go.Scatter:
     first, second = xy[linkage.teams.first[chosen]], xy[linkage.teams.second[chosen]]
     return style.segments(*first.T, *second.T).update(line=line)
 
 
-def _team_tips(linkage: Linkage, xy: Floats, chosen: Ints) -> go.Scatter:
+def _team_tips(linkage: Linkage, xy: Floats) -> go.Scatter:
     teams, names = linkage.teams, np.array(style.literal(linkage.item.raters), dtype=object)
-    first, second = teams.first[chosen], teams.second[chosen]
+    first, second = teams.first, teams.second
     x, y = ((xy[first] + xy[second]) / 2).T
     return go.Scatter(
         x=x,
@@ -72,16 +139,24 @@ def _team_tips(linkage: Linkage, xy: Floats, chosen: Ints) -> go.Scatter:
         mode="markers",
         marker={"size": 4, "opacity": 0, "color": style.FAINT},
         hovertext=names[first] + " and " + names[second],
-        customdata=teams.essays[chosen],
-        hovertemplate="%{hovertext}<br>Shared essays: %{customdata:,}<extra></extra>",
+        text=teams.essays,
+        hovertemplate="%{hovertext}<br>Shared: %{text:,}<extra></extra>",
         showlegend=False,
     )
+
+
+def _outwards(from_middle: Floats) -> list[str]:
+    """The side of each dot for its name: away from the middle, where the lines are."""
+    sides = ["middle right", "top right", "top center", "top left", "middle left"]
+    sides += ["bottom left", "bottom center", "bottom right"]
+    eighths = np.rint(np.arctan2(from_middle[:, 1], from_middle[:, 0]) / (np.pi / 4))
+    return [sides[int(eighth)] for eighth in eighths]
 
 
 def _raters(linkage: Linkage, xy: Floats, chosen: Ints, leniency: Floats) -> go.Scatter:
     item = linkage.item
     raters = int(item.judged.sum())
-    largest = float(np.clip(190 / raters**0.5, 6, 44))
+    largest = float(np.clip(130 / raters**0.5, 7, 40))
     names = pd.Index(item.raters).take(chosen)
     tips = [
         f"Rater {name}<br>Ratings: {ratings:,}"
@@ -95,7 +170,9 @@ def _raters(linkage: Linkage, xy: Floats, chosen: Ints, leniency: Floats) -> go.
         y=xy[chosen, 1],
         mode="markers+text" if raters <= _LABELLED_UP_TO else "markers",
         text=style.labels(names) if raters <= _LABELLED_UP_TO else None,
-        textposition="top center",
+        textposition=_outwards(xy[chosen] - xy[item.judged].mean(axis=0))
+        if raters <= _LABELLED_UP_TO
+        else None,
         textfont={"color": style.INK},
         cliponaxis=False,
         marker={
@@ -103,6 +180,7 @@ def _raters(linkage: Linkage, xy: Floats, chosen: Ints, leniency: Floats) -> go.
             "line": {"color": colours.MUTED, "width": 1 if raters < 400 else 0.3},
             "opacity": 1,
         },
+        customdata=chosen.tolist(),
         hovertext=tips,
         hoverinfo="text",
         showlegend=False,

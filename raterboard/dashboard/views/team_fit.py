@@ -1,74 +1,143 @@
-"""The Team fit page: two raters' scores of the same essays, against each other."""
+"""The Team fit page: does adjusting bring the two raters of every team into line?"""
+
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from raterboard.analysis import Analysis
-from raterboard.dashboard import widgets
-from raterboard.dashboard.figures.teams import agreement
+from raterboard.dashboard import going, widgets
+from raterboard.dashboard.figures.teams import large_plot
+from raterboard.dashboard.views import parts
+from raterboard.dashboard.views.team_cards import show_cards
 from raterboard.raters.thresholds import LEAST_ESSAYS
-from raterboard.report import teams
+from raterboard.report import team_words
 from raterboard.report.agreement import agreement_on
-from raterboard.report.raters import schemes_with_leniency
+from raterboard.report.parts import Part
+from raterboard.report.summary import schemes_in_order
+from raterboard.report.team_fit import TeamFit, for_reading
 
-_TEAM, _RATER = "One team", "One rater and all partners"
-_MOST_LISTED = 1_000  # teams in the select box
+_TEAMS, _RATERS = "Teams", "Raters"
+_MOST_LISTED = 2_000  # in the select box
+_CELLS = 54  # a side, on which a large plot's points are merged
+_HOW_TO_READ = (
+    "A team is two raters who marked some of the same essays. If the adjustment fits them, their "
+    "adjusted marks scatter evenly around the dashed diagonal. The solid line shows where they do "
+    "lie, and **points off** is how far apart it typically puts the two raters. A few "
+    "essays can be far off by chance, so the order goes by the strength of the evidence."
+)
 
 
 def show(analysis: Analysis) -> None:
     fit, answer = analysis.fit, st.container()
-    with st.container(horizontal=True):
-        item = widgets.pick_item(analysis)
-        schemes = schemes_with_leniency(fit, item)
-        if not schemes or not len(fit.evidence.overlap[item].teams):
-            with answer:
-                widgets.lead(
-                    "There is nothing to compare here: this page needs an item that can be "
-                    "adjusted, with essays that two raters both marked."
-                )
-            return
-        scheme = widgets.pick_scheme(analysis, schemes, "Adjusted under")
-    table = teams.team_fit(fit, item, scheme)
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        part, scheme = parts.pick_part(fit), None
+        why_not = team_words.why_nothing(fit, part)
+        if not why_not:
+            scheme = widgets.pick_scheme(analysis, part.schemes(fit), "Adjusted with")
+
+    def line(other: Part) -> tuple[str, bool]:
+        return team_words.in_a_line(fit, other, [scheme, *schemes_in_order(analysis)])
+
+    if scheme is None:
+        with answer:
+            parts.lead(fit, part, str(why_not))
+            parts.show_others(fit, part, line)
+        return
+    found = TeamFit(fit, part, scheme)
+    if opened := going.opened("team"):
+        rows = found.one(opened)
+        with answer:
+            st.button("All teams", icon=":material/arrow_back:", on_click=_open, args=(None,))
+            parts.lead(fit, part, team_words.about_opened(opened, rows, part))
+        if len(rows):
+            _show_one(found, rows, opened)
+        return
+
+    with controls:
+        table = _teams_or_raters(found)
     with answer:
-        widgets.lead(f"{teams.worst_sentence(table)} {teams.fit_sentence(fit, item)}")
+        parts.lead(fit, part, team_words.answer(table, part))
+        widgets.note(*team_words.notes(found, table))
+        parts.show_others(fit, part, line)
+    _show_all(found, table)
+    parts.show_criteria(fit, part, line)
+    widgets.section("Statistics", "team statistics", lambda: _show_statistics(analysis, part))
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        view = _RATER
-        if len(table):
-            view = st.segmented_control("Show", [_TEAM, _RATER], default=_TEAM, required=True)
-        rater, partner = _pick_team(table) if view == _TEAM else _pick_rater(analysis, item)
-    points = teams.paired_scores(fit, item, scheme, rater, partner)
-    widgets.chart(agreement(*points, fit.sitting.item(item), rater, partner), "agreement")
-    st.caption(
-        "Bigger dots stand for more essays. Where the scheme fits, the adjusted scores lie evenly "
-        "around the diagonal, all along the scale."
+
+def _open(which: Any) -> None:
+    """A pair of raters; one rater, to be seen against all their partners; or None for all."""
+    going.open_one("team", which)
+
+
+def _teams_or_raters(found: TeamFit) -> pd.DataFrame:
+    if found.teams.empty:
+        return found.raters
+    view = st.segmented_control(
+        "A plot for each of the",
+        [_TEAMS, _RATERS],
+        default=_RATERS if found.teams_are_tiny else _TEAMS,
+        required=True,
+        key=f"team fit by, {found.teams_are_tiny}",
+        persist_state="session",
+        help="A rater's plot sets their marks against those of all their partners.",
     )
-    if len(table):
-        st.subheader(f"Teams with {LEAST_ESSAYS} essays or more, worst first", anchor=False)
-        widgets.table(table)
-    widgets.section("Agreement in each team", "team agreement", lambda: _agreement(analysis, item))
-    if figures := teams.fit_figures(fit, item):
-        with st.expander("Statistics"):
-            st.text(figures)
+    return found.teams if view == _TEAMS else found.raters
 
 
-def _pick_team(table: pd.DataFrame) -> tuple[str, str | None]:
-    listed = table.head(_MOST_LISTED)
-    pairs = list(zip(listed["rater_1"], listed["rater_2"], strict=True))
-    return st.selectbox("Team, worst first", pairs, format_func=" and ".join, width=320)
+def _show_all(found: TeamFit, table: pd.DataFrame) -> None:
+    unit, axes = "team", "the first rater's across and the second's up"
+    if "rater" in table:
+        unit, axes = "rater", "the rater's across and their partners' up"
+    low, high = found.extent
+    st.caption(
+        f"Worst fit first. Each plot has adjusted marks from {low:.3g} to {high:.3g} points, "
+        f"{axes}. They should lie around the dashed diagonal. Click a plot to open it.",
+        help=_HOW_TO_READ,
+    )
+    show_cards(found, table, _open)
+    listed, key = table.head(_MOST_LISTED), f"pick team {going.clicks()}"
+    st.selectbox(
+        f"Open a {unit}",
+        list(
+            listed["rater"] if unit == "rater" else zip(listed.rater_1, listed.rater_2, strict=True)
+        ),
+        index=None,
+        format_func=str if unit == "rater" else " and ".join,
+        placeholder="Type a rater's name",
+        key=key,
+        width=320,
+        on_change=lambda: _open(st.session_state[key]),
+    )
+    widgets.table(for_reading(table))
 
 
-def _pick_rater(analysis: Analysis, item: str) -> tuple[str, str | None]:
-    raters = teams.linked_raters(analysis.fit, item)
-    return st.selectbox("Rater, most shared essays first", raters, width=320), None
+def _show_one(found: TeamFit, rows: pd.DataFrame, opened: Any) -> None:
+    row, part = rows.iloc[0], found.part
+    with st.container(horizontal=True):
+        for title, is_adjusted in (("As marked", False), ("Adjusted", True)):
+            points = found.points(rows, _CELLS, is_adjusted)[0]
+            with st.container(width=400):
+                widgets.chart(large_plot(row, points, found.extent, title, is_adjusted), title)
+    st.caption(f"Bigger dots stand for more {part.noun}s.", help=_HOW_TO_READ)
+    widgets.table(for_reading(rows))
+    with st.container(horizontal=True):
+        for name in [opened] if isinstance(opened, str) else opened:
+            label = f"Open rater {widgets.code(name)}"
+            st.button(label, on_click=going.open_one, args=("rater", name, part.item_name))
 
 
-def _agreement(analysis: Analysis, item: str) -> None:
-    figures = agreement_on(analysis, item)
+def _show_statistics(analysis: Analysis, part: Part) -> None:
+    widgets.paragraph(team_words.figures_of_test(part))
+    if part.is_total:
+        st.caption("Choose one item above to see each team's exact agreement and kappa.")
+        return
+    figures = agreement_on(analysis, part.name)
     widgets.paragraph(figures.sentence)
     if len(figures.large_teams):
         st.caption(
-            f"Teams with {LEAST_ESSAYS} pairs of marks or more, the lowest kappa first, before any "
-            "adjustment:"
+            f"Agreement in each team with {LEAST_ESSAYS} pairs of marks or more, the lowest kappa "
+            "first, before any adjustment:"
         )
         widgets.table(figures.large_teams.dropna(axis="columns", how="all"))

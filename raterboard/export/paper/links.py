@@ -5,10 +5,12 @@ import pandas as pd
 from raterboard.core.wording import counted, named
 from raterboard.export.outline import Outline
 from raterboard.export.paper.network import network
-from raterboard.export.paper.subject import Subject, without_sole_item
+from raterboard.export.paper.subject import Subject
 from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report import summary, teams
 from raterboard.report.linkage import Linkage, linkage_of
+from raterboard.report.parts import main_parts
+from raterboard.report.team_fit import ranked_teams, worst_first
 
 _MOST_GRAPHS = 3
 _MOST_TEAMS = 8
@@ -83,45 +85,40 @@ def team_fit(paper: Outline, subject: Subject) -> None:
         "Adjusting assumes that a rater keeps one standard, whoever their partner is.",
         _one_standard(subject),
     )
-    tables = [
-        teams.team_fit(fit, item, schemes[0]).assign(item=item)
-        for item in fit.outcomes[schemes[0]].adjustments
-    ]
-    table = pd.concat(tables)
+    table, is_several = ranked_teams(fit, schemes[0]), len(main_parts(fit)) > 1
     if table.empty:
         paper.paragraph(f"No team shares the {LEAST_ESSAYS} scripts that it takes to judge one.")
         return
-    table = table.sort_values("gap_after", ascending=False, kind="stable")
     table = table.drop_duplicates(["rater_1", "rater_2"])
     caption = (
-        f"The teams that agree least, of the {len(table):,} that share {LEAST_ESSAYS} scripts or "
+        f"The teams that fit worst, of the {len(table):,} that share {LEAST_ESSAYS} scripts or "
         f"more, before and after adjusting with {summary.scheme_label(schemes[0])}:"
     )
     paper.caption(caption)
-    paper.table(_shown_teams(subject, table), _TEAM_TITLES)
+    shown = _shown_teams(subject, table)
+    paper.table(shown if is_several else shown.drop(columns="item"), _TEAM_TITLES)
     paper.note(
         "The difference is the first rater's mark less the second's, which adjusting should bring "
-        "near 0. The gap is how far apart their marks of one script typically are."
-        + (" Each team is shown on its worst item." if len(tables) > 1 else "")
+        "near 0. Points off is that difference or, if it is clearer, the typical gap that comes "
+        "of one rater's spreading marks more widely. "
+        "The order is by the evidence that a misfit is more than chance."
+        + (" Each team is shown on its worst item." if is_several else "")
+        + (" Items scored in one reading are added up." if fit.yardstick.bundles else "")
     )
 
 
 def _shown_teams(subject: Subject, table: pd.DataFrame) -> pd.DataFrame:
     """The more generous rater comes first, so that the order says nothing about hidden names."""
-    table = subject.names.table(
-        table[table["gap_after"] >= table["gap_after"].head(_MOST_TEAMS).min()]
-    )
+    table = subject.names.table(table, safe=["team_fit"])
     is_tied = table["difference"].abs() < 1e-9
     swap = (table["difference"] < 0).where(~is_tied, table["rater_1"] > table["rater_2"])
     table.loc[swap.to_numpy(), ["rater_1", "rater_2"]] = table[swap.to_numpy()][
         ["rater_2", "rater_1"]
     ].to_numpy()
     table.loc[swap.to_numpy(), ["difference", "difference_after"]] *= -1
-    table = table.round(9).sort_values(
-        ["gap_after", "rater_1", "rater_2"], ascending=[False, True, True]
-    )
-    table.insert(2, "item", table.pop("item"))
-    return without_sole_item(table.head(_MOST_TEAMS), subject.analysis)
+    table = worst_first(table.sort_values(["rater_1", "rater_2"])).head(_MOST_TEAMS)
+    figures = ["essays", "difference", "difference_after", "misfit", "team_fit"]
+    return table[["rater_1", "rater_2", "item", *figures]].round(9)
 
 
 def _one_standard(subject: Subject) -> str:
