@@ -201,6 +201,11 @@ class Linkage:
         return [self.item.raters[rater] for rater in np.flatnonzero(chosen)]
 
 
+def finds_no_leniency(leniency: Floats) -> bool:
+    """Every estimate would be shown as 0.00 points."""
+    return not (np.abs(leniency) >= 0.005).any()
+
+
 def linkage_of_part(part: Part) -> Linkage:
     return Linkage(part.overlap.item, part.overlap.teams, part.noun)
 

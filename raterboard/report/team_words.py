@@ -135,11 +135,12 @@ def notes(found: TeamFit, table: pd.DataFrame) -> Iterator[str]:
         instead = (
             "so each rater is set against all their partners"
             if "rater" in table
-            else "so they have no plot. Choose Raters to include their marks"
+            else "and so no plot. Choose Raters to include those marks"
         )
+        which = "Every team" if small == teams else f"{small:,} of the {teams:,} teams"
         yield (
-            f"{small:,} of the {counted(teams, 'team')} {'has' if small == 1 else 'have'} fewer "
-            f"than the {LEAST_ESSAYS} shared {part.noun}s that it takes to judge one, {instead}."
+            f"{which} {'has' if small in (1, teams) else 'have'} fewer than the {LEAST_ESSAYS} "
+            f"shared {part.noun}s that it takes to judge one, {instead}."
         )
 
 

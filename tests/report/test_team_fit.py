@@ -5,6 +5,7 @@ import pytest
 import raterboard
 from benchmarks.team_fit import ODD_TEAM, marks, ranking
 from raterboard.dashboard.figures.linkage import has_lines, network
+from raterboard.models.de_gruijter.additive import mean_differences
 from raterboard.models.de_gruijter.misfit import loop_residuals
 from raterboard.report import team_words
 from raterboard.report.linkage import linkage_of_part
@@ -43,9 +44,16 @@ def test_the_misfits_are_those_of_de_gruijters_tables(de_gruijter):
     d = np.array([-0.86, -0.55, -0.32, 0.12, 0, 0.28, -0.89, -0.02, 0.56, 0.36, -0.49])
     design = np.array([[(j == a) - (j == b) for j in "12345678"] for a, b in teams])
     residual = d - design @ np.linalg.lstsq(design * root_n[:, None], d * root_n)[0]
-    table = de_gruijter.teams.set_index(["rater_1", "rater_2"])
-    found = table.loc[list(map(tuple, teams)), "difference_after"]
-    np.testing.assert_allclose(found, residual, atol=0.015)  # the paper gives two decimals
+    table = de_gruijter.teams.reset_index().set_index(["rater_1", "rater_2"])
+    found = table.loc[list(map(tuple, teams))]
+    # The paper's model has no guards, which hold back a few marks at the top of the scale.
+    overlap = de_gruijter.part.overlap
+    adjustment = de_gruijter.fit.outcomes["additive"].adjustments["essay"]
+    held_back = overlap.item.score + adjustment.shift(overlap.item) - adjustment.adjusted
+    unguarded = (
+        found["difference_after"] + mean_differences(overlap.teams, held_back)[found["index"]]
+    )
+    np.testing.assert_allclose(unguarded, residual, atol=0.01)  # the paper gives two decimals
     assert table.index[0] == ("7", "8")
     assert 'Raters "7" and "8" fit worst: "7" marks 0.43 points above "8"' in team_words.answer(
         de_gruijter.teams, de_gruijter.part

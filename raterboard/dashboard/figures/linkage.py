@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from raterboard.core.arrays import Floats, Ints
 from raterboard.dashboard.figures import style
 from raterboard.report import colours
-from raterboard.report.linkage import Linkage
+from raterboard.report.linkage import Linkage, finds_no_leniency
 from raterboard.report.positions import positions
 
 _MOST_LINES = 500
@@ -78,7 +78,12 @@ def _shading(leniency: Floats) -> dict[str, object]:
         "y": 0,
         "yanchor": "top",
     }
-    scale = {"colorscale": style.LENIENCY_SCALE, "cmin": -reach, "cmax": reach}
+    scale = {
+        "showscale": not finds_no_leniency(leniency),
+        "colorscale": style.LENIENCY_SCALE,
+        "cmin": -reach,
+        "cmax": reach,
+    }
     return {"color": leniency, "colorbar": bar, **scale}
 
 
@@ -101,8 +106,8 @@ def _point_out(figure: go.Figure, at: Floats, name: str, more: str = "") -> None
 def _team_lines(linkage: Linkage, xy: Floats) -> list[go.Scatter]:
     teams = linkage.teams
     plain = np.flatnonzero(teams.cut_off == 0)
-    heaviest = 5 if len(teams) < 30 else 2.5 if len(teams) < 100 else 1.2
-    width = np.ceil(4 * teams.essays[plain] / max(teams.essays.max(), 8)) * heaviest / 4
+    heaviest = 5 if len(teams) < 30 else 3 if len(teams) < 200 else 1.2
+    width = np.ceil(4 * teams.essays[plain] / max(teams.essays.max(), 4)) * heaviest / 4
     lines = [
         _lines(linkage, xy, plain[width == each], {"color": style.FAINT, "width": each})
         for each in np.unique(width)
@@ -156,7 +161,7 @@ def _outwards(from_middle: Floats) -> list[str]:
 def _raters(linkage: Linkage, xy: Floats, chosen: Ints, leniency: Floats) -> go.Scatter:
     item = linkage.item
     raters = int(item.judged.sum())
-    largest = float(np.clip(130 / raters**0.5, 7, 40))
+    largest = float(np.clip(140 / raters**0.5, 7, 40))
     names = pd.Index(item.raters).take(chosen)
     tips = [
         f"Rater {name}<br>Ratings: {ratings:,}"
@@ -176,7 +181,8 @@ def _raters(linkage: Linkage, xy: Floats, chosen: Ints, leniency: Floats) -> go.
         textfont={"color": style.INK},
         cliponaxis=False,
         marker={
-            "size": largest * np.maximum((item.workload[chosen] / item.workload.max()) ** 0.5, 0.3),
+            "size": largest
+            * np.maximum((item.workload[chosen] / item.workload[item.judged].max()) ** 0.5, 0.3),
             "line": {"color": colours.MUTED, "width": 1 if raters < 400 else 0.3},
             "opacity": 1,
         },

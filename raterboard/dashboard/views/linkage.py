@@ -9,7 +9,7 @@ from raterboard.core.arrays import Floats
 from raterboard.dashboard import going, widgets
 from raterboard.dashboard.figures.linkage import has_lines, network
 from raterboard.dashboard.views import parts
-from raterboard.report.linkage import Linkage, linkage_of_part
+from raterboard.report.linkage import Linkage, finds_no_leniency, linkage_of_part
 from raterboard.report.parts import Part
 
 _TERMS = (
@@ -82,6 +82,8 @@ def _show_graph(part: Part, linkage: Linkage, leniency: Floats | None, found: st
     st.caption(
         f"Each dot is a rater, sized by workload: click one to open them. {lines}", help=_TERMS
     )
+    if leniency is not None and finds_no_leniency(leniency):
+        widgets.note("The dots have no colour, as this scheme finds no difference in leniency.")
     if found is not None:
         st.button(
             f"Open rater {widgets.code(found)}",

@@ -59,7 +59,8 @@ def show(analysis: Analysis) -> None:
         table = _teams_or_raters(found)
     with answer:
         parts.lead(fit, part, team_words.answer(table, part))
-        widgets.note(*team_words.notes(found, table))
+        if notes := " ".join(team_words.notes(found, table)):
+            widgets.note(notes)
         parts.show_others(fit, part, line)
     _show_all(found, table)
     parts.show_criteria(fit, part, line)
@@ -74,11 +75,11 @@ def _open(which: Any) -> None:
 def _teams_or_raters(found: TeamFit) -> pd.DataFrame:
     if found.teams.empty:
         return found.raters
-    view = st.segmented_control(
+    view = st.radio(
         "A plot for each of the",
         [_TEAMS, _RATERS],
-        default=_RATERS if found.teams_are_tiny else _TEAMS,
-        required=True,
+        index=1 if found.teams_are_tiny else 0,
+        horizontal=True,
         key=f"team fit by, {found.teams_are_tiny}",
         persist_state="session",
         help="A rater's plot sets their marks against those of all their partners.",
