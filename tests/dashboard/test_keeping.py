@@ -70,7 +70,7 @@ def test_a_download_that_is_clicked_as_the_page_reruns_still_arrives(visit):
     while not any(b"Examinee who appeals" in message for message in held):
         user.page.wait_for_timeout(50)
     with user.page.expect_download() as started:
-        user.click("The final grades")
+        user.click("The final grades, as CSV")
         slow.clear()
         for message in held:
             relay.deliver(message)
