@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 import streamlit as st
 
@@ -45,7 +46,7 @@ def seated(who: Visitor) -> Iterator[Seat]:
         yield seat
 
 
-@st.fragment(run_every="20d")
+@st.fragment(run_every=timedelta(days=20))
 def _rerun_on_reconnecting() -> None:
     """After a restart, a tab asks for its page again only if part of it runs by the clock."""
 
