@@ -100,7 +100,10 @@ def taking(
         gone = [each.name for inputs in older.values() for each in inputs]
         instead = f", in place of {listed(gone, len(gone), show=quoted)}" if gone else ""
         lines.append(("files", f"Added {listed(added, len(added))}{instead}."))
-    if arrival.exam:
+    if arrival.exam and work.state is State.APPROVED and not decisions.approval:
+        cause = "This sitting is approved, and its approval cannot be read just now."
+        arrival.refusals.append(Problem(arrival.exam[0], cause, "Settle that problem first."))
+    elif arrival.exam:
         try:
             exam = settings_beside(exam, decisions, arrival.exam[1])
             exam = replace(exam, stopped=exam.stopped or work.exam.stopped)  # a page lifts those

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from weakref import ref
 
 from raterboard.core.decisions import Event
 from raterboard.core.findings import InputError, Problem
@@ -270,7 +271,9 @@ class Workspace:
 
     def _keep_raters(self) -> None:
         analysis = self.results.analysis
-        source = analysis and (analysis.fit, self.work.exam.policy.scheme, self.work.state)
+        exam = self.work.exam
+        # Held weakly, or the last fit would stay in memory all through the next.
+        source = analysis and (ref(analysis.fit), exam.policy.scheme, exam.groups, self.work.state)
         if self.kept.revision and (analysis or not self.work.files) and source != self._raters_kept:
             self.store.keep_raters(self.kept.id, rater_rows(analysis))
             self._raters_kept = source
