@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Fit
-from raterboard.core.arrays import Floats, Ints, Mask, count_by, sum_by
+from raterboard.core.arrays import Floats, Mask, count_by, sum_by
 from raterboard.core.caches import cached_property
 from raterboard.core.sitting import Item
-from raterboard.core.wording import counted, listed, quoted
+from raterboard.core.wording import counted, listed
 from raterboard.models.linkage.teams import Teams, linked_groups
 from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report.parts import Part
@@ -72,56 +72,6 @@ class Linkage:
         return table.sort_values(["cut_off", "essays"], ascending=[False, True], kind="stable")
 
     @property
-    def group_titles(self) -> dict[int, str]:
-        """By the group's number, which is 0 for the raters in no team."""
-        sizes = count_by(self._group[self.item.judged])
-        titles = {int(n): f"Group {n}" for n in np.flatnonzero(sizes) if n}
-        titles |= {0: "In no team"} if self.alone else {}
-        return {n: f"{title} ({counted(sizes[n], 'rater')})" for n, title in titles.items()}
-
-    def members(self, leniency: Floats | None, group: int | None = None) -> pd.DataFrame:
-        """The raters, or those of one group, with the fewest shared essays and seeds first."""
-        item, teams = self.item, self.teams
-        table = pd.DataFrame(
-            {
-                "rater": item.raters,
-                "group": np.where(teams.linked, self._group, np.nan),
-                "partners": teams.partners,
-                "shared": self.shared,
-                "seeds": count_by(item.seeds.rater, teams.raters),
-                "workload": item.workload,
-                "leniency": np.nan if leniency is None else leniency,
-            }
-        )
-        table = table[item.judged if group is None else item.judged & (self._group == group)]
-        table = table.sort_values(["shared", "seeds"], kind="stable")
-        unused = [] if len(item.seeds.score) else ["seeds"]
-        unused += [] if len(teams) else ["group", "partners", "shared"]
-        return table.drop(columns=unused + (["leniency"] if leniency is None else []))
-
-    @cached_property
-    def shared(self) -> Ints:
-        """Each rater's essays that another rater marked too."""
-        return count_by(self.item.rater[self.teams.rows], self.teams.raters)
-
-    def teams_of(self, rater: str) -> pd.DataFrame:
-        """The largest first, and indexed by the team's number."""
-        code = self.item.raters.index(rater)
-        own = np.flatnonzero((self.teams.first == code) | (self.teams.second == code))
-        table = team_names(self.item, self.teams, own)
-        return table.sort_values("essays", ascending=False, kind="stable")
-
-    def about(self, rater: str) -> str:
-        code = self.item.raters.index(rater)
-        if not self.teams.linked[code]:
-            return f"Rater {quoted(rater)} shares no {self.noun} with another rater."
-        return (
-            f"Rater {quoted(rater)} is in linked group {self._group[code]}, and shares "
-            f"{counted(self.shared[code], self.noun)} with "
-            f"{counted(self.teams.partners[code], 'other rater')}."
-        )
-
-    @property
     def needs_links(self) -> bool:
         """Some raters can be compared with the rest through neither essays nor seeds."""
         return self._separate_sets > 1
@@ -172,18 +122,16 @@ class Linkage:
             )
         elif self.alone:
             text = f"{linked:,} raters are linked through shared {noun}s."
+        elif linked == 2:
+            text = f"The two raters share {noun}s, so they can be compared."
         else:
             text = f"All {linked:,} raters are linked through shared {noun}s"
-            if linked > 2 and len(self.teams) == linked * (linked - 1) // 2:
+            if len(self.teams) == linked * (linked - 1) // 2:
                 text = f"Each of the {linked:,} raters shares {noun}s with every other"
             text += ", so any two can be compared."
         if self.alone:
             text += f" That leaves {counted(len(self.alone), 'rater')} in no team."
         return text
-
-    @cached_property
-    def _group(self) -> Ints:
-        return np.where(self.teams.linked, self.teams.group + 1, 0)
 
     @cached_property
     def _separate_sets(self) -> int:

@@ -9,6 +9,7 @@ from raterboard.models.de_gruijter.additive import mean_differences
 from raterboard.models.de_gruijter.misfit import loop_residuals
 from raterboard.report import team_words
 from raterboard.report.linkage import linkage_of_part
+from raterboard.report.members import group_titles, members, teams_of
 from raterboard.report.parts import left_out, main_parts
 from raterboard.report.team_fit import OFF, TOO_FEW, TeamFit, ranked_teams
 from raterboard.simulate.samples import SAMPLES, SEED
@@ -94,7 +95,7 @@ def test_tiny_teams_fall_back_on_raters_and_still_open():
     found = team_fit(random_ratings(np.random.default_rng(0), essays=200, raters=25))
     assert found.teams_are_tiny
     assert len(found.raters) == 25
-    first, second = pairs(linkage_of_part(found.part).teams_of("r3"))[-1]
+    first, second = pairs(teams_of(linkage_of_part(found.part), "r3"))[-1]
     row = found.one((second, first))
     assert (pairs(row), list(row["team_fit"])) == ([(first, second)], [TOO_FEW])
     assert found.points(row, 50)[0]["count"].sum() == row["essays"].item()
@@ -127,7 +128,7 @@ def test_groups_list_their_members_and_seeds_join_them():
     right = left.assign(examinee=left["examinee"] + 100, rater="x" + left["rater"])
     linkage = linkage_of_part(team_fit(pd.concat([left, right])).part)
     assert linkage.needs_links
-    assert sorted(list(linkage.members(None, n)["rater"]) for n in linkage.group_titles) == [
+    assert sorted(list(members(linkage, None, n)["rater"]) for n in group_titles(linkage)) == [
         ["0", "1"],
         ["x0", "x1"],
     ]

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from raterboard.core.arrays import Floats, Ints
+from raterboard.core.arrays import Floats, Ints, mean_by
 from raterboard.dashboard.figures import style
 from raterboard.report import colours
 from raterboard.report.linkage import Linkage, finds_no_leniency
+from raterboard.report.members import teams_of
 from raterboard.report.positions import positions
 
 _MOST_LINES = 500
@@ -39,7 +40,7 @@ def network(linkage: Linkage, leniency: Floats | None, found: str | None = None)
             _lines(linkage, xy, critical, line).update(name="Critical team", showlegend=True)
         )
     if found is not None:
-        own = linkage.teams_of(found).index.to_numpy()
+        own = teams_of(linkage, found).index.to_numpy()
         line = {"color": style.INK, "width": 1.5 if len(own) < 30 else 0.6}
         figure.add_trace(_lines(linkage, xy, own, line))
 
@@ -150,8 +151,10 @@ def _team_tips(linkage: Linkage, xy: Floats) -> go.Scatter:
     )
 
 
-def _outwards(from_middle: Floats) -> list[str]:
-    """The side of each dot for its name: away from the middle, where the lines are."""
+def _outwards(xy: Floats, group: Ints, chosen: Ints) -> list[str]:
+    """The side of each dot for its name: away from its group's middle, where the lines are."""
+    middles = np.column_stack([mean_by(group, each) for each in xy.T])
+    from_middle = (xy - middles[group])[chosen] + [0, 1e-6]  # a lone rater's name goes above
     sides = ["middle right", "top right", "top center", "top left", "middle left"]
     sides += ["bottom left", "bottom center", "bottom right"]
     eighths = np.rint(np.arctan2(from_middle[:, 1], from_middle[:, 0]) / (np.pi / 4))
@@ -175,7 +178,7 @@ def _raters(linkage: Linkage, xy: Floats, chosen: Ints, leniency: Floats) -> go.
         y=xy[chosen, 1],
         mode="markers+text" if raters <= _LABELLED_UP_TO else "markers",
         text=style.labels(names) if raters <= _LABELLED_UP_TO else None,
-        textposition=_outwards(xy[chosen] - xy[item.judged].mean(axis=0))
+        textposition=_outwards(xy, linkage.teams.group, chosen)
         if raters <= _LABELLED_UP_TO
         else None,
         textfont={"color": style.INK},

@@ -10,6 +10,7 @@ from raterboard.dashboard import going, widgets
 from raterboard.dashboard.figures.linkage import has_lines, network
 from raterboard.dashboard.views import parts
 from raterboard.report.linkage import Linkage, finds_no_leniency, linkage_of_part
+from raterboard.report.members import about_rater, group_titles, members, teams_of
 from raterboard.report.parts import Part
 
 _TERMS = (
@@ -26,9 +27,9 @@ def show(analysis: Analysis) -> None:
         linkage, leniency, found = linkage_of_part(part), None, None
         if schemes := part.schemes(fit):
             leniency = part.leniency(fit, widgets.pick_scheme(analysis, schemes, "Leniency from"))
-        if len(linkage.teams):
+        if linkage.names:
             found = st.selectbox(
-                "Find a rater", linkage.names, index=None, placeholder="Type a name", width=200
+                "Find a rater", linkage.names, index=None, placeholder="Type a name", width=170
             )
     is_random = fit.sitting.dealt_at_random
 
@@ -40,6 +41,12 @@ def show(analysis: Analysis) -> None:
         parts.lead(fit, part, linkage.headline)
         _show_standing(linkage, is_random)
         parts.show_others(fit, part, line)
+    if found is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                "Open this rater", on_click=going.open_one, args=("rater", found, part.item_name)
+            )
+            widgets.paragraph(about_rater(linkage, found))
     if len(linkage.teams):
         _show_graph(part, linkage, leniency, found)
     if len(linkage.critical):
@@ -70,8 +77,6 @@ def _show_graph(part: Part, linkage: Linkage, leniency: Floats | None, found: st
         if "customdata" in point:
             going.open_one("rater", linkage.item.raters[int(point["customdata"])], part.item_name)
 
-    if found is not None:
-        widgets.paragraph(linkage.about(found))
     widgets.chart(network(linkage, leniency, found), "network", open_rater)
     lines = f"A line joins the two raters of a team: the more {part.noun}s, the thicker."
     if not has_lines(linkage):
@@ -84,18 +89,12 @@ def _show_graph(part: Part, linkage: Linkage, leniency: Floats | None, found: st
     )
     if leniency is not None and finds_no_leniency(leniency):
         widgets.note("The dots have no colour, as this scheme finds no difference in leniency.")
-    if found is not None:
-        st.button(
-            f"Open rater {widgets.code(found)}",
-            on_click=going.open_one,
-            args=("rater", found, part.item_name),
-        )
-        if len(teams := linkage.teams_of(found)):
-            widgets.table(teams)
+    if found is not None and len(teams := teams_of(linkage, found)):
+        widgets.table(teams)
 
 
 def _show_members(linkage: Linkage, leniency: Floats | None) -> None:
-    choices, group = linkage.group_titles, None
+    choices, group = group_titles(linkage), None
     if linkage.group_count > 1:
         st.subheader("Linked groups", anchor=False)
         widgets.table(linkage.groups)
@@ -111,4 +110,4 @@ def _show_members(linkage: Linkage, leniency: Floats | None) -> None:
             placeholder="All groups",
             width=320,
         )
-    widgets.table(linkage.members(leniency, group))
+    widgets.table(members(linkage, leniency, group))

@@ -61,9 +61,10 @@ def _show(parts: Sequence[Part], line: Line) -> None:
     saying: dict[tuple[str, bool], list[Part]] = {}
     for part in parts:
         saying.setdefault(line(part), []).append(part)
-    for (text, is_urgent), alike in sorted(saying.items(), key=lambda each: not each[0][1]):
-        box = widgets.warning if is_urgent else widgets.note
-        box(_on(alike, text))
+    lines = [(_on(alike, text), is_urgent) for (text, is_urgent), alike in saying.items()]
+    widgets.warning(*(text for text, is_urgent in lines if is_urgent))
+    for text in (text for text, is_urgent in lines if not is_urgent):
+        widgets.paragraph(text)
 
 
 def _on(parts: Sequence[Part], sentence: str) -> str:

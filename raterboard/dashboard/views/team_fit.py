@@ -59,9 +59,9 @@ def show(analysis: Analysis) -> None:
         table = _teams_or_raters(found)
     with answer:
         parts.lead(fit, part, team_words.answer(table, part))
+        parts.show_others(fit, part, line)
         if notes := " ".join(team_words.notes(found, table)):
             widgets.note(notes)
-        parts.show_others(fit, part, line)
     _show_all(found, table)
     parts.show_criteria(fit, part, line)
     widgets.section("Statistics", "team statistics", lambda: _show_statistics(analysis, part))
