@@ -116,10 +116,12 @@ class TeamFit:
     ) -> pd.DataFrame:
         score, shared = self.part.overlap.item.score, self.part.overlap.teams.rows
         before, after = (x[plots.across] - x[plots.up] for x in (score, self._adjusted))
-        line, judged = misfit(plots, self._adjusted, loops), plots.essays >= LEAST_ESSAYS
+        sd = score[shared].std() if len(shared) else 0.0
+        line = misfit(plots, self._adjusted, loops, is_coarse=sd < self.part.overlap.item.step)
+        judged = plots.essays >= LEAST_ESSAYS
         # Among many plots, some would look off by chance alone.
         is_clear = line.p * judged.sum() < SIGNIFICANT
-        matters = line.size > MATTERS * (score[shared].std() if len(shared) else 0)
+        matters = line.size > MATTERS * sd
         reading = np.select([~judged, is_clear & matters, is_clear], [TOO_FEW, OFF, SLIGHT], CHANCE)
         table = names.assign(
             essays=plots.essays,

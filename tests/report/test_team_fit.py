@@ -81,6 +81,14 @@ def test_sound_teams_are_rarely_called_out_of_line():
     assert sum(OFF in set(ranking(marks(seed))["team_fit"]) for seed in range(12)) <= 2
 
 
+def test_sound_raters_who_nearly_always_give_one_mark_are_not_out_of_line():
+    ratings = crossed(12, essays=12)
+    odd = np.random.default_rng(0).choice([-1, 0, 1], len(ratings), p=[0.06, 0.88, 0.06])
+    found = team_fit(ratings.assign(score=2 + odd), {"items": {"essay": {"max": 3}}})
+    assert len(found.teams) == 66
+    assert OFF not in set(found.teams["team_fit"])
+
+
 def test_row_order_names_and_the_scales_direction_change_nothing():
     ratings = marks(5, 1).assign(score=lambda table: table["score"] / 2)
     renamed = {str(n): str(9 - n) for n in range(9)}

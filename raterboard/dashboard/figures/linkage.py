@@ -14,7 +14,7 @@ from raterboard.report.members import teams_of
 from raterboard.report.positions import positions
 
 _MOST_LINES = 500
-_MOST_PARTNERS = 20  # that the average rater may have, before lines merge into a blot
+_MOST_PARTNERS = 15  # that the average rater may have, before lines merge into a blot
 _LABELLED_UP_TO = 64  # raters; beyond, only the furthest from the average are named
 _PATCH = "rgba(122, 133, 148, 0.14)"
 

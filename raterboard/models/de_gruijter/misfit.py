@@ -69,7 +69,9 @@ class Misfit:
         return np.asarray(one * (2 - one))
 
 
-def misfit(plots: Plots, x: Floats, loops: tuple[Floats, Floats] | None = None) -> Misfit:
+def misfit(
+    plots: Plots, x: Floats, loops: tuple[Floats, Floats] | None = None, is_coarse: bool = False
+) -> Misfit:
     """`x` has each rating's adjusted score, and `loops` is from `loop_residuals`."""
     n = plots.essays
     d, m = x[plots.across] - x[plots.up], (x[plots.across] + x[plots.up]) / 2
@@ -86,6 +88,13 @@ def misfit(plots: Plots, x: Floats, loops: tuple[Floats, Floats] | None = None) 
     borrowed = np.minimum(df.sum() - df, _BORROWED)
     variance = ratio(squares + borrowed * pooled, df + borrowed)
     se = np.sqrt(np.maximum(variance, _NOTHING) / n)
+    se_tilt = se
+    if is_coarse:
+        # With few marks to choose from, one odd essay can make a perfect line. These are the
+        # standard errors that swapping each essay's two marks at random would give.
+        se = np.maximum(se, np.sqrt((plots.mean(d**2) + level**2) / n))
+        swapped = ratio(np.sqrt(plots.mean((d * m) ** 2) / n), spread, otherwise=0.0)
+        se_tilt = np.maximum(se_tilt, swapped)
 
     t_level = np.abs(level) / se
     if loops is not None:
@@ -94,7 +103,9 @@ def misfit(plots: Plots, x: Floats, loops: tuple[Floats, Floats] | None = None) 
         stubborn = np.minimum(np.abs(residual), np.abs(level))
         t_level = np.maximum(t_level, ratio(stubborn, se * np.sqrt(share), otherwise=0.0))
     slope = ratio(tilt, spread, otherwise=0.0)
-    return Misfit(level, slope, centre, tilt, t_level, np.abs(tilt) / se, 1.0 * (df + borrowed))
+    return Misfit(
+        level, slope, centre, tilt, t_level, np.abs(tilt) / se_tilt, 1.0 * (df + borrowed)
+    )
 
 
 def loop_residuals(teams: Teams, x: Floats) -> tuple[Floats, Floats]:
