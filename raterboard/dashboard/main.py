@@ -66,7 +66,7 @@ def _draw(seat: Seat, page: st.Page) -> None:
         keeping.show_news(seat)
     if seat.results.analysis:
         with downloads:
-            report_buttons(seat.results.analysis)
+            report_buttons(seat, seat.results.analysis)
     page.run()
     with downloads:
         remind_of_unapplied(seat)

@@ -130,6 +130,11 @@ def test_the_boards_reason_reaches_the_report_unless_it_is_anonymised(visit):
     with zipfile.ZipFile(io.BytesIO(user.download("The report, for Word"))) as word:
         text = word.read("word/document.xml").decode()
     assert "Keep the marks as they are" in text
-    assert "Zqx" not in text + text_of(user.download("Download the report"))
+    assert "Zqx" not in text + text_of(user.download("Download the report, anonymised"))
     book = openpyxl.load_workbook(io.BytesIO(user.download("The final grades")))
     assert book["Final grades"].max_row == 950
+    user.go("Summary")
+    assert "Zqx" not in text_of(user.download("Download the report, anonymised"))
+    user.go("Decide")
+    user.tab("Downloads")
+    assert user.page.get_by_role("checkbox", name="Anonymise the report").is_checked()

@@ -19,8 +19,6 @@ from raterboard.report.standing import standing_of
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import SUFFIX, review_bytes
 
-_ANONYMISE = "anonymise"
-
 
 def show(seat: Seat, analysis: Analysis) -> None:
     board, systems, later = (
@@ -28,7 +26,7 @@ def show(seat: Seat, analysis: Analysis) -> None:
     )
     with board:
         st.subheader("For the board", anchor=False)
-        _report(analysis)
+        _report(seat, analysis)
         widgets.download("The workbook", lambda: _workbook(analysis), "report.xlsx")
         st.caption("The workbook has every grade and every rater, and is never anonymised.")
     with systems:
@@ -64,18 +62,36 @@ def show(seat: Seat, analysis: Analysis) -> None:
         widgets.note("No examinee has that id. The Examinees page finds one by name.")
 
 
-def _report(analysis: Analysis) -> None:
-    anonymise = st.checkbox(
+def _report(seat: Seat, analysis: Analysis) -> None:
+    kept, box = _anonymised_key(seat), f"anonymise {seat.view.kept.id}"
+    st.checkbox(
         "Anonymise the report",
-        key=_ANONYMISE,
+        st.session_state.get(kept, False),
+        key=box,
         help="Raters get neutral labels. Examinees, centres, files and free text are left out.",
+        on_change=lambda: st.session_state.update({kept: st.session_state[box]}),
     )
+    anonymise = st.session_state.get(kept, False)
+    _pdf_button("The report, as a PDF", analysis, anonymise)
     widgets.download(
-        "The report, as a PDF", lambda: report_pdf(analysis, anonymise), "report.pdf", primary=True
+        "The report, for Word",
+        lambda: report_docx(analysis, anonymise),
+        f"{_report_stem(anonymise)}.docx",
     )
-    widgets.download(
-        "The report, for Word", lambda: report_docx(analysis, anonymise), "report.docx"
-    )
+
+
+def _anonymised_key(seat: Seat) -> str:
+    """Not the tick box's own key, which Streamlit forgets once the box is out of view."""
+    return f"anonymised {seat.view.kept.id}"
+
+
+def _report_stem(anonymise: bool) -> str:
+    return "report-anonymised" if anonymise else "report"
+
+
+def _pdf_button(label: str, analysis: Analysis, anonymise: bool) -> None:
+    name = f"{_report_stem(anonymise)}.pdf"
+    widgets.download(label, lambda: report_pdf(analysis, anonymise), name, primary=True)
 
 
 def review_button(analysis: Analysis, primary: bool = False) -> None:
@@ -84,13 +100,12 @@ def review_button(analysis: Analysis, primary: bool = False) -> None:
     )
 
 
-def report_buttons(analysis: Analysis) -> None:
-    """These stand beside every page, and so must heed the tick while it is in view."""
-    anonymise = st.session_state.get(_ANONYMISE, False)
-    widgets.download(
-        "Download the report", lambda: report_pdf(analysis, anonymise), "report.pdf", primary=True
-    )
-    widgets.download("Download the workbook", lambda: _workbook(analysis), "report.xlsx")
+def report_buttons(seat: Seat, analysis: Analysis) -> None:
+    """These stand beside every page, and heed the tick on the Downloads tab."""
+    anonymise = st.session_state.get(_anonymised_key(seat), False)
+    how, names = (", anonymised", ", with names") if anonymise else ("", "")
+    _pdf_button(f"Download the report{how}", analysis, anonymise)
+    widgets.download(f"Download the workbook{names}", lambda: _workbook(analysis), "report.xlsx")
 
 
 def _workbook(analysis: Analysis) -> bytes:
