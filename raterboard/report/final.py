@@ -11,7 +11,6 @@ from raterboard.core.blocks import Blocks, as_text, coded, slices
 from raterboard.core.wording import counted, in_points, listed
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import OPERATIONAL
-from raterboard.raters.evenness import grouping
 from raterboard.report import details, group_moves, raters
 from raterboard.report.exact import exactly
 from raterboard.report.standing import lowered
@@ -105,9 +104,9 @@ def by_grade(analysis: Analysis) -> pd.DataFrame:
 
 def by_centre(analysis: Analysis) -> pd.DataFrame:
     """The largest net move first; empty if no centre is known, or none is large enough to show."""
-    if analysis.sitting.centre is None:
+    if (column := group_moves.centre_column(analysis)) is None:
         return pd.DataFrame()
-    table = group_moves.moves_of(analysis.final, grouping.by_centre(analysis.sitting))
+    table = group_moves.moves_of(analysis.final, group_moves.rows_by_column(analysis)[column])
     if len(table) == 1 and table["examinee_group"].iloc[0] == group_moves.ALL_OTHERS:
         return pd.DataFrame()
     table = table.sort_values("net", key=abs, ascending=False, kind="stable")

@@ -4,10 +4,7 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.wording import counted, listed, named, quoted
-from raterboard.grading.final import Final
-from raterboard.intake.groups import available_columns
 from raterboard.raters.evenness import words
-from raterboard.raters.evenness.grouping import Grouping, by_centre
 from raterboard.raters.evenness.testing import Evenness
 from raterboard.raters.thresholds import LEAST_GROUP, LEAST_OF_GROUP
 from raterboard.report import group_moves
@@ -17,7 +14,8 @@ CSV_COLUMNS = ["column", "group", "rater", "n", "difference", "low", "high"]
 EVEN, UNEVEN, ELSEWHERE = "Even", "Uneven", "Uneven on another group"
 PRIVACY = (
     f"A group of fewer than {LEAST_GROUP} examinees is never shown. It goes under "
-    f'"{group_moves.ALL_OTHERS}", with the next smallest if a total would give it away.'
+    f'"{group_moves.ALL_OTHERS}", with a larger one if a total or another of these tables '
+    "would give it away."
 )
 _TITLED = {"group": "examinee_group", "n": "scripts_compared", "difference": "group_difference"}
 
@@ -120,28 +118,37 @@ def differences(analysis: Analysis, column: str, group: str) -> pd.DataFrame:
 
 def moved_columns(analysis: Analysis) -> list[str]:
     """The columns that `moves` can show: those tested, and the centre. None without grades."""
-    return list(_groupings(analysis)) if analysis.exam.grades else []
+    return list(group_moves.rows_by_column(analysis)) if analysis.exam.grades else []
 
 
-def moves(analysis: Analysis, column: str, final: Final | None = None) -> pd.DataFrame:
-    """Who goes up and down in each group: under the adopted policy, or under that of `final`."""
-    return group_moves.moves_of(final or analysis.final, _groupings(analysis)[column])
+def moves(analysis: Analysis, column: str) -> pd.DataFrame:
+    """Who goes up and down in each group."""
+    return group_moves.moves_of(analysis.final, group_moves.rows_by_column(analysis)[column])
 
 
-def grade_shares(analysis: Analysis, column: str, final: Final | None = None) -> pd.DataFrame:
+def grade_shares(analysis: Analysis, column: str) -> pd.DataFrame:
     """A row for each group and grade, the best first, with its percent before and after."""
-    return group_moves.shares_of(final or analysis.final, _groupings(analysis)[column])
+    return group_moves.shares_of(analysis.final, group_moves.rows_by_column(analysis)[column])
 
 
-def moves_sentence(analysis: Analysis, column: str, final: Final | None = None) -> str:
+def others_sentence(analysis: Analysis, column: str) -> str:
+    """Where a large group has gone; empty unless one makes up most of the last row."""
+    if mostly := group_moves.rows_by_column(analysis)[column].mostly:
+        return (
+            f'Most of "{group_moves.ALL_OTHERS}" are in {quoted(mostly)}, which is not shown '
+            "alone because a small group could then be worked out."
+        )
+    return ""
+
+
+def moves_sentence(analysis: Analysis, column: str) -> str:
     """The groups that gain most and least, as a share of their examinees."""
-    final = final or analysis.final
-    if not final.counts.changed:
+    if not analysis.final.counts.changed:
         return f"No grade moves, so no group by {quoted(column)} gains or loses."
-    table = moves(analysis, column, final)
+    table = moves(analysis, column)
     table = table[~table["examinee_group"].isin([group_moves.ALL_OTHERS, group_moves.NONE_GIVEN])]
     if table.empty:
-        return f"The groups by {quoted(column)} are too small to show."
+        return f"No group by {quoted(column)} can be shown without giving a small one away."
     ranked = table.sort_values("net_percent")
     ends = [
         f"{row['net_percent']:+z.1f}% of the examinees in {quoted(row['examinee_group'])} "
@@ -149,12 +156,5 @@ def moves_sentence(analysis: Analysis, column: str, final: Final | None = None) 
         for _, row in ranked.iloc[sorted({0, len(ranked) - 1})].iterrows()
     ]
     span = f"runs from {ends[0]} to {ends[1]}" if len(ends) > 1 else f"is {ends[0]}"
-    return f"By {quoted(column)}, the net move in grades {span}."
-
-
-def _groupings(analysis: Analysis) -> dict[str, Grouping]:
-    groupings = {grouping.column: grouping for grouping in analysis.evenness.usable}
-    for title, heading in available_columns(analysis.marks).items():
-        if heading is None:
-            groupings[title] = by_centre(analysis.sitting, title)
-    return groupings
+    text = f"By {quoted(column)}, the net move in grades {span}."
+    return f"{text} {others_sentence(analysis, column)}".strip()

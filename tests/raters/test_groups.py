@@ -161,6 +161,7 @@ def test_a_small_group_is_shown_nowhere_and_no_total_gives_it_away():
     assert dict(zip(centres["centre"], centres["examinees"], strict=True)) == expected
     assert set(groups.grade_shares(analysis, "Place")["examinee_group"]) == set(expected)
     assert "Tiny" not in set(report.groups["group"])
+    assert 'Most of "(all others)" are in "Next"' in groups.moves_sentence(analysis, "Place")
 
 
 @needs_outside_data

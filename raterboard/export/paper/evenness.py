@@ -33,8 +33,8 @@ def even_treatment(paper: Outline, subject: Subject) -> None:
         first_rows(paper, table, _MOST_ROWS, caption, "Groups")
     moving = subject.in_question
     tables = {
-        column: groups.moves(analysis, column, moving.final)
-        for column in groups.moved_columns(analysis)
+        column: groups.moves(moving, column)
+        for column in groups.moved_columns(moving)
         if moving.final.counts.changed
     }
     for column, table in tables.items():
@@ -43,6 +43,8 @@ def even_treatment(paper: Outline, subject: Subject) -> None:
             caption = f"How the grades {how}, by {quoted(column)}, the largest net move first:"
             titles = {"examinee_group": column}
             first_rows(paper, _moves(subject, table), _MOST_ROWS, caption, "Groups", titles)
+            if others := names.private(groups.others_sentence(moving, column), ""):
+                paper.note(others)
     if tables and paper.blocks:
         adopted = "" if moving is analysis else " The workbook has these once a scheme is adopted."
         paper.note(groups.PRIVACY + adopted)
