@@ -81,11 +81,15 @@ def tour(user: User, files: list[Path]) -> None:
     user.timed("Upload, read and fit", partial(upload.set_input_files, files))
     for name in ("Summary", "Linkage", "Raters"):
         user.go(name)
+    user.choose("Raters: open one rater", "Open a rater", "A0777")
+    user.press("Raters: back to everyone", "All raters")
+    user.press("Raters: open By scheme", "By scheme")
     user.choose("Raters: another scheme", "Scheme", "(uadj)")
-    user.choose("Raters: another rater", "Rater, the flagged first", "A0777")
-    user.press("Raters: open every profile", "Every rater's profile")
+    user.press("Raters: open Statistics", "Statistics")
+    user.press("Raters: open every rater's habits", "Every rater's habits")
     user.press("Raters: open the agreement", "Agreement between raters")
     user.press("Raters: open the covariances", "Covariances of the additive leniencies")
+    user.press("Raters: back to the whole script", "Whole script")
     for name in ("Team fit", "Grades"):
         user.go(name)
     user.choose("Grades: another scheme", "Scheme", "(additive)")

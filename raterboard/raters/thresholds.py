@@ -15,3 +15,4 @@ EVEN = 0.5  # a rater is cleared of a difference between groups as large as this
 # As multiples of the typical rater's.
 ERRATIC = 1.5
 NARROW = 0.8
+HALO = 0.75

@@ -113,8 +113,16 @@ _COLUMNS = {
     "seed_gap": Column("Typical gap (points)", 2, "Root mean square distance from the standard."),
     "text": Column("What was found"),
     "compared": Column("Essays compared", 0, "Essays and seeds that have another mark."),
+    "script_leniency": Column(
+        "Leniency (points)", 2, "On a script's composite. Above 0: more generous than average."
+    ),
+    "halo": Column("Halo", None, "One impression of a script sways all its criteria."),
+    "contrast": Column("Contrast (% of typical)", 0, "How far apart a script's criteria lie."),
+    "contrast_low": Column("95% from (%)", 0),
+    "contrast_high": Column("95% to (%)", 0),
+    "shared_scripts": Column("Scripts compared", 0, "Those that another rater also marked."),
     "above_typical": Column(
-        "Leniency (points)", 2, "Above 0: more generous than the median rater."
+        "Gap to typical (points)", 2, "As measured. Above 0: more generous than the middle rater."
     ),
     "margin": Column("± (points)", 2, "Half the width of the 95% interval."),
     "strays_by": Column("Inconsistency (points)", 2, "The standard deviation of a mark's error."),

@@ -41,11 +41,6 @@ def flag_table(analysis: Analysis) -> pd.DataFrame:
     return table.sort_values("rater", kind="stable", ignore_index=True)
 
 
-def flags_on(analysis: Analysis, item: str) -> pd.DataFrame:
-    table = flag_table(analysis)
-    return table[table["item"] == item].drop(columns="item")
-
-
 def flag_sentence(analysis: Analysis, item: str) -> str:
     every = analysis.profiles()
     found = every[item]

@@ -17,6 +17,10 @@ from raterboard.watching.alerts import Alert
 
 NO_CONCERN, NOT_ENOUGH = "No concern", "Not enough evidence"
 OPEN_ALERT, NOT_FLAGGED = "Open alert", "Not flagged"
+_WHY_NO_FLAG = {
+    NO_CONCERN: "The gap is too small to matter.",
+    NOT_ENOUGH: "The gap is not both large and sure enough to call a habit.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,19 +40,45 @@ class Comment:
 
 def comments(found: Profiles, rater: int, *, to_rater: bool = False) -> list[Comment]:
     """For each habit that has an estimate. What is said `to_rater` has no detail of examinees."""
-    return [
-        Comment(habit.title, _assessment(found, rater, habit.flags), text)
-        for habit in HABITS
-        if (text := ((to_rater and habit.discreet) or habit.sentence)(found, rater))
-    ]
+    said = []
+    for habit in HABITS:
+        sentence = habit.discreet if to_rater and habit.discreet else habit.sentence
+        if text := sentence(found, rater):
+            judged = _assessment(found, rater, habit.flags)
+            if judged in _WHY_NO_FLAG and _differs(found, rater, habit.flags):
+                text = f"{text} {_WHY_NO_FLAG[judged]}"
+            said.append(Comment(habit.title, judged, text))
+    return said
+
+
+def _differs(found: Profiles, rater: int, among: tuple[str, ...]) -> bool:
+    """The habit's interval leaves out the typical rater's figure, on the side of a fault."""
+    own = found.habits
+    apart = {
+        flags.LENIENT: own.leniency.low[rater] > 0,
+        flags.SEVERE: own.leniency.high[rater] < 0,
+        flags.ERRATIC: own.inconsistency.low[rater] > own.usual_inconsistency[rater],
+        flags.NARROW: own.spread.high[rater] < 1,
+        flags.DRIFT: own.drift.low[rater] > 0 or own.drift.high[rater] < 0,
+    }
+    return any(apart.get(flag, False) for flag in among)
 
 
 def assessment(found: Profiles, rater: int) -> str:
-    """Over all the habits. Marks with no dates are cleared without a test of drift."""
-    undated = np.isnan(found.habits.drift.value[rater])
-    tested = [flag for flag in found.judgements if not (flag == flags.DRIFT and undated)]
-    overall = _assessment(found, rater, tuple(tested))
+    """Over all the habits."""
+    overall = _assessment(found, rater, tuple(found.judgements))
     return OPEN_ALERT if overall == NOT_FLAGGED else overall
+
+
+def cleared(found: Profiles) -> Mask:
+    """Of every habit."""
+    return np.asarray(np.all([_cleared(found, flag) for flag in found.judgements], axis=0))
+
+
+def _cleared(found: Profiles, flag: str) -> Mask:
+    """Marks with no dates are cleared without a test of drift."""
+    own = found.judgements[flag].cleared
+    return own | np.isnan(found.habits.drift.value) if flag == flags.DRIFT else own
 
 
 def open_alerts(found: Profiles, rater: int) -> list[Alert]:
@@ -91,8 +121,7 @@ def _assessment(found: Profiles, rater: int, among: tuple[str, ...]) -> str:
     # Nor must an average over all their examinees clear one who is out of line on some.
     if flags.UNEVEN in found.judgements and found.judgements[flags.UNEVEN].flagged[rater]:
         return NOT_FLAGGED
-    cleared = all(found.judgements[flag].cleared[rater] for flag in among)
-    return NO_CONCERN if cleared else NOT_ENOUGH
+    return NO_CONCERN if all(_cleared(found, flag)[rater] for flag in among) else NOT_ENOUGH
 
 
 def _known(measure: Measure, rater: int) -> bool:
@@ -154,8 +183,9 @@ def _drift(found: Profiles, rater: int) -> str | None:
     return f"Over the marking, marks {moved} against the typical rater's {_interval(drift, rater)}."
 
 
+LENIENCY = Habit("Leniency", (flags.LENIENT, flags.SEVERE), _leniency)
 HABITS = (
-    Habit("Leniency", (flags.LENIENT, flags.SEVERE), _leniency),
+    LENIENCY,
     Habit("Inconsistency", (flags.ERRATIC,), _inconsistency),
     Habit("Spread", (flags.NARROW,), _spread),
     Habit("Drift", (flags.DRIFT,), _drift),

@@ -11,13 +11,12 @@ from raterboard.analysis import Analysis, Fit
 from raterboard.core.arrays import Floats, Ints, count_by, mean_by, renumber, sum_by
 from raterboard.core.caches import cached_property
 from raterboard.core.ticks import TICKS, mark_step, ticks
-from raterboard.core.wording import listed, number, quoted
+from raterboard.core.wording import number
 from raterboard.raters.profiles import Profiles
 from raterboard.raters.shared_marks import SEED
 from raterboard.report import habits
 from raterboard.report.raters import OWN
 from raterboard.watching.alerts import Alert
-from raterboard.watching.words import in_brief
 
 OTHERS = "Others, on the same essays"
 _WIDEST = 5  # disagreements
@@ -59,18 +58,6 @@ class Profile:
     @property
     def basis(self) -> str:
         return habits.basis(self.found, self.rater)
-
-    @property
-    def sentence(self) -> str:
-        who = f"rater {quoted(self.found.item.raters[self.rater])}"
-        grounds = list(self.flags)
-        if self.alerts:
-            grounds.insert(0, f"an open alert ({in_brief(self.alerts)})")
-        if grounds:
-            return f"There are grounds to speak to {who}: {listed(grounds)}. {self.basis}"
-        if self.assessment == habits.NO_CONCERN:
-            return f"There is no concern about {who}. {self.basis}"
-        return f"There is not enough evidence to flag or to clear {who}. {self.basis}"
 
     @cached_property
     def _rows(self) -> Ints:
@@ -136,11 +123,6 @@ def everyone(analysis: Analysis, item: str) -> pd.DataFrame:
         for rater in _flagged_first(found)
     ]
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
-
-
-def rater_names(analysis: Analysis, item: str) -> list[str]:
-    found = analysis.profiles()[item]
-    return [found.item.raters[rater] for rater in _flagged_first(found)]
 
 
 def _flagged_first(found: Profiles) -> list[int]:

@@ -117,6 +117,15 @@ def leniency_sentence(fit: Fit, item: str, scheme: str) -> str:
     )
 
 
+def item_sentence(fit: Fit, item: str, scheme: str | None) -> str:
+    """As `leniency_sentence`, saying which item it is about. There may be no scheme to ask."""
+    text = "No scheme can estimate leniency here. Essays marked twice would allow it."
+    text = leniency_sentence(fit, item, scheme) if scheme else text
+    if len(fit.sitting.items) == 1:
+        return text
+    return f"On item {quoted(item)} alone, {text[0].lower()}{text[1:]}"
+
+
 def _points(gap: float) -> str:
     return f"{abs(gap):.2f} points {'above' if gap >= 0 else 'below'}"
 

@@ -8,7 +8,7 @@ from raterboard.core.arrays import count_by
 from raterboard.models.longford.variances import Variances
 
 _ORIGINS = {
-    "study": "Inconsistency from the study",
+    "study": "Inconsistency from the essays marked twice",
     "settings": "Inconsistency from the settings",
     "other items": "Inconsistency borrowed from the other items",
     None: "With no second marks, true score and inconsistency cannot be told apart",
@@ -20,11 +20,11 @@ def variance_table(fit: Fit) -> pd.DataFrame:
     for item in fit.sitting.items:
         c = fit.evidence.components[item.name]
         if c.study:
-            rows.append(_row(item.name, "Reliability study", c.study_essays, c.study, ""))
+            rows.append(_row(item.name, "Essays marked twice", c.study_essays, c.study, ""))
         if c.operational:
             essays = int(np.count_nonzero(count_by(item.examinee[item.operational])))
             known = c.operational if c.origin else Variances(np.nan, c.operational.leniency, np.nan)
-            rows.append(_row(item.name, "Operational scores", essays, known, _ORIGINS[c.origin]))
+            rows.append(_row(item.name, "Marks that count", essays, known, _ORIGINS[c.origin]))
         if joint := fit.evidence.joint.get(item.name):
             note = "Allowing for batches" if joint.has_batches else "Scripts dealt at random"
             essays = len(joint.ratings.examinee)

@@ -127,9 +127,10 @@ def test_on_a_large_sitting_rasch_is_fitted_when_asked_for(visit):
     user.click("AP Psychology")
     user.sees("A simulated sample")
     user.go("Raters")
-    user.click("Fit Many-facet Rasch model")
+    user.tab("Statistics")
     user.page.get_by_text("The many-facet Rasch model").click()
-    user.sees("logits")
+    user.click("Fit Many-facet Rasch model")
+    user.sees("Rater separation is")
 
 
 def test_a_mistake_loses_nothing(visit):

@@ -111,7 +111,7 @@ def test_a_wrong_or_unusable_column_is_named():
 
 def test_the_profile_and_the_sheet_say_so_and_the_sheet_names_no_group(report):
     own = profiles.profiles_of(report.analysis, UNEVEN_RATER)["item 1"]
-    assert "uneven" in own.sentence and "No concern" not in [c.assessment for c in own.comments]
+    assert "uneven" in own.flags and "No concern" not in [c.assessment for c in own.comments]
     sheet = feedback_sheet(report.analysis, UNEVEN_RATER)
     text = pdf_text(sheet)
     assert "harsher on one group" in text and "in line" not in text.lower()

@@ -10,6 +10,8 @@ import pytest
 
 import raterboard
 from raterboard.report import alerts, profiles
+from raterboard.report.overview import overview
+from raterboard.report.rater_items import standing_sentence
 from raterboard.simulate.window import Lapse, Window, simulate_window
 from tests.helpers import (
     OUTSIDE,
@@ -80,9 +82,12 @@ def test_no_profile_clears_a_rater_who_has_an_open_alert():
     analysis = raterboard.analyse(simulate_window(plan, 3), exam(), "additive").analysis
     own = profiles.profiles_of(analysis, "R0001")["essay"]
     assert not own.flags and own.assessment == "Open alert"
-    assert "an open alert (severe since 10 June 2026)" in own.sentence
+    assert "Alert: severe since 10 June 2026" in standing_sentence(analysis, "R0001")
     assert "No concern" not in [comment.assessment for comment in own.comments]
-    assert profiles.rater_names(analysis, "essay")[0] == "R0001"
+    assert overview(analysis).table.loc[0, ["rater", "standing"]].tolist() == [
+        "R0001",
+        "Open alert",
+    ]
 
 
 def test_a_rater_who_is_off_from_the_start_has_not_changed():

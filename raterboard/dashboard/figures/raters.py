@@ -1,5 +1,8 @@
 """Charts of raters."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -18,18 +21,22 @@ _MARKERS = {
 }
 
 
-def caterpillar(table: pd.DataFrame) -> go.Figure:
+def caterpillar(table: pd.DataFrame, unit: str = "points", counted: str = "ratings") -> go.Figure:
     """Each rater's leniency with its 95% interval, the most lenient on top."""
     table = table.reindex(columns=["rater", "reading", "leniency", "low", "high", "n"])
     table = table.dropna(subset="leniency").rename(columns={"leniency": "value"})
-    axis = "Leniency (points): severe to the left, lenient to the right"
-    return intervals(table, _MARKERS, "ratings", axis, "the most lenient")
+    table = table.sort_values("value", ascending=False, kind="stable")
+    axis = f"Leniency ({unit})<br>← severe · lenient →"
+    return intervals(table, _MARKERS, counted, axis, "the most lenient")
 
 
 def intervals(
     table: pd.DataFrame, markers: dict[str, dict[str, str]], counted: str, axis: str, first: str
 ) -> go.Figure:
-    """A `value` in points for each rater, from `n` things `counted`, marked by its `reading`."""
+    """A `value` in points for each rater, from `n` things `counted`, marked by its `reading`.
+
+    A point's `y` is its row in the table, counted from 1 where the raters are too many to name.
+    """
     table = table.reset_index(drop=True)
     named = len(table) <= NAMED_UP_TO
     figure = go.Figure()
@@ -66,10 +73,16 @@ def intervals(
         figure.update_yaxes(range=[len(table) * 1.02, -len(table) * 0.02], zeroline=False)
     return style.finished(
         figure,
-        130 + max(17 * len(table), min(30 * len(table), 400)) if named else 620,
+        150 + max(16 * len(table), min(30 * len(table), 400)) if named else 520,
         x=axis,
         y="Rater" if named else f"Raters, ranked from {first}",
     )
+
+
+def rater_at(table: pd.DataFrame, point: Mapping[str, Any]) -> str:
+    """The rater whose point was clicked on this table's `caterpillar`."""
+    ranked = table.dropna(subset="leniency").sort_values("leniency", ascending=False, kind="stable")
+    return str(ranked["rater"].iloc[round(point["y"]) - (len(ranked) > NAMED_UP_TO)])
 
 
 def share_bars(shares: pd.DataFrame, **bar: object) -> go.Figure:

@@ -1,7 +1,9 @@
 """What every figure shares: layout, and keeping users' text literal."""
 
 import html
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from raterboard.report.colours import LENIENT, MUTED, SEVERE
 INK, FAINT, NEUTRAL, PAPER = "#000001", "#000002", "#000003", "#000004"
 SHADE = "rgba(240, 162, 2, 0.17)"
 LENIENCY_SCALE = [[0, SEVERE], [0.5, NEUTRAL], [1, LENIENT]]
-_LONGEST_LABEL = 28
+_LONGEST_LABEL, _OPENING = 28, 8  # characters
 
 
 def literal(texts: Iterable[object]) -> list[str]:
@@ -24,8 +26,28 @@ def literal(texts: Iterable[object]) -> list[str]:
 
 
 def labels(texts: Iterable[str]) -> list[str]:
-    """Users' text, short enough for an axis."""
-    return literal(shortened(text, _LONGEST_LABEL) for text in texts)
+    """Users' text, short enough for an axis. Texts that differ get labels that differ."""
+    texts = list(texts)
+    alike: dict[str, list[str]] = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        alike[shortened(text, _LONGEST_LABEL)].append(text)
+    shown, taken = {}, Counter[str]()
+    for start, group in alike.items():
+        for text in group:
+            label = start if len(group) == 1 else _where_it_differs(text, group)
+            taken[label] += 1
+            shown[text] = label if taken[label] == 1 else f"{label} ({taken[label]})"
+    return literal(shown[text] for text in texts)
+
+
+def _where_it_differs(text: str, group: list[str]) -> str:
+    """The text's opening, and then from the word at which it parts from the rest of the group."""
+    line = " ".join(text.split())
+    if len(line) <= _LONGEST_LABEL:
+        return line
+    shared = len(commonprefix([" ".join(each.split()) for each in group]))  # noqa: RUF071
+    start = max(line.rfind(" ", 0, shared) + 1, shared - _OPENING)
+    return f"{line[:_OPENING].rstrip()}…{shortened(line[start:], _LONGEST_LABEL - _OPENING - 1)}"
 
 
 def ticks(texts: Iterable[str]) -> dict[str, Any]:

@@ -58,7 +58,7 @@ def _leniency(paper: Outline, subject: Subject) -> None:
     if table["low"].notna().any():
         notes.append(" Each line is a 95% interval")
         is_summed = recorded["rater"].duplicated().any()
-        notes.append(", summed over the items, which errs on the wide side." if is_summed else ".")
+        notes.append(", which may err on the wide side over several items." if is_summed else ".")
     paper.note("".join([*notes, ' The workbook has every figure, on its sheet "Raters".']))
     if len(table) > charts.NAMED_UP_TO and len(clear):
         furthest = clear.sort_values("leniency", key=abs, ascending=False, kind="stable")

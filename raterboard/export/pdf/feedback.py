@@ -13,6 +13,7 @@ from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report import colours, habits
 from raterboard.report.profiles import OTHERS, Profile, by_item, profiles_of
 from raterboard.report.raters import OWN
+from raterboard.report.rubrics import with_halo
 from raterboard.watching.words import in_brief
 
 _MOST_ITEMS, _MOST_BANDS = 5, 10
@@ -84,7 +85,7 @@ def feedback_sheet(analysis: Analysis, rater: str) -> bytes:
     document = Document("Feedback on your marking", exam, numbered=False)
     document.title("Feedback on your marking")
     document.paragraph(f"For rater {quoted(rater)}. Thank you for your work on this exam.")
-    document.callout(*_message(own))
+    document.callout(*_message(own, rater in with_halo(analysis.fit)))
 
     named = len(analysis.sitting.items) > 1
     document.heading(f"Item {shortened(main.item, _LONGEST_ITEM)}" if named else "In figures")
@@ -115,7 +116,7 @@ def feedback_sheet(analysis: Analysis, rater: str) -> bytes:
     return document.pdf()
 
 
-def _message(own: Sequence[Profile]) -> tuple[str, str]:
+def _message(own: Sequence[Profile], has_halo: bool) -> tuple[str, str]:
     raised = [flag for flag in _POINTS if any(flag in profile.flags for profile in own)]
     if raised:
         # With many points the advice would push the sheet on to a second page.
@@ -129,6 +130,12 @@ def _message(own: Sequence[Profile]) -> tuple[str, str]:
             "One point to consider",
             f"The daily checks found your marks {in_brief(alerts)}. It may help to go through "
             "some example essays beside the mark scheme.",
+        )
+    if has_halo:
+        return (
+            "One point to consider",
+            "You scored the criteria of a script more alike than your colleagues did. It may help "
+            "to judge each criterion on its own, whatever the script's overall standard.",
         )
     if all(profile.assessment == habits.NO_CONCERN for profile in own):
         return (
