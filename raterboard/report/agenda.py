@@ -6,6 +6,7 @@ from raterboard.analysis import Analysis
 from raterboard.core.wording import counted, named
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report.flags import flag_table
+from raterboard.report.remedies import remedies
 
 _APPROVAL = "Overrides and approval"
 # By the finding's code. Any other grave finding is dealt with on the Marks page.
@@ -55,6 +56,8 @@ def steps(analysis: Analysis) -> list[Entry]:
     has_grades, is_open = bool(analysis.exam.grades), approval is None
     is_adopted = analysis.exam.policy.scheme != OPERATIONAL
     could_be_random = not (sitting.dealt_at_random or analysis.fit.yardstick.dealing.against)
+    has_single_marks = any((i.on_same_essay(i.sampled) == 1).any() for i in sitting.items)
+    options = remedies(analysis)
     candidates = [
         (
             is_open and analysis.fit.watch.open_alerts(),
@@ -67,7 +70,7 @@ def steps(analysis: Analysis) -> list[Entry]:
         ),
         (not has_grades, Entry("Set the grades and cuts", "Settings")),
         (
-            is_open and verdict.second_marks,
+            is_open and verdict.second_marks and has_single_marks,
             Entry("Have a sample marked twice", "Decide", "Second marks"),
         ),
         (
@@ -79,7 +82,7 @@ def steps(analysis: Analysis) -> list[Entry]:
             Entry("Adopt the scheme", "Decide", "Policy"),
         ),
         (
-            is_open and has_grades and analysis.true_composites,
+            options and options.remarks,
             Entry("Choose re-marks", "Decide", "Re-marking"),
         ),
         (is_open and has_grades, Entry("Approve the grades", "Decide", _APPROVAL)),

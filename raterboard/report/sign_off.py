@@ -83,8 +83,6 @@ def before_approval(analysis: Analysis) -> list[str]:
         sentences.append(f"There is an open alert on {named('rater', alerted)}.")
     if ungraded := int((analysis.final.grade == NO_GRADE).sum()):
         sentences.append(f"There is no grade to approve for {counted(ungraded, 'examinee')}.")
-    if not analysis.decisions.second_signature:
-        sentences.append("No second person has reviewed these grades.")
     return sentences
 
 

@@ -59,7 +59,7 @@ def cross_table(table: pd.DataFrame, direction: Ints) -> go.Figure:
             opacity=0.55,
             text=[[f"{count:,}" if count else "" for count in line] for line in counts],
             texttemplate="%{text}",
-            textfont={"color": "black", "size": size},
+            textfont={"color": style.INK, "size": size},
             xgap=3,
             ygap=3,
             hoverinfo="skip",
@@ -119,7 +119,7 @@ def right_grades(table: pd.DataFrame) -> go.Figure:
             text=[f"{percent:.0f}%" if percent >= 3 else "" for percent in table[column]],
             textposition="inside",
             insidetextanchor="middle",
-            textfont_color="black",
+            textfont_color=style.INK if colour == style.FAINT else "black",
             hovertemplate=f"{name}: %{{x:.1f}}%<extra></extra>",
         )
     figure.update_layout(barmode="stack")

@@ -49,7 +49,9 @@ def _attention(analysis: Analysis) -> None:
             widgets.warning(matter.text)
             if matter.page:
                 going.link(matter.page, matter.page, matter.tab, key=f"matter {number}", width=110)
-    if not matters:
+    if not matters and analysis.verdict.kind == "cannot tell":
+        widgets.note("Nothing was found, but these marks allow only some of the checks.")
+    elif not matters:
         widgets.all_clear("Nothing was found that needs attention.")
     widgets.note(*assumptions.doubts(analysis))
 

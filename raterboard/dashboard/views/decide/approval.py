@@ -70,6 +70,8 @@ def _approval(seat: Seat, analysis: Analysis) -> None:
             "ones, and no released grade moves unless you override it."
         )
         widgets.warning(*sign_off.before_approval(analysis))
+        if not analysis.decisions.second_signature:
+            widgets.note("No second person has reviewed these grades.")
         with st.container(horizontal=True):
             name = _signer(seat, "Approved by")
             day = st.date_input("On", date.today(), format="YYYY-MM-DD", width=180)
