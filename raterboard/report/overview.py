@@ -10,12 +10,11 @@ import pandas as pd
 from raterboard.analysis import Analysis
 from raterboard.core.caches import once
 from raterboard.core.exam import Stop
-from raterboard.core.wording import counted, listed, named, quoted
+from raterboard.core.wording import named
 from raterboard.intake.values import squeezed
 from raterboard.raters.flags import UNEVEN
 from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report import habits, raters
-from raterboard.report.flags import kinds_of_flag
 from raterboard.report.habits import NO_CONCERN, NOT_ENOUGH, OPEN_ALERT
 from raterboard.report.rubrics import with_halo
 from raterboard.report.scripts import script_leniency, scripts_marked
@@ -25,7 +24,7 @@ from raterboard.watching.words import in_brief
 STOPPED, FLAGGED, DIFFERS, NOT_JUDGED = "Stopped", "Flagged", "Differs, no flag", "Not judged"
 STANDINGS = OPEN_ALERT, STOPPED, FLAGGED, DIFFERS, NOT_ENOUGH, NO_CONCERN, NOT_JUDGED  # by urgency
 NEED_ACTION = OPEN_ALERT, STOPPED, FLAGGED
-_CLEARLY = raters.LENIENT, raters.SEVERE
+CLEARLY = raters.LENIENT, raters.SEVERE
 
 
 @dataclass
@@ -56,7 +55,7 @@ class Standing:
             return NOT_JUDGED
         if self.cleared == self.judged and not self.halo:
             return NO_CONCERN
-        return DIFFERS if self.halo or self.reading in _CLEARLY else NOT_ENOUGH
+        return DIFFERS if self.halo or self.reading in CLEARLY else NOT_ENOUGH
 
     def reasons(self, name_items: bool, most_items: int = 3) -> str:
         """Every stop, alert and flag; or else why a difference is none of those."""
@@ -73,7 +72,7 @@ class Standing:
     def _without_a_flag(self) -> str:
         if not self.judged:
             return "A code for several people." if self.pooled else "Gave no blind first marks."
-        if self.reading in _CLEARLY:
+        if self.reading in CLEARLY:
             if self.word == NO_CONCERN:
                 return f"{self.reading}, but by too little to matter."
             where = " on any one item" if self.judged > 1 else ""
@@ -150,69 +149,3 @@ def _standings(analysis: Analysis, leniency: pd.DataFrame) -> dict[str, Standing
         if name in every:  # an approved record may have a rater who has since left the marks
             every[name].reading, every[name].excludes_zero = reading, is_apart
     return {name: every[name] for name in sorted(every) if name}
-
-
-def leniency_sentence(analysis: Analysis) -> str:
-    """Over the whole script, for the top of the page."""
-    table = overview(analysis).table.dropna(subset="leniency")
-    if table.empty:
-        return "No suitable scheme can estimate leniency here. Essays marked twice would allow it."
-    if not table["leniency"].round(9).any():
-        return "These marks do not show that any rater is more lenient than another."
-    judged = table[table["reading"] != raters.TOO_FEW].sort_values("leniency")
-    if len(judged) < 2:
-        return f"Too few raters have the {raters.ENOUGH_TO_JUDGE} scripts that it takes to judge."
-    harsh, kind = judged.iloc[0], judged.iloc[-1]
-    text = (
-        f"Over the whole script, rater {quoted(kind['rater'])} is the most lenient "
-        f"({kind['leniency']:+z.2f} points) and rater {quoted(harsh['rater'])} the most severe "
-        f"({harsh['leniency']:+z.2f})."
-    )
-    if judged["low"].isna().all():
-        return text
-    clear = int(judged["reading"].isin(_CLEARLY).sum())
-    enough = " with enough scripts" if len(judged) < len(table) else ""
-    return (
-        f"{text} Of the {counted(len(judged), 'rater')}{enough}, {clear or 'none'} "
-        f"clearly {'differ' if clear > 1 else 'differs'} from the average."
-    )
-
-
-def attention_sentence(analysis: Analysis) -> str:
-    """Who has an alert, a stop or a flag; empty if nobody has."""
-    found, parts = overview(analysis), []
-    for word, one, several in (
-        (OPEN_ALERT, "has an open alert", "have an open alert"),
-        (STOPPED, "is stopped", "are stopped"),
-    ):
-        if names := found.who(word):
-            parts.append(f"R{named('rater', names, 3)[1:]} {several if names[1:] else one}.")
-    if flagged := [each for each in found.standings.values() if each.flags]:
-        kinds = {
-            words: count
-            for flag, words in kinds_of_flag(analysis.exam.sign).items()
-            if (count := sum(flag in each.flags for each in flagged))
-        }
-        counts = listed((f"{count:,} {words}" for words, count in kinds.items()), len(kinds))
-        why = f": {counts}" if len(kinds) > 1 else f" {listed(kinds)}"
-        parts.append(
-            f"{counted(len(flagged), 'rater')} {'are' if flagged[1:] else 'is'} flagged{why}."
-        )
-    return " ".join(parts)
-
-
-def rest_sentence(analysis: Analysis) -> str:
-    """About the raters who have no alert, stop or flag; empty if there are none."""
-    found = overview(analysis)
-    differ, unsure, sound = (len(found.who(word)) for word in (DIFFERS, NOT_ENOUGH, NO_CONCERN))
-    parts = [] if found.who(*NEED_ACTION) else ["No rater is flagged."]
-    if sound:
-        parts.append(f"There is no concern about {counted(sound, 'rater')}.")
-    if differ:
-        verb = "differs" if differ == 1 else "differ"
-        parts.append(f"{counted(differ, 'rater')} {verb} from the rest, short of a flag.")
-    if unsure:
-        parts.append(f"For {counted(unsure, 'rater')} the evidence is too thin to flag or clear.")
-    if 2 * unsure > len(found.table):
-        parts.append("More second marks or seeds would tell.")
-    return " ".join(parts)

@@ -6,7 +6,7 @@ import pytest
 
 import raterboard
 from raterboard.dashboard.figures import style
-from raterboard.report import overview, rater_items
+from raterboard.report import overview, overview_words, rater_items
 from raterboard.report.profiles import profiles_of
 from tests.helpers import OUT_OF_TEN, frame
 
@@ -45,7 +45,9 @@ def test_the_flagged_come_first_with_their_items_and_a_weighted_leniency(analysi
         "No concern",
     ]
     assert table["leniency"]["P"] - table["leniency"]["S"] == pytest.approx(-16, abs=1.5)
-    assert "1 for marking low and 1 for erratic marks" in overview.attention_sentence(analysis)
+    assert "1 for marking low and 1 for erratic marks" in overview_words.attention_sentence(
+        analysis
+    )
 
 
 def test_a_rater_who_is_sound_on_one_item_is_not_cleared(analysis):
@@ -90,7 +92,7 @@ def test_a_stopped_rater_keeps_a_row(marks):
 def test_with_no_leniency_every_rater_still_has_a_row():
     analysis = raterboard.analyse(frame("a P 7; b Q 6"), OUT_OF_TEN, "additive").analysis
     assert overview.overview(analysis).who("Not enough evidence") == ["P", "Q"]
-    assert overview.leniency_sentence(analysis).startswith("No suitable scheme")
+    assert overview_words.leniency_sentence(analysis).startswith("No suitable scheme")
     assert not rater_items.own_leniency_sentence(analysis, "P")
     assert not rater_items.held_back_sentence(analysis)
 

@@ -35,7 +35,7 @@ def facet_map(
     figure.update_xaxes(title="Examinees", row=1, col=1)
     severity = raters.set_index("rater")["severity_logit"]
     step = float(np.ptp(np.concatenate([abilities.index, severity, items]))) / _ROWS or 1.0
-    _named(figure, 2, severity, (raters["fit"] == TOO_FEW).tolist(), step, room=50)
+    _named(figure, 2, severity, (raters["fit"] == TOO_FEW).tolist(), step, room=66)
     _named(figure, 3, items, [False] * len(items), step, room=18)
     figure.update_yaxes(zeroline=True, zerolinecolor=colours.MUTED, zerolinewidth=1)
     figure.update_yaxes(title="Logits", row=1, col=1)

@@ -87,6 +87,8 @@ def _grid(
     across, down = [-0.5, len(columns) - 0.5], [len(rows) - 0.5, -0.5]
     figure.update_xaxes(side="top", range=across, **fixed, **style.ticks(columns))
     figure.update_yaxes(range=down, **fixed, **style.ticks(rows))
+    if len(columns) > _NUMBERED_UP_TO:
+        figure.update_xaxes(tickfont_size=10)
     longest = max(map(len, style.labels(columns)))
     slanted = 5 * longest if longest * len(columns) > 60 else 0
     return style.finished(figure, 170 + slanted + max(17 * len(rows), min(36 * len(rows), 320)))

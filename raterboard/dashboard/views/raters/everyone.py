@@ -9,7 +9,7 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import going, widgets
 from raterboard.dashboard.figures import rater_grids
 from raterboard.dashboard.views.raters import opening
-from raterboard.report import habits, overview, rater_items
+from raterboard.report import habits, overview, overview_words, rater_items
 
 _COLUMNS = ["rater", "standing", "script_leniency", "scripts", "text"]
 _RATERS_IN_VIEW, _ITEMS_IN_VIEW = 25, 30
@@ -32,8 +32,11 @@ def show(analysis: Analysis) -> None:
     if found.table.empty:
         widgets.lead("No mark names its rater. A column of raters would fill this page.")
         return
-    widgets.lead(overview.leniency_sentence(analysis))
-    attention, rest = overview.attention_sentence(analysis), overview.rest_sentence(analysis)
+    widgets.lead(overview_words.leniency_sentence(analysis))
+    attention, rest = (
+        overview_words.attention_sentence(analysis),
+        overview_words.rest_sentence(analysis),
+    )
     if attention:
         widgets.warning(attention)
         widgets.paragraph(rest)
@@ -49,15 +52,18 @@ def show(analysis: Analysis) -> None:
     if held_back := rater_items.held_back_sentence(analysis):
         st.caption(held_back)
 
-    has_leniency = found.table["leniency"].notna().any()
-    if rater_items.is_crossed(analysis):
+    names, leniency = found.table["rater"].tolist(), found.table["leniency"].dropna()
+    is_crossed = rater_items.is_crossed(analysis)
+    if is_crossed:
         st.subheader("Raters by item", anchor=False)
-        _heat_map(analysis, found.table["rater"].tolist())
-        if has_leniency:
-            title = "Each rater's leniency on a script, with its interval"
-            widgets.section(title, "whole script", lambda: _leniencies(found))
-    elif has_leniency:
+        _heat_map(analysis, names)
+    if leniency.any() and not is_crossed:
         _leniencies(found)
+    elif len(leniency):
+        title = "Each rater's leniency on a script, with its interval"
+        widgets.section(title, "whole script", lambda: _leniencies(found))
+    if len(analysis.sitting.items) > 1 and not is_crossed:
+        widgets.section("Raters by item", "heat map", lambda: _heat_map(analysis, names))
 
 
 def _leniencies(found: overview.Overview) -> None:

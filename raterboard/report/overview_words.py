@@ -1,0 +1,73 @@
+"""The sentences at the top of the Raters page."""
+
+from raterboard.analysis import Analysis
+from raterboard.core.wording import counted, listed, named, quoted
+from raterboard.report import raters
+from raterboard.report.flags import kinds_of_flag
+from raterboard.report.habits import NO_CONCERN, NOT_ENOUGH, OPEN_ALERT
+from raterboard.report.overview import CLEARLY, DIFFERS, NEED_ACTION, STOPPED, overview
+
+
+def leniency_sentence(analysis: Analysis) -> str:
+    """Over the whole script, for the top of the page."""
+    table = overview(analysis).table.dropna(subset="leniency")
+    if table.empty:
+        return "No suitable scheme can estimate leniency here. Essays marked twice would allow it."
+    if not table["leniency"].round(9).any():
+        return "These marks do not show that any rater is more lenient than another."
+    judged = table[table["reading"] != raters.TOO_FEW].sort_values("leniency")
+    if len(judged) < 2:
+        return f"Too few raters have the {raters.ENOUGH_TO_JUDGE} scripts that it takes to judge."
+    harsh, kind = judged.iloc[0], judged.iloc[-1]
+    text = (
+        f"Over the whole script, rater {quoted(kind['rater'])} is the most lenient "
+        f"({kind['leniency']:+z.2f} points) and rater {quoted(harsh['rater'])} the most severe "
+        f"({harsh['leniency']:+z.2f})."
+    )
+    if judged["low"].isna().all():
+        return text
+    clear = int(judged["reading"].isin(CLEARLY).sum())
+    enough = " with enough scripts" if len(judged) < len(table) else ""
+    return (
+        f"{text} Of the {counted(len(judged), 'rater')}{enough}, {clear or 'none'} "
+        f"clearly {'differ' if clear > 1 else 'differs'} from the average."
+    )
+
+
+def attention_sentence(analysis: Analysis) -> str:
+    """Who has an alert, a stop, a flag or a halo; empty if nobody has."""
+    found, parts = overview(analysis), []
+    for word, one, several in (
+        (OPEN_ALERT, "has an open alert", "have an open alert"),
+        (STOPPED, "is stopped", "are stopped"),
+    ):
+        if names := found.who(word):
+            parts.append(f"R{named('rater', names, 3)[1:]} {several if names[1:] else one}.")
+    if flagged := [each for each in found.standings.values() if each.flags]:
+        kinds = {
+            words: count
+            for flag, words in kinds_of_flag(analysis.exam.sign).items()
+            if (count := sum(flag in each.flags for each in flagged))
+        }
+        counts = listed((f"{count:,} {words}" for words, count in kinds.items()), len(kinds))
+        why = f": {counts}" if len(kinds) > 1 else f" {listed(kinds)}"
+        parts.append(
+            f"{counted(len(flagged), 'rater')} {'are' if flagged[1:] else 'is'} flagged{why}."
+        )
+    if halo := [name for name, each in found.standings.items() if each.halo]:
+        parts.append(f"There is a halo in the marks of {named('rater', halo, 3)}.")
+    return " ".join(parts)
+
+
+def rest_sentence(analysis: Analysis) -> str:
+    """About the raters who have no alert, stop or flag; empty if there are none."""
+    found = overview(analysis)
+    unsure, sound = len(found.who(DIFFERS, NOT_ENOUGH)), len(found.who(NO_CONCERN))
+    parts = [] if found.who(*NEED_ACTION) else ["No rater is flagged."]
+    if sound:
+        parts.append(f"There is no concern about {counted(sound, 'rater')}.")
+    if unsure:
+        parts.append(f"For {counted(unsure, 'rater')} the evidence is too thin to flag or clear.")
+    if 2 * unsure > len(found.table):
+        parts.append("More second marks or seeds would tell.")
+    return " ".join(parts)
