@@ -39,7 +39,8 @@ def show(analysis: Analysis) -> None:
     )
     if attention:
         widgets.warning(attention)
-        widgets.paragraph(rest)
+        if rest:
+            widgets.paragraph(rest)
     elif found.who(habits.NO_CONCERN) and not found.who(overview.DIFFERS, habits.NOT_ENOUGH):
         widgets.all_clear(rest)
     else:
