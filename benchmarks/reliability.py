@@ -33,7 +33,7 @@ class Design:
     raters: int = 20
     weights: tuple[float, ...] = (1,)  # one for each item
     top: int = 40
-    mean: float = 22
+    mean: float | tuple[float, ...] = 22  # or one for each item
     ability_sd: float = 6
     error_sd: float = 2.7
     leniency_sd: float = 2
@@ -54,6 +54,12 @@ _SHORT: dict[str, Any] = {"top": 4, "mean": 2.2, "ability_sd": 0.8, "error_sd": 
 ESSAY = Design("One essay, marked once")
 RUBRIC = Design("Five criteria that share half of a reading's error", **_RUBRIC)
 OPTIONS = Design("Two questions of four", weights=(1,) * 4, answered=2, checked=0.25)
+EASY = Design(
+    "Eight criteria out of 3, marked twice, four of them easy", 600, 8, (1,) * 8, top=3,
+    mean=(3.2,) * 4 + (1.5,) * 4, ability_sd=0.8, error_sd=0.4, leniency_sd=0.16,
+    twice=True, halo=0,
+)  # fmt: skip
+FLOOR = Design("One essay, marked twice, where a fifth of marks are 0", mean=5.5, twice=True)
 DESIGNS = (
     ESSAY,
     Design("The same, fair raters", leniency_sd=0),
@@ -63,11 +69,17 @@ DESIGNS = (
     Design("One essay, marked twice", twice=True),
     Design("The same, 60 examinees", 60, 6, twice=True),
     Design("The same, 600 examinees, with agreed marks", 600, twice=True, agreed=True),
+    FLOOR,
     RUBRIC,
     replace(RUBRIC, title="The same, 10 checks for each rater", raters=40, checked=0.1),
     replace(RUBRIC, title="The same, 120 marked twice", examinees=120, raters=8, twice=True),
     replace(RUBRIC, title="The same, each out of 4", leniency_sd=0.3, **_SHORT),
+    replace(RUBRIC, title="Five criteria out of 10, three easy", mean=(10, 10, 9, 5.5, 5.5)),
+    EASY,
+    replace(EASY, title="The same, all easy", mean=2.6),
+    replace(EASY, title="The same, all hard", mean=0.4),
     OPTIONS,
+    replace(OPTIONS, title="The same, a fifth get full marks on each", mean=35),
     replace(OPTIONS, title="The best two of three answered", answered=3, best=2),
     Design("Two weighted essays and an objective score", weights=(1.5, 0.75), objective=1.2),
 )
@@ -93,7 +105,7 @@ def simulate(plan: Design, seed: int) -> Known:
         return np.asarray(share**0.5 * common + (1 - share) ** 0.5 * own)
 
     ability = alike(n, 0.7)
-    true = plan.mean + plan.ability_sd * ability
+    true = np.array(plan.mean) + plan.ability_sd * ability
     leniency = plan.leniency_sd * alike(plan.raters, 0.8)
     leniency -= leniency.mean(axis=0)
     answered = rng.random((n, items)).argsort(axis=1) < (plan.answered or items)
@@ -127,6 +139,7 @@ def simulate(plan: Design, seed: int) -> Known:
     worth = np.sort(np.clip(true, 0, plan.top) * answered * plan.weights, axis=1)
     composite = worth[:, -(plan.best or items) :].sum(axis=1) + plan.objective * objective
     cuts = np.unique(np.floor(np.quantile(composite, [0.1, 0.35, 0.65, 0.88]) - 0.5) + 0.5)
+    cuts = cuts[cuts > 0]
     if plan.twice and not plan.agreed:
         cuts += 0.25  # midway between two composites that can occur
     exam: dict[str, Any] = {

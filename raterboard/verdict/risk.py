@@ -13,6 +13,7 @@ from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import Grader
 from raterboard.models.joint.results import UNKNOWN_SHARE
 from raterboard.models.yardstick import Yardstick
+from raterboard.verdict.ends import End
 from raterboard.verdict.errors import ScoreErrors
 from raterboard.verdict.essays import Essays, objective_predictors, regressed
 from raterboard.verdict.true_scores import ScoreModel
@@ -37,7 +38,10 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class TrueComposites:
-    """What endless marking by average raters would give. NaN for an examinee with no composite."""
+    """What endless marking by average raters would give. NaN for an examinee with no composite.
+
+    Each is a normal value, held to the `ends`.
+    """
 
     mean: Floats
     sd: Floats
@@ -45,6 +49,7 @@ class TrueComposites:
     inconsistency: Mapping[str, float]  # σe² by item; the others are taken as free of error
     grader: Grader
     is_measured: bool  # or else it is partly a guess, and no figure may be published
+    ends: list[End]  # those that marks crowd
 
     def risk(self, grade: Grades) -> Floats:
         """The probability that each of these grades is not the true composite's."""
@@ -89,7 +94,10 @@ class TrueComposites:
         if step := steps[usual]:
             start = some.values[first[usual]]
             cuts = start + (np.ceil((cuts - start) / step - 1e-6) - 0.5) * step
-        return np.asarray(np.concatenate([[-np.inf], cuts, [np.inf]]) - 1e-5)
+        cuts = cuts - 1e-5
+        for end in self.ends:  # nobody truly crosses a cut that lies beyond one
+            cuts[end.way * (cuts - end.furthest().composite) > 0] = end.way * np.inf
+        return np.concatenate([[-np.inf], cuts, [np.inf]])
 
     def _risk(self, grade: Grades, rows: Rows) -> Floats:
         return self.risk_given(np.maximum(grade[rows], 0), self.mean[rows], self.sd[rows])
@@ -106,7 +114,8 @@ def true_composites(
     examinees = len(complete)
     if complete.sum() < FOR_A_GUESS:
         return None
-    exact, marked, noise, doubt, hidden, on_offer = np.zeros((6, examinees))
+    exact, marked, noise, doubt, hidden, on_offer, worst = np.zeros((7, examinees))
+    is_one_essay = rests_on_one_essay(grader)
     is_measured, batches = bool(complete.sum() >= LEAST_EXAMINEES), []
     unmarked = grader.unmarked
     by_item: dict[str, Essays] = {}
@@ -118,16 +127,17 @@ def true_composites(
         if item is None or inconsistency is None:
             exact += weight * np.nan_to_num(part.scores) * counts
             continue
-        essays = by_item[item.name] = Essays.of(item, yardstick, inconsistency)
+        essays = by_item[item.name] = Essays.of(item, yardstick, inconsistency, is_one_essay)
         answered = essays.answered
         scale = weight * part.multiple * (counts & answered)
         marked += scale * essays.mean
         if item.worst:  # where low is good, a blank answer does not score 0
             unmarked = unmarked + weight * part.multiple * item.worst * (counts & ~answered)
-        noise += scale**2 * inconsistency / essays.k
+        noise += scale**2 * essays.inconsistency * essays.error_ratio / essays.k
         doubt += scale**2 * essays.doubt
         hidden += scale**2 * essays.hidden
         on_offer += scale * (item.high - item.low)
+        worst += scale * item.worst
         batches.append(_batch(item, examinees))
 
     w = grader.item_weights
@@ -148,8 +158,25 @@ def true_composites(
     if is_measured and len(by_item) > 1:
         shift, left = ScoreModel.of(by_item, grader, errors).beyond_the_sum()
         mean, variance = mean + shift, variance * left
+
+    sd, fixed, way, ends = np.sqrt(variance), exact + unmarked, grader.exam.sign, []
+    worst = np.where(complete, fixed + worst, np.nan)
+    if any(sitting.item(name).crowded_at_top for name in by_item):
+        ends.append(End(worst + way * on_offer, way))
+        if not is_one_essay:  # whose curve runs past the top already
+            ends[-1] = ends[-1].furthest()
+            mean, sd = ends[-1].unheld(mean, sd)
+    if any(essays.crowded_at_floor for essays in by_item.values()):
+        ends.append(End(worst, -way).furthest())
+        mean, sd = ends[-1].unheld(mean, sd)
     of_marks = {name: essays.inconsistency for name, essays in by_item.items()}
-    return TrueComposites(mean, np.sqrt(variance), exact + unmarked, of_marks, grader, is_measured)
+    return TrueComposites(mean, sd, fixed, of_marks, grader, is_measured, ends)
+
+
+def rests_on_one_essay(grader: Grader) -> bool:
+    """No examinee's composite is a sum of two scores or more."""
+    parts = zip(grader.parts, grader.operational.counting, strict=True)
+    return bool(np.all(sum(counts * 1 for part, counts in parts if part.weight) <= 1))
 
 
 def _batch(item: Item, examinees: int) -> Ints:

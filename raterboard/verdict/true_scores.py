@@ -43,6 +43,7 @@ class ScoreModel:
     weight: Floats  # w, of t in the composite; 0 for an essay that does not count
     spread: Floats  # Σ, items by items: the covariance of t about `expected`
     alike: Floats  # items by items: the correlation of e, from their being given in one reading
+    inconsistency: Floats  # by item: the variance of one mark's error
 
     @classmethod
     def of(cls, essays: Mapping[str, Essays], grader: Grader, errors: ScoreErrors) -> "ScoreModel":
@@ -64,7 +65,8 @@ class ScoreModel:
         answered = np.array([own.answered[in_sample] for own in essays.values()])
         spread = _spread(surprise[:, in_sample], error_sd[:, in_sample], answered, alike)
         spread += np.diag(_LEAST_SPREAD * inconsistency)
-        return cls(list(essays), expected.T, surprise.T, error_sd.T, weight.T, spread, alike)
+        by_examinee = expected.T, surprise.T, error_sd.T, weight.T
+        return cls(list(essays), *by_examinee, spread, alike, inconsistency)
 
     def beyond_the_sum(self) -> tuple[Floats, Floats]:
         """What the separate marks say of w′t that their sum w′x does not: for each examinee, the

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import raterboard
-from benchmarks.reliability import ESSAY, OPTIONS, RUBRIC, one_sitting, simulate
+from benchmarks.reliability import EASY, ESSAY, FLOOR, OPTIONS, RUBRIC, one_sitting, simulate
 from raterboard.report import reliability
 
 SMALL = replace(ESSAY, examinees=400, raters=6, checked=0.4)
@@ -34,6 +34,21 @@ def test_points_beyond_full_marks_are_no_error():
     crowded = replace(ESSAY, mean=34.5, raters=12, checked=0.5)
     stated, found = one_sitting(crowded, 8, ["joint"])[0].loc["sem"]
     assert stated == pytest.approx(found, rel=0.1)
+
+
+@pytest.mark.parametrize("design", [EASY, replace(EASY, mean=2.6), FLOOR])
+def test_the_figures_hold_where_marks_crowd_an_end(design):
+    (both,) = one_sitting(replace(design, examinees=3_000), 7, ["operational"])
+    stated, found = both["stated"], both["found"]
+    assert stated["sem"] == pytest.approx(found["sem"], rel=0.1)
+    assert stated["right_grade_percent"] == pytest.approx(found["right_grade_percent"], abs=2)
+
+
+def test_nobody_deserves_a_grade_beyond_the_scale():
+    known = simulate(replace(EASY, examinees=200, mean=2.6), 7)
+    grades = {"labels": ["Low", "High", "Beyond"], "cuts": [20, 25], "confirmed_cuts": [20, 25]}
+    by_grade = reliability.by_grade(analysed(known, grades=grades).analysis).set_index("grade")
+    assert by_grade.loc["High", "deserve_better_percent"] == 0
 
 
 def test_every_table_agrees_with_the_wrong_grades():

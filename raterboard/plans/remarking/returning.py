@@ -13,7 +13,7 @@ from raterboard.models.yardstick import Yardstick
 from raterboard.plans.remarking.readings import Reading
 from raterboard.verdict.errors import ScoreErrors
 from raterboard.verdict.essays import Essays
-from raterboard.verdict.risk import TrueComposites
+from raterboard.verdict.risk import TrueComposites, rests_on_one_essay
 from raterboard.verdict.true_scores import ScoreModel, TrueScores
 
 _REACH = 4.0  # marks are tried to this many times a mark's error on either side
@@ -34,10 +34,11 @@ class Forecast:
     @classmethod
     def of(cls, truth: TrueComposites, yardstick: Yardstick, errors: ScoreErrors) -> "Forecast":
         essays, error_ratio = {}, np.ones(len(truth.mean))
+        alone = rests_on_one_essay(truth.grader)
         for item in yardstick.sitting.items:
             if item.name in yardstick.inconsistency:
                 own = essays[item.name] = Essays.of(
-                    item, yardstick, yardstick.inconsistency[item.name]
+                    item, yardstick, yardstick.inconsistency[item.name], alone
                 )
                 squared = ratio(own.inconsistency, own.noise * own.answered, otherwise=1.0)
                 error_ratio = np.minimum(error_ratio, np.sqrt(squared))
@@ -74,7 +75,7 @@ def returns(
     columns = [model.names.index(name) for name in reading.names]
     parts = {part.name: part for part in truth.grader.parts if part.item}
     steps = np.array([parts[name].step / TICKS for name in reading.names])
-    inconsistency = np.array([yardstick.inconsistency[name] for name in reading.names])
+    inconsistency = np.array([model.inconsistency[column] for column in columns])
     # Inconsistency includes the rounding to a mark's step, which is done afresh here.
     unrounded = np.maximum(inconsistency - steps**2 / 12, inconsistency / 4)
     leniency, doubt = np.stack(
