@@ -33,7 +33,7 @@ def _hide_more(first: Ints, second: Ints, first_shown: Mask, second_shown: Mask)
     nodes = np.arange(rests[1] + 1)
     own_rest = np.where(nodes <= rests[0], *rests)
     ends = nodes[: rests[0] + 1][first], nodes[rests[0] + 1 :][second]
-    cells = csr_array((np.ones(len(first), dtype=np.int32), ends), (len(nodes), len(nodes)))
+    cells = csr_array((np.ones(len(first), dtype=np.int32), ends), shape=(len(nodes), len(nodes)))
     is_shown = np.concatenate([first_shown, [False], second_shown, [False]])
     at_first = is_shown.sum()
     while True:
@@ -57,14 +57,15 @@ def _merged(links: csr_array, into: Ints) -> csr_array:
     each = links.tocoo()
     start, end = into[each.row].astype(np.int32), into[each.col].astype(np.int32)
     apart = start != end
-    return csr_array((each.data[apart], (start[apart], end[apart])), links.shape)
+    return csr_array((each.data[apart], (start[apart], end[apart])), shape=links.shape)
 
 
 def _light_cuts(links: csr_array) -> list[Mask]:
     """One side of each of some cuts that weigh 1 to 9 examinees. Empty only if there is none."""
-    block, between = np.arange(links.shape[0]), links
+    block: Ints = np.arange(links.shape[0])
+    between = links
     while (heavy := between >= LEAST_GROUP).nnz:  # no light cut can run through these
-        block = connected_components(heavy)[1][block]
+        block = connected_components(heavy.astype(np.int32))[1].astype(np.int64)[block]
         between = _merged(links, block)
     weight = between.sum(axis=1)
     is_light = (weight > 0) & (weight < LEAST_GROUP)
@@ -72,13 +73,13 @@ def _light_cuts(links: csr_array) -> list[Mask]:
         is_light[np.argmax(sum_by(block, links.sum(axis=1), len(block)) * is_light)] = False
     if is_light.any():
         return [block == each for each in np.flatnonzero(is_light)]
-    component = connected_components(between)[1]
-    for sink in np.flatnonzero(count_by(component)[component] > 1):
-        source = np.argmax(component == component[sink])
-        if (
-            source != sink
-            and (flow := maximum_flow(between, source, sink)).flow_value < LEAST_GROUP
-        ):
-            near = breadth_first_order(between - flow.flow > 0, source, return_predecessors=False)
-            return [np.isin(block, near)]
+    component = connected_components(between)[1].astype(np.int64)
+    for sink in np.flatnonzero(count_by(component)[component] > 1).tolist():
+        source = int(np.argmax(component == component[sink]))
+        if source == sink:
+            continue
+        most = maximum_flow(between, source, sink)
+        if most.flow_value < LEAST_GROUP:
+            unused = (between - most.flow > 0).astype(np.int32)
+            return [np.isin(block, breadth_first_order(unused, source)[0])]
     return []
