@@ -88,7 +88,7 @@ def _has_marks_among_words(content: Content, heading: Heading) -> bool:
 def _as_a_fact(content: Content, heading: Heading) -> ColumnRule:
     """A detail if it is the examinee's own, and of no use if it is a rating's or a rater's."""
     draft, text = content.draft, heading.text
-    examinee = draft.holding("examinee")
+    examinee = draft.identity
     of_a_rating = heading.words & words.REMARKS or heading.kind in ("rater", "date")
     if not examinee or of_a_rating or text in draft.table.unnamed:
         return _IGNORE
@@ -108,7 +108,7 @@ def _names_a_rater(content: Content, text: str) -> bool:
 
 def _tells_namesakes_apart(content: Content, heading: Heading) -> bool:
     """A column that goes with the examinee one to one, but for a few who have two values."""
-    examinee, text = content.draft.holding("examinee"), heading.text
+    examinee, text = content.draft.identity, heading.text
     if not examinee or heading.words & words.REMARKS or content.table.holds_dates(text):
         return False
     is_email = any("@" in cell for cell in content.table.examples(text)[:1])
@@ -129,7 +129,7 @@ def _tells_namesakes_apart(content: Content, heading: Heading) -> bool:
 def _parts_the_ratings(content: Content, heading: Heading) -> bool:
     """Into attempts, subjects or years, whose marks must not be averaged."""
     draft, text = content.draft, heading.text
-    examinee, kinds = draft.holding("examinee"), content.distinct([text])
+    examinee, kinds = draft.identity, content.distinct([text])
     if not 1 < kinds <= _MOST_KINDS or draft.table.holds_dates(text):
         return False
     is_remark = heading.words & words.REMARKS or content.is_prose(text)

@@ -141,7 +141,7 @@ class Content:
 
     def with_examinees(self, text: str) -> pd.DataFrame:
         """Each distinct pair of an examinee and a value. The first of like tables has them all."""
-        draft, columns = self.draft, [*self.draft.holding("examinee"), text]
+        draft, columns = self.draft, [*self.draft.identity, text]
         tables = [self.whole, *(twin.body for twin in draft.twins if draft.is_first)]
         pairs = pd.concat([table[columns] for table in tables]).drop_duplicates()
         return pairs[(pairs[text] != "") & (pairs[columns[0]] != "")]
@@ -164,7 +164,7 @@ class Content:
 
     def is_examinees_own(self, text: str) -> bool:
         """Whether examinees on several rows, here or in a like table, keep their value in it."""
-        examinee = self.draft.holding("examinee")
+        examinee = self.draft.identity
         rows = self.with_twins[[*examinee, text]]
         rows = rows[rows[text] != ""]
         repeats = rows.duplicated(examinee).sum()

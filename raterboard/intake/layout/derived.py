@@ -124,7 +124,7 @@ def _figures(
         yield from given.T
     for column in settled:  # an agreed mark where there is one, and else the mean
         yield np.where(np.isnan(given[:, column]), row_means(given), given[:, column])
-    examinee, sums = draft.holding("examinee"), pd.Series(np.nansum(given, axis=1))
+    examinee, sums = draft.identity, pd.Series(np.nansum(given, axis=1))
     if examinee and content.sample.duplicated(examinee).any():
         sums = sums.where(~np.isnan(row_means(given)))
         for also in ([], draft.holding("item"), draft.holding("rater")):

@@ -45,6 +45,13 @@ class Draft:
     def holding(self, what: str) -> list[str]:
         return [text for text, rule in self.rules.items() if rule.holds == what]
 
+    @property
+    def identity(self) -> list[str]:
+        """The columns that together tell one examinee from another."""
+        examinee = self.holding("examinee")
+        is_within = bool(examinee) and self.exam.files.ids_within_centres
+        return [*examinee, *self.holding("centre")] if is_within else examinee
+
     def is_free(self, text: str) -> bool:
         """Whether an answer may give the column a use: it has none, and the exam file is silent."""
         return text not in self.stated and self.rules.get(text, ColumnRule()).holds in IDLE

@@ -80,7 +80,7 @@ def rater_answers(draft: Draft, marks: list[str]) -> list[Answer]:
         text for text in varying if text not in headed and _looks_like_raters(content, text, marks)
     ]
     like.sort(key=lambda text: content.distinct([text]))
-    if examinee := draft.holding("examinee"):  # if everybody has every value, they may be items
+    if examinee := draft.identity:  # if everybody has every value, they may be items
         like.sort(key=lambda t: content.values_for_each(examinee, t).min() == content.distinct([t]))
     rest = [text for text in free if text not in (*headed, *like)]
 
@@ -169,7 +169,7 @@ def _looks_like_raters(content: Content, text: str, marks: list[str]) -> bool:
     is_quantity = text in table.numeric and not heading.is_id
     if is_quantity or table.holds_dates(text) or heading.words & REMARKS:
         return False
-    examinee = draft.holding("examinee")
+    examinee = draft.identity
     if not examinee:  # each row is a rater's
         return names.nunique() == len(names) > len(cells) / 2 and bool(
             heading.is_name or names.str.contains("@").all()

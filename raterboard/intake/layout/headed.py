@@ -107,7 +107,7 @@ def _headings_are(draft: Draft, marks: list[Heading], setting: Setting) -> str:
     )
     posts |= [h.position for h in marks] == ["1", "2"] and not marks[0].words & {"rater", "judge"}
     posts |= any(h.kind == "score" and h.position for h in marks)
-    content, essay = Content(draft), [*draft.holding("examinee"), *draft.holding("item")]
+    content, essay = Content(draft), [*draft.identity, *draft.holding("item")]
     sparse = content.are_sparse([h.text for h in marks])
     one_item = len(draft.exam.items) == 1 or bool(draft.holding("item"))
     people = all(h.kind == "rater" for h in marks) or setting.sheet_could_be == "items"

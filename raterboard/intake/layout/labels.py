@@ -45,7 +45,7 @@ def find_labels(draft: Draft) -> None:
 def find_awarded_grade(content: Content) -> None:
     """Once the scores are known, a grade column that is left is the grade that was awarded."""
     draft = content.draft
-    grades, examinee = draft.exam.grades, draft.holding("examinee")
+    grades, examinee = draft.exam.grades, draft.identity
     labels = {label.casefold() for label in grades.labels} if grades else set()
     for heading in draft.open:
         if heading.kind != "grade" or heading.item or heading.position or heading.rest:
@@ -173,7 +173,7 @@ def _goes_with(draft: Draft, ids: Heading, names: list[Heading]) -> bool:
 def _items(draft: Draft) -> None:
     """Several item columns, such as task and criterion, name an item between them."""
     kinds = {heading.kind for heading in draft.open}
-    examinee = draft.holding("examinee")
+    examinee = draft.identity
     # With no score column, numbers under "Essay" are the marks for the essay.
     marks = "score" not in kinds and not draft.holding("score") and bool(examinee)
     marks = marks and ("rater" in kinds or not draft.table.body[examinee].duplicated().any())
@@ -193,7 +193,7 @@ def _items(draft: Draft) -> None:
 
 def _names_a_script(draft: Draft, text: str) -> bool:
     """As "Paper ID" may: there are several examinees, and no two of them share a value."""
-    examinee = draft.holding("examinee")
+    examinee = draft.identity
     pairs = draft.table.sample.body[[text, *examinee]].drop_duplicates()
     return len(pairs[examinee].drop_duplicates()) > 3 and not pairs[text].duplicated().any()
 

@@ -52,7 +52,7 @@ def likely_meanings(content: Content, heading: Heading) -> list[str]:
 
 def _likely_beside_marks(content: Content, heading: Heading) -> list[str]:
     draft, text, rules = content.draft, heading.text, content.draft.score_rules()
-    marks, examinee = draft.holding("score"), draft.holding("examinee")
+    marks, examinee = draft.holding("score"), draft.identity
     own, mean = content.numbers(text), content.mean_mark(marks)
     has_mark, with_marks = np.nan_to_num(own) != 0, correlation(own, mean)
     is_like, are_items = is_like_the_marks(content, text, marks), all(rule.item for rule in rules)

@@ -20,8 +20,8 @@ def ask_about_namesakes(content: Content, heading: Heading) -> None:
     draft, text = content.draft, heading.text
     examinee = draft.holding("examinee")
     pairs = content.with_examinees(text)
-    who = pairs[pairs.duplicated(examinee)].iloc[0]
-    values = pairs.loc[(pairs[examinee] == who[examinee]).all(axis="columns"), text]
+    who = pairs[pairs.duplicated(draft.identity)].iloc[0]
+    values = pairs.loc[(pairs[draft.identity] == who[draft.identity]).all(axis="columns"), text]
     apart = dict.fromkeys(examinee, "detail") | {text: "examinee"}
     if not (content.filled(text).all() and not pairs[text].duplicated().any()):
         apart = dict.fromkeys([*examinee, text], "examinee")
@@ -52,7 +52,7 @@ def ask_about_parts(content: Content, heading: Heading) -> None:
     posts = [columns_answer("First and second marker, or the like", {text: "position"})]
     nothing = [columns_answer("Nothing that matters", {text: "ignore"})]
 
-    examinee = draft.holding("examinee")
+    examinee = draft.identity
     essay = [*examinee, *draft.holding("item")]
     parts = content.values_for_each(essay, text, blanks_count=True)
     if content.speaks_of_attempts(text):

@@ -82,7 +82,7 @@ def is_like_the_marks(content: Content, text: str, marks: list[str]) -> bool:
 def never_differs(content: Content, text: str) -> bool:
     """Whether the raters of an essay always have the same number here, over enough essays."""
     draft = content.draft
-    essay = [*draft.holding("examinee"), *draft.holding("item")]
+    essay = [*draft.identity, *draft.holding("item")]
     if not draft.holding("examinee") or not (draft.holding("rater") or draft.twins):
         return False
     # With no column for the rater, each of several like tables is one rater's.
