@@ -15,7 +15,7 @@ LENIENT, SEVERE, ERRATIC = "lenient", "severe", "erratic"
 # Log-likelihood ratios. The bar rises with the looks taken, so long windows add few false alerts.
 SHIFT_BAR, ERRATIC_BAR, RISE = 2.1, 1.4, 2.0
 FIRST_LOOKS = 4  # days, over which the bar is level
-BACK_BAR = 4.0
+BACK_BAR = CHANGE_BAR = 4.0
 _NEVER = np.iinfo(np.int64).max
 
 
@@ -36,7 +36,7 @@ class Alert:
     kind: str
     date: int
     since: int
-    first_day: int  # of the rater's marks on this item that can be judged
+    was_otherwise: bool  # the marks before `since` are shown to have been different
     strength: float  # the evidence, as a log-likelihood ratio, when it was last weighed
     level: float  # in points; above 0, the marks are too high
     error_ratio: float
@@ -52,8 +52,8 @@ class Alert:
 
     @property
     def is_change(self) -> bool:
-        """The rater did not mark in one way throughout."""
-        return self.since > self.first_day or not self.is_open
+        """The rater did not mark in one way throughout. A late `since` alone does not show that."""
+        return self.was_otherwise or not self.is_open
 
 
 class Alerts:
@@ -105,6 +105,7 @@ class Alerts:
             is_shifted, np.minimum(windows.erratic, windows.scattered), windows.erratic
         )
         for row, (evidence, bar) in enumerate([(shift, SHIFT_BAR), (erratic, ERRATIC_BAR)]):
+            otherwise = windows.erratic_since if row else windows.shifted_since
             self._reweigh(self._open[row, who], evidence.max(axis=0))
             is_new = (evidence.max(axis=0) >= bar + allowance) & (self._open[row, who] < 0)
             for column in np.flatnonzero(is_new & ~self._item.pooled[who]).tolist():
@@ -121,7 +122,7 @@ class Alerts:
                     kind,
                     int(self._dates[span.stop - 1]),
                     int(self._dates[span.start]),
-                    self._first_day(rater, cohort),
+                    bool(otherwise[start, column] >= CHANGE_BAR),
                     round(float(evidence[start, column]), 6),
                     level,
                     float(windows.error_ratio[start, column]),
@@ -138,10 +139,6 @@ class Alerts:
         is_open = positions >= 0
         for n, strength in zip(positions[is_open], evidence[is_open].round(6), strict=True):
             self.raised[n] = replace(self.raised[n], strength=float(strength))
-
-    def _first_day(self, rater: int, cohort: Cohort) -> int:
-        has_batch = (self._batches.weight[:, rater] > 0) & cohort.basis.uses_ordinary
-        return int(self._dates[np.argmax((self._sums.weight[:, rater] > 0) | has_batch)])
 
     def _seen(self, span: slice, rater: int, with_ordinary: bool) -> tuple[Seen, Seen, Seen]:
         def seen(marks: Floats, total: Floats) -> Seen:

@@ -31,6 +31,8 @@ class Windows:
     erratic: Floats  # the evidence for a doubled error
     scattered: Floats  # the same about the rater's own level; below 0, it favours the usual error
     error_ratio: Floats  # the rater's error over the usual one
+    shifted_since: Floats  # the evidence that the days before had another level, on marks alone
+    erratic_since: Floats  # the evidence that the days before had the usual error
     has_start: Mask  # the rater has evidence from the starting day itself
     has_ordinary: Mask  # their ordinary marks are part of it
 
@@ -77,6 +79,10 @@ def scan(
     matters = (direction * level >= least) & (direction * change >= least) & supported & has_start
     shift = matters * direction * change**2 / (variance + baseline_variance) / 2
 
+    # A flat prior: days that say little about a rater are no sign that they were then in line.
+    known = np.maximum(before[0], 1e-12)
+    shifted_since = (level - before[1] / known) ** 2 / (variance + 1 / known) / 2
+
     squares = own(sums.squares) / cohort.sd**2
     error_ratio, scattered = _scatter(daily, own(sums.gap) / cohort.sd, squares, own(sums.marks))
     doubled = _onward(own(sums.doubled)) / cohort.tails
@@ -89,6 +95,8 @@ def scan(
         erratic,
         scattered / cohort.tails,
         error_ratio,
+        shifted_since,
+        doubled - doubled[:1],
         has_start,
         has_ordinary,
     )

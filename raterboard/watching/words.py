@@ -109,7 +109,7 @@ def about_flat_adjustment(watch: Watch) -> Iterator[Finding]:
     if changed := dict.fromkeys(alert.rater for alert in clearest if alert.is_change):
         yield Finding(
             "changed-part-way",
-            f"Going by the alerts, the marking of {named('rater', changed)} changed part-way, but "
-            "a scheme adjusts a rater alike on every day. That is too little for the bad days and "
-            "too much for the good ones: have the bad days' scripts marked again.",
+            f"The marking of {named('rater', changed)} seems to have changed part-way, but a "
+            "scheme adjusts a rater alike on every day. Read some scripts from the days of the "
+            "alert, and if they bear it out, have those days' scripts marked again.",
         )

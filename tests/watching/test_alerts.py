@@ -95,6 +95,14 @@ def test_a_rater_who_is_off_from_the_start_has_not_changed():
     assert (alert.rater, alert.kind, alert.is_change) == ("R0001", "lenient", False)
 
 
+def test_a_steady_rater_whose_alert_is_dated_late_has_seldom_changed():
+    plan = replace(SMALL, lapses={0: Lapse(1, shift=1)})
+    alerts = [each for seed in range(12) for each in alerts_of(simulate_window(plan, seed))]
+    own = [each for each in alerts if each.rater == "R0001" and each.is_open]
+    late = [each for each in own if each.since > min(other.since for other in own)]
+    assert len(late) >= 2 and not any(each.is_change for each in late)
+
+
 def test_a_second_lapse_is_a_second_alert():
     marks = simulate_window(replace(SMALL, days=8, lapses={0: Lapse(2, shift=2, until=2)}), 5)
     again = (marks["rater"] == "R0001") & (marks["date"] >= day(7))

@@ -28,9 +28,9 @@ _GRAVE = {
     "withheld": ("Withheld grades", "An examinee has no grade while a row of marks is in doubt."),
     "rules-overturned": ("Marking rules", "A rule came too late to apply to some saved marks."),
     "changed-part-way": (
-        "Bad days",
-        "A rater's marking changed part-way, which no scheme can mend. The scripts of those days "
-        "should be marked again.",
+        "Changed marking",
+        "A rater's marking seems to have changed part-way, which no scheme can mend. If a reading "
+        "bears that out, the scripts of those days should be marked again.",
     ),
 }
 _ANY_OTHER = "Check this first", "The full report has a warning that may name someone."
