@@ -3,6 +3,8 @@
 The grades are those of the adopted policy before any override, as in `wrong_grades.py`.
 """
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -14,6 +16,7 @@ from raterboard.report import boundaries
 from raterboard.verdict import accuracy
 from raterboard.verdict.accuracy import Reliability, SecondMark
 from raterboard.verdict.risk import LEAST_EXAMINEES
+from raterboard.verdict.second_marks import SCORED_TOGETHER, readings_per_mark
 
 
 @once
@@ -137,8 +140,12 @@ def second_mark_sentences(analysis: Analysis) -> list[str]:
     if forecast is None:
         return ["Every essay has two marks or more already."] if reliability(analysis) else []
     then = forecast.reliability
+    share = readings_per_mark(analysis.sitting, analysis.sitting.items)
+    work = counted(forecast.marks, "more mark")
+    if share <= SCORED_TOGETHER:
+        work = f"about {counted(math.ceil(forecast.marks * share - 1e-6), 'more reading')}"
     sentences = [
-        f"A second mark for everyone would take {counted(forecast.marks, 'more mark')}. Averaged "
+        f"A second mark for everyone would take {work}. Averaged "
         f"with the first, it should bring the reliability to {_coefficient(then.composite)} and "
         f"the standard error to {_points(then.sem)} points."
     ]

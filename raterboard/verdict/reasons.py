@@ -12,6 +12,7 @@ from raterboard.models.joint.dealing import OVERLAP
 from raterboard.models.joint.fitting import NoFit
 from raterboard.schemes import SCHEMES
 from raterboard.verdict.case import Case
+from raterboard.verdict.second_marks import SCORED_TOGETHER, readings_per_mark, scripts_to_read
 
 NOTHING_TO_ADJUST = (
     "Keep the marks as they are: no item that counts was marked by two or more raters with scores "
@@ -122,13 +123,12 @@ def cannot_tell(
     else:
         doubt = f"{unknown}{_for_want_of(case, items)}"
     more = "more " if any(item.name in case.fits for item in items) else ""
-    if needed > len(case.yardstick.sitting.examinees) * len(items):
-        return (
-            f"{doubt}, {keep}. It would take about {needed:,} {more}second marks to settle it, "
-            "which is beyond a sitting of this size."
-        )
+    sitting = case.yardstick.sitting
+    if needed > scripts_to_read(sitting, items):
+        return f"{doubt}, {keep}. Even one more mark for every script might not settle it."
+    unit = "readings" if readings_per_mark(sitting, items) <= SCORED_TOGETHER else "marks"
     return (
-        f"{doubt}, {keep}. About {needed:,} {more}second marks, with the raters paired at random, "
+        f"{doubt}, {keep}. About {needed:,} {more}second {unit}, with the raters paired at random, "
         "should settle it."
     )
 

@@ -1,6 +1,7 @@
 """How many more second marks would show whether the raters differ enough to matter."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import chdtri
@@ -12,6 +13,7 @@ from raterboard.models.joint.results import JUDGED_SHARE, SIGNIFICANT, SMALL_RAT
 
 POWER = 0.8
 PER_RATER = 3  # fewer would leave raters unlinked
+SCORED_TOGETHER = 0.6  # readings per mark, up to which the items are taken for criteria
 
 
 def second_marks_needed(sitting: Sitting, items: list[Item]) -> int:
@@ -19,9 +21,19 @@ def second_marks_needed(sitting: Sitting, items: list[Item]) -> int:
     needed = [_needed(item) for item in items]
     if len(items) == 1:
         return _roughly(needed[0])
+    return _roughly(max(*needed, int(sum(needed) * readings_per_mark(sitting, items))))
+
+
+def readings_per_mark(sitting: Sitting, items: Sequence[Item]) -> float:
+    """1 for separate essays, and 1/4 where each reading of a script scores four criteria."""
     readings = np.sort(np.concatenate([sitting.readings(item) for item in items]), kind="stable")
-    distinct = np.count_nonzero(starts_run(readings))
-    return _roughly(max(*needed, int(sum(needed) * distinct / len(readings))))
+    return int(np.count_nonzero(starts_run(readings))) / max(len(readings), 1)
+
+
+def scripts_to_read(sitting: Sitting, items: Sequence[Item]) -> float:
+    """The readings that one more mark on everything would take."""
+    essays = sum(int(np.count_nonzero(starts_run(item.examinee))) for item in items)
+    return essays * readings_per_mark(sitting, items)
 
 
 def _needed(item: Item) -> int:

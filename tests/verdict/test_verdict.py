@@ -101,6 +101,15 @@ def test_a_real_but_tiny_difference_does_not_matter():
     assert (summary["verdict"], summary["recommended"]) == ("negligible", "operational")
 
 
+def test_no_more_second_marks_are_asked_for_than_there_are_scripts():
+    rows = [(n, item, f"R{n % 4}", (n * 7 + item) % 9) for n in range(60) for item in range(12)]
+    marks = pd.DataFrame(rows, columns=["examinee", "item", "rater", "score"])
+    exam = {"items": {str(item): {"max": 9} for item in range(12)}}
+    summary = raterboard.analyse(marks, exam, "joint").summary
+    assert 60 < summary["second_marks_needed"] < 60 * 12
+    assert summary["reason"].endswith("Even one more mark for every script might not settle it.")
+
+
 def test_the_second_marks_asked_for_do_settle_it():
     def verdict(seed, **item):
         marks = sitting(seed, item, examinees=4000, objective=None).drop(columns="centre")
