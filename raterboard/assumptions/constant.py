@@ -15,14 +15,14 @@ from raterboard.core.wording import named, quoted
 SAME_SPREAD = Assumption(
     "spread-differs",
     "Raters spread their marks alike.",
-    "Joint takes off only each rater's average leniency, so that difference stays in the grades.",
+    "Adjusting with joint would take off only each rater's average leniency, and leave that.",
     "The Raters page shows who is narrow or erratic, and re-marking their scripts would mend it.",
     caveat="some spread their marks more widely than others",
 )
 STEADY = Assumption(
     "raters-drift",
     "Raters keep one standard from day to day.",
-    "Joint takes off only each rater's average leniency, so the drift stays in the grades.",
+    "Adjusting with joint would take off only each rater's average leniency, and leave the drift.",
     "The Raters page shows who drifts, and re-marking their scripts would mend it.",
     caveat="some changed their standard during the marking",
 )

@@ -12,7 +12,7 @@ from raterboard.models.joint.results import A_BATCH, LEAST_DF, JointFit
 ONE_KIND = Assumption(
     "rater-far-out",
     "No rater is far from all the rest.",
-    "That is far beyond the other raters, so joint takes it off in full, to their standard.",
+    "That is far beyond the other raters, so adjusting with joint would take it all off.",
     "Re-reading a few of those scripts would confirm it.",
 )
 CHECKED_ENOUGH = Assumption(

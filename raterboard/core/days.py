@@ -23,9 +23,13 @@ def iso(day: int) -> str:
     return str(day) if is_numbered(day) else as_date(day).isoformat()
 
 
+def date_in_words(when: date) -> str:
+    return f"{when.day} {when:%B %Y}"
+
+
 def in_words(day: int, with_year: bool = True) -> str:
     """For example "3 June 2026", or "day 3"."""
     if is_numbered(day):
         return f"day {day}"
     when = as_date(day)
-    return f"{when.day} {when:%B %Y}" if with_year else f"{when.day} {when:%b}"
+    return date_in_words(when) if with_year else f"{when.day} {when:%b}"

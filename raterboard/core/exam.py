@@ -49,7 +49,7 @@ class FileRules:
     headings_are: Annotated[Headings | None, Key(Affects.LAYOUT)] = None
     skip_sheets: Annotated[tuple[str, ...], Key(Affects.LAYOUT)] = ()
     dates: Annotated[DateOrder | None, Key(Affects.MARKS)] = None
-    ids_within_centres: Annotated[bool, Key(Affects.MARKS)] = False
+    ids_within_centres: Annotated[bool, Key(Affects.LAYOUT | Affects.MARKS)] = False
     fill_down: Annotated[bool, Key(Affects.MARKS)] = False
     columns: Mapping[str, ColumnRule] = field(default_factory=dict)
 
@@ -99,6 +99,7 @@ class GradeRules:
     round_to: Annotated[Decimal | None, Key(Affects.RESULTS, least=_FINEST_STEP)] = None
     keep_shares: Annotated[bool, Key(Affects.RESULTS)] = False
     confirmed_cuts: Annotated[tuple[Decimal, ...], Key(Affects.RESULTS)] = ()  # odd, but meant
+    moved_from: Annotated[tuple[Decimal, ...], Key(Affects.RESULTS)] = ()  # the cuts at first
 
 
 @dataclass(frozen=True)

@@ -55,10 +55,12 @@ def _grades(typed: Mapping[str, Any], before: Exam) -> dict[str, Any] | None:
         remedy = "Type plain numbers with commas between them, such as 40, 59.5, 70."
         raise InputError(Problem(f"{Exam().source}, grades.cuts", cause, remedy))
     confirmed = before.grades.confirmed_cuts if before.grades else ()
+    same = before.grades if before.grades and before.grades.labels == tuple(labels) else None
     return _numbers({"round_to": typed["round_to"], "keep_shares": typed["keep_shares"]}) | {
         "labels": labels,
         "cuts": numbers,
         "confirmed_cuts": confirmed if confirmed == tuple(numbers) else None,
+        "moved_from": same.moved_from if same else None,
     }
 
 

@@ -15,7 +15,7 @@ _MM = 25.4 / 72  # in a point
 _LEADING = 1.25
 _AROUND = {"title": 4, "appendix": 12, "heading": 8, "caption": 5}  # the space above and below
 _PADDING = 4.5  # either side of a cell, together
-_LONGEST_WORD, _LONGEST_CELL = 42.0, 120.0
+_LONGEST_WORD, _SHORT_CELL, _LONGEST_CELL = 42.0, 50.0, 120.0
 
 
 def text_width(text: str, points: float = BODY) -> float:
@@ -56,14 +56,20 @@ def column_widths(header: Sequence[str], columns: Sequence[Sequence[str]]) -> li
         return [width + (WIDTH - sum(wanted)) / len(wanted) for width in wanted]
     if sum(least) >= WIDTH:
         return [width * WIDTH / sum(least) for width in least]
-    # Short cells, such as a date, are served first, so that only the long ones wrap.
+    # The more text a column has, the more room it earns. Short cells, such as a date, come first.
+    bulk = [
+        math.inf if width <= _SHORT_CELL else sum(map(len, cells)) or 1
+        for width, cells in zip(wanted, columns, strict=True)
+    ]
     widths, spare = list(least), WIDTH - sum(least)
-    order = sorted(range(len(least)), key=lambda n: wanted[n] - least[n])
+    order = sorted(range(len(least)), key=lambda n: (wanted[n] - least[n]) / bulk[n])
     for served, n in enumerate(order):
-        more = min(wanted[n] - least[n], spare / (len(order) - served))
+        waiting = order[served:]
+        share = 1 / len(waiting) if bulk[n] == math.inf else bulk[n] / sum(bulk[m] for m in waiting)
+        more = min(wanted[n] - least[n], spare * share)
         widths[n] += more
         spare -= more
-    return widths
+    return [width + spare / len(widths) for width in widths]
 
 
 def _widest(texts: Sequence[str]) -> float:

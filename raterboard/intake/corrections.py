@@ -7,6 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
+from raterboard.core.days import date_in_words
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError, Problem
 from raterboard.core.wording import quoted
@@ -120,17 +121,19 @@ def described(change: Correction) -> str:
     was = quoted(change.was) if change.was else "nothing"
     if change.kind == "cell":
         return (
-            f"On {change.day}, {place}, column {change.heading} was corrected from {was} to "
+            f"On {date_in_words(change.day)}, {place}, column {change.heading} was corrected "
+            f"from {was} to "
             f"{quoted(change.now)}."
         )
     if change.kind == "release":
         return (
-            f"On {change.day}, it was decided to grade the examinees who have a row set aside in "
+            f"On {date_in_words(change.day)}, it was decided to grade the examinees who have "
+            "a row set aside in "
             "the saved review from the marks that they now have."
         )
     held = f", which has {was} under {change.heading}," if change.heading else ""
     choice = " It was decided to grade from the remaining marks." if change.kind == "row" else ""
-    return f"On {change.day}, {place}{held} was set aside.{choice}"
+    return f"On {date_in_words(change.day)}, {place}{held} was set aside.{choice}"
 
 
 def on_row(rows: pd.DataFrame, change: Correction, places: Places) -> pd.Series:
@@ -182,6 +185,10 @@ def _without_row(
 def _for_examinee(change: Correction) -> str:
     """It names no file, column or value that could be a rater's name."""
     if change.kind == "cell":
-        return f"On {change.day}, a faulty entry in the examinee's marks was corrected."
+        return (
+            f"On {date_in_words(change.day)}, a faulty entry in the examinee's marks was corrected."
+        )
     choice = " It was decided to grade from the remaining marks." if change.kind == "row" else ""
-    return f"On {change.day}, a row of marks with a faulty entry was set aside.{choice}"
+    return (
+        f"On {date_in_words(change.day)}, a row of marks with a faulty entry was set aside.{choice}"
+    )

@@ -89,6 +89,9 @@ def _grade_problems(exam: Exam) -> list[Problem]:
         for lower, upper in pairwise(cuts)
         if upper <= lower
     ]
+    if len(exam.grades.moved_from) not in (0, len(cuts)):
+        cause = "There must be one earlier cut for each cut."
+        problems.append(Problem(f"{place}.moved_from", cause, "Correct them, or leave them out."))
     if not cuts or len(labels) != len(cuts) + 1:
         cause = f"{counted(len(labels), 'label')} and {counted(len(cuts), 'cut')} do not match."
         remedy = (

@@ -19,6 +19,7 @@ from raterboard.core.caches import once
 from raterboard.core.exam import Exam, GradeRules
 from raterboard.core.wording import counted, in_points, number
 from raterboard.grading.cuts import NO_GRADE, Grades, award
+from raterboard.grading.doubts.reach import out_of_reach
 from raterboard.report.cumulative import Distribution, one_mark, percent_reaching_grades
 
 _EASIER_BY = {"easier_by_2": 2, "easier_by_1": 1, "harder_by_1": -1, "harder_by_2": -2}  # marks
@@ -34,8 +35,15 @@ class Trial:
     moved: Ints  # the examinees whose grade would change
 
     def adopted_in(self, exam: Exam) -> Exam:
-        assert exam.grades is not None
-        return replace(exam, grades=replace(exam.grades, cuts=self.cuts))
+        return _with_cuts(exam, self.cuts)
+
+
+def _with_cuts(exam: Exam, cuts: tuple[Decimal, ...]) -> Exam:
+    """The cuts from before any was moved are kept, for the record."""
+    assert exam.grades is not None
+    first = exam.grades.moved_from or exam.grades.cuts
+    grades = replace(exam.grades, cuts=cuts, moved_from=() if first == cuts else first)
+    return replace(exam, grades=grades)
 
 
 def names(analysis: Analysis) -> dict[int, str]:
@@ -102,6 +110,9 @@ def why_not(analysis: Analysis, boundary: int, cut: Decimal) -> str:
         return f"This cut must stay above the next one, which is {number(cuts[boundary - 1])}."
     if boundary + 1 < len(cuts) and cut >= cuts[boundary + 1]:
         return f"This cut must stay below the next one, which is {number(cuts[boundary + 1])}."
+    exam = _with_cuts(analysis.exam, (*cuts[:boundary], cut, *cuts[boundary + 1 :]))
+    if seen := out_of_reach(replace(analysis.grader, exam=exam)):
+        return f"{seen} If you do mean such a cut, type it on the Settings page."
     return ""
 
 

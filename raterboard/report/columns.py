@@ -16,7 +16,7 @@ class Column:
 
 _VARIANCE = "A variance, in points squared."
 _COUNTS = (
-    "rows_read", "rows_used", "ratings", "blank", "absent", "examinees", "finally_holding",
+    "rows_read", "rows_used", "ratings", "blank", "absent", "examinees",
     "marks_given", "marks_so_far", "marks_today", "seeds_and_checks",
 )  # fmt: skip
 _COLUMNS = {
@@ -162,6 +162,11 @@ _COLUMNS = {
     "sha256": Column("SHA-256"),
     "change": Column("Change (points)", 2),
     "score": Column("Score (points)", 2),
+    "operational_grade": Column("Grade as marked"),
+    "operational_composite": Column("Composite as marked (points)", 2),
+    "final_grade": Column("Grade awarded"),
+    "final_composite": Column("Composite awarded (points)", 2),
+    "finally_holding": Column("Examinees awarded it", 0),
     "operational": Column("Operational (points)", 2),
 }
 

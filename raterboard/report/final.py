@@ -8,7 +8,8 @@ import pandas as pd
 
 from raterboard.analysis import Analysis
 from raterboard.core.blocks import Blocks, as_text, coded, slices
-from raterboard.core.wording import counted, in_points, listed
+from raterboard.core.exam import Exam
+from raterboard.core.wording import counted, in_points, listed, number
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import details, group_moves, raters
@@ -57,6 +58,36 @@ def policy_sentence(analysis: Analysis) -> str:
     if counts.overridden:
         text += f" The counts allow for {counted(counts.overridden, 'overridden grade')}."
     return text + about_up(analysis)
+
+
+def limit_sentences(analysis: Analysis) -> list[str]:
+    """What the policy adds to its scheme."""
+    exam, policy = analysis.exam, analysis.exam.policy
+    shares = "The cuts are re-set to keep each grade's share"
+    shares += ", before the next rule changes the shares." if policy.never_lower else "."
+    limits = {
+        f"No mark moves by more than {in_points(policy.cap or 0)}.": policy.cap is not None,
+        "Only raters who clearly differ from the average are adjusted.": policy.only_clear,
+        shares: exam.grades and exam.grades.keep_shares,
+        f"No grade is {lowered(exam)} by adjusting.": policy.never_lower,
+    }
+    return [text for text, applies in limits.items() if applies and policy.scheme != OPERATIONAL]
+
+
+def moved_cuts_sentence(exam: Exam) -> str:
+    """Empty unless the board has adopted a cut that it tried."""
+    if not (exam.grades and exam.grades.moved_from):
+        return ""
+    rules = exam.grades
+    better = rules.labels[:-1] if exam.low_is_good else rules.labels[1:]
+    moves = [
+        f"for {label} from {number(was)} to {number(now)}"
+        for label, was, now in zip(better, rules.moved_from, rules.cuts, strict=True)
+        if was != now
+    ]
+    if not moves:
+        return ""
+    return f'The board moved the cut {listed(moves)}, and "as marked" goes by the cuts as moved.'
 
 
 def policy_facts(analysis: Analysis) -> dict[str, str]:

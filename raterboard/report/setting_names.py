@@ -5,8 +5,10 @@ from datetime import date
 from decimal import Decimal
 
 from raterboard.core.answers import by_dotted_key
+from raterboard.core.days import date_in_words
 from raterboard.core.exam import Exam
 from raterboard.core.wording import listed, number, quoted
+from raterboard.grading.results import OPERATIONAL
 from raterboard.intake.exam_file import exam_settings
 
 ITEM_BOXES = {
@@ -29,6 +31,7 @@ BOXES = {  # by the key's path in the exam file
     "grades": "Grades and cuts",
     "grades.labels": "Grades",
     "grades.cuts": "Cuts",
+    "grades.moved_from": "Cuts before any was moved",
     "grades.round_to": "Round composites to",
     "grades.keep_shares": "Re-set the cuts to keep grade shares",
     "allocation": "How scripts were dealt to raters",
@@ -60,12 +63,27 @@ def setting_changes(before: Exam, after: Exam) -> str:
     changes = []
     for path in new | old:
         if old.get(path) != new.get(path):
-            now = _shown(new[path]) if path in new else "back to the default"
+            now = _shown(new[path]) if path in new else _unstated(after, path)
             was = f" (was {_shown(old[path])})" if path in old else ""
             changes.append(f"{setting_name(path)}: {now}{was}.")
     if len(changes) > _MOST_CHANGES:
         changes[_MOST_CHANGES:] = [f"And {len(changes) - _MOST_CHANGES:,} more."]
     return " ".join(changes)
+
+
+def _unstated(exam: Exam, path: str) -> str:
+    """A setting that has gone back to its default: that value, or "cleared" if it has none."""
+    value: object = exam
+    if path.startswith("items."):  # an item's name may have dots of its own
+        item, _, path = path.removeprefix("items.").rpartition(".")
+        value = exam.items.get(item)
+    elif hasattr(exam.files, path):
+        value = exam.files
+    for name in path.split("."):
+        value = getattr(value, name, None)
+    if value == OPERATIONAL:
+        return "no adjustment"
+    return _shown(value) if isinstance(value, bool | Decimal | str) and value != "" else "cleared"
 
 
 def _shown(value: object) -> str:
@@ -77,4 +95,4 @@ def _shown(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, Decimal | int):
         return number(Decimal(value))
-    return str(value) if isinstance(value, date) else quoted(value)
+    return date_in_words(value) if isinstance(value, date) else quoted(value)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.days import date_in_words
 from raterboard.core.decisions import Decisions, Event, EventKind
 from raterboard.core.wording import counted, listed, named
 from raterboard.grading.cuts import NO_GRADE
@@ -26,8 +27,8 @@ def approval_sentence(analysis: Analysis) -> str:
         return "These grades have not been approved."
     counts = analysis.final.counts
     text = (
-        f"Approved by {approval.name} on {approval.day}, with Raterboard {approval.version}: "
-        f"{counted(counts.awarded - counts.late, 'grade')} released."
+        f"Approved by {approval.name} on {date_in_words(approval.day)}, with Raterboard "
+        f"{approval.version}: {counted(counts.awarded - counts.late, 'grade')} released."
     )
     if late := int(analysis.final.late.sum()):
         text += f" Graded since, and not yet released: {counted(late, 'late examinee')}."
@@ -52,7 +53,8 @@ def review_sentence(decisions: Decisions) -> str:
     signature = decisions.second_signature
     if signature is None:
         return ""
-    text = f"Reviewed by {signature.name} on {signature.day}, who wrote: “{signature.comment}”"
+    day = date_in_words(signature.day)
+    text = f"Reviewed by {signature.name} on {day}, who wrote: “{signature.comment}”"
     approval = decisions.approval
     if approval and (
         approval.fingerprint != signature.fingerprint

@@ -70,6 +70,7 @@ def about_pulling(analysis: Analysis) -> list[str]:
         for name in analysis.fit.outcomes
         if known
         and SCHEMES[name].pulls_to_middle
+        and name not in analysis.verdict.unsuitable  # which has a reason of its own
         and known[name].wrong < known[analysis.verdict.recommended].wrong
     ]
     if not pulling:

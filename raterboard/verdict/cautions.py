@@ -133,8 +133,8 @@ def about_schemes(outcomes: Mapping[str, Outcome], evidence: Evidence) -> Iterat
         yield Finding("item-unadjusted", text)
     alike = [name for name, fit in evidence.joint.items() if not fit.raters_differ]
     if alike and "joint" in outcomes:
-        text = f"The raters of {named('item', alike)} are not shown to differ, so joint leaves"
-        yield Finding("raters-alike", f"{text} those marks as they are.")
+        text = f"The raters of {named('item', alike)} are not shown to differ, so joint would"
+        yield Finding("raters-alike", f"{text} leave those marks as they are.")
 
 
 def about_examinees(grader: Grader) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from raterboard.assumptions.checks import Check
 from raterboard.core.arrays import count_by, sum_by
+from raterboard.core.days import date_in_words
 from raterboard.core.decisions import Approval
 from raterboard.core.sitting import Item
 from raterboard.grading.results import OPERATIONAL
@@ -91,7 +92,8 @@ def since_approval(verdict: Verdict, approval: Approval | None) -> Verdict:
         return verdict
     afresh = (
         "This, like each scheme's figures, is worked out afresh from all the marks now here. "
-        f"The grades awarded keep the adjustments that were approved on {approval.day}."
+        f"The grades awarded keep the adjustments that were approved on "
+        f"{date_in_words(approval.day)}."
     )
     return replace(verdict, reason=f"{verdict.reason} {afresh}")
 

@@ -67,6 +67,7 @@ def next_year(blank: Work, last: Work, exam: Exam) -> Edit:
     year = _year_after(was.year)
     name = was.name.replace(was.year, year) if was.year in was.name else was.name
     exam = replace(exam, name=exam.name.replace(was.year, year), policy=Policy(), stopped=())
+    exam = replace(exam, grades=exam.grades and replace(exam.grades, moved_from=()))
     after = replace(blank, exam=exam).deciding(title=Title(name, was.subject, year))
     text = f"Started from the settings of {quoted(was.name)}, {was.year}."
     return Edit(blank, after, (("settings", text),))

@@ -39,9 +39,9 @@ def test_from_upload_to_workbook(visit):
     book = io.BytesIO(user.download("Download the workbook"))
     sheets = pd.read_excel(book, None, dtype=object, engine="openpyxl")
     grades = sheets["All grades"].set_index("Examinee")
-    assert grades["Operational composite (points)"].tolist() == [*range(6, 20, 2), *range(2, 16, 2)]
+    assert grades["Composite as marked (points)"].tolist() == [*range(6, 20, 2), *range(2, 16, 2)]
     assert grades["additive composite (points)"].tolist() == [*range(4, 18, 2)] * 2
-    assert grades.index[grades["Operational grade"] == "pass"].tolist() == ["009"]
+    assert grades.index[grades["Grade as marked"] == "pass"].tolist() == ["009"]
     changes = sheets["Grade changes"].query("Scheme == 'additive'")
     assert changes[["Examinee", "Adjusted grade"]].to_numpy().tolist() == [["009", "fail"]]
     raters = sheets["Raters"].query("Scheme == 'additive'")
@@ -95,7 +95,7 @@ def test_a_department_goes_from_its_workbook_to_classes_with_no_exam_file(visit)
     user.sees("These data cannot tell")
 
     book = io.BytesIO(user.download("Download the workbook"))
-    classes = pd.read_excel(book, "All grades", dtype=str, engine="openpyxl")["Operational grade"]
+    classes = pd.read_excel(book, "All grades", dtype=str, engine="openpyxl")["Grade as marked"]
     agreed = SAMPLES["department"].ratings(SEED).query("role == 'agreed'")["score"]
     bands = [0, 39.5, 49.5, 59.5, 69.5, 101]
     expected = pd.cut(agreed, bands, right=False, labels=["Fail", "Third", "2:2", "2:1", "First"])

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 import docx
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -15,7 +16,7 @@ from raterboard.cli import main
 from raterboard.core.findings import Finding
 from raterboard.export import measure
 from raterboard.export.outline import Outline
-from raterboard.export.paper import report_docx, report_outline, report_pdf
+from raterboard.export.paper import charts, report_docx, report_outline, report_pdf
 from raterboard.export.paper.names import Names
 from raterboard.export.paper.network import network
 from raterboard.export.pdf.document import typeset
@@ -188,3 +189,24 @@ def test_the_command_writes_word_and_anonymises_only_a_report(tmp_path, capsys):
     text = word_text((tmp_path / "out/report.docx").read_bytes())
     assert "File 1" in text
     assert "secret" not in text
+
+
+def test_nothing_is_called_clear_where_nothing_could_be_checked():
+    marks = frame(";".join(f"{n} R{n % 3} {n % 9}" for n in range(30)))
+    analysis = raterboard.analyse(marks, {"items": {"essay": {"max": 9}}}, "joint").analysis
+    text = str(report_outline(analysis).pages[1])
+    assert "allow no check of the raters" in text and "Nothing was found" not in text
+
+
+def test_the_column_with_most_to_say_gets_most_room():
+    name, found = "Professor Dr Ann Long (External, University of Somewhere)", "some words " * 20
+    widths = measure.column_widths(["Rater", "Found", "Standing"], [[name], [found], ["Open"]])
+    assert widths[1] > 1.5 * widths[0] > widths[2] and sum(widths) == pytest.approx(measure.WIDTH)
+
+
+def test_no_bar_of_the_histogram_straddles_a_cut():
+    paper, cuts = Outline(), {"Befriedigend": 40.0, "Ausreichend": 50.0, "Mangelhaft": 70.0}
+    charts.histogram(paper, np.arange(8, 100, 0.25), cuts)
+    (chart,) = paper.blocks
+    assert [note[-1] for note in chart["notes"]] == list(cuts)
+    assert not any(x < line[0] < x + w for x, _, w, *_ in chart["boxes"] for line in chart["lines"])

@@ -68,7 +68,7 @@ def check_counts(report, exam, files, grades):
         io.BytesIO(as_bytes(files["report.xlsx"])), sheet_name=None, engine="openpyxl"
     )
     pd.testing.assert_frame_equal(plain(book["Final grades"]), grades)
-    assert book["All grades"]["Operational grade"].fillna("").tolist() == list(grades["as_marked"])
+    assert book["All grades"]["Grade as marked"].fillna("").tolist() == list(grades["as_marked"])
     if len(moved):
         in_book = plain(book["Who moves"].iloc[:, [0, 2, 4, 5, 1]])
         pd.testing.assert_frame_equal(in_book, moved.reset_index(drop=True))

@@ -13,7 +13,7 @@ from benchmarks.reliability import ESSAY, simulate
 from raterboard.analyser import Analyser
 from raterboard.core.decisions import Decisions, Override
 from raterboard.intake.exam_file import parse_exam
-from raterboard.report import boundaries, cumulative, options
+from raterboard.report import boundaries, cumulative, final, options
 from raterboard.storage.inputs import open_by_kind
 from tests.helpers import frame
 
@@ -73,6 +73,19 @@ def test_a_cut_cannot_meet_its_neighbour():
     analysis = run(exam(cuts=[14, 20, 22, 29]))
     with pytest.raises(ValueError, match="must stay below the next one, which is 22"):
         boundaries.trial(analysis, 1, Decimal(22))
+
+
+@pytest.mark.parametrize(("boundary", "cut"), [(3, 1000), (0, -5), (0, 0)])
+def test_a_cut_that_the_settings_would_question_cannot_be_tried(boundary, cut):
+    assert "Composites run from 0 to" in boundaries.why_not(run(exam()), boundary, Decimal(cut))
+
+
+def test_a_moved_cut_is_on_record_until_it_is_put_back():
+    settings = exam()
+    for cut, said in [(27, "from 29 to 27"), (26, "from 29 to 26"), (29, "")]:
+        settings = boundaries.trial(run(settings), 3, Decimal(cut)).adopted_in(settings)
+        sentence = final.moved_cuts_sentence(settings)
+        assert f"the cut for A {said}" in sentence if said else not sentence
 
 
 def few(scores, top=10, **settings):

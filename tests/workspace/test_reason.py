@@ -37,7 +37,7 @@ def test_a_reason_and_a_board_cause_no_new_fit(clerk):
 )
 def test_a_change_of_policy_clears_the_reason_and_the_history_says_so(clerk, change):
     assert clerk.amend(**change).analysis.exam.policy.reason == ""
-    assert f'reason: back to the default (was "{WHY}")' in clerk.history[-1]
+    assert f'reason: cleared (was "{WHY}")' in clerk.history[-1]
 
 
 def test_an_exam_file_keeps_the_reason_only_with_its_policy(clerk):

@@ -68,7 +68,7 @@ def cross_table(table: pd.DataFrame, direction: Ints) -> go.Figure:
     )
     figure.update_xaxes(showgrid=False, **style.ticks(table.columns))
     figure.update_yaxes(showgrid=False, **style.ticks(table.index))
-    return style.finished(figure, 380, x="Adjusted grade", y="Operational grade")
+    return style.finished(figure, 380, x="Adjusted grade", y="Grade as marked")
 
 
 def distributions(

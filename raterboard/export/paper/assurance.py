@@ -26,9 +26,9 @@ def reliability_sentences(subject: Subject) -> list[str]:
     if tallies and tallies[moved].moved:
         before, after = (round(tallies[name].wrong) for name in (OPERATIONAL, moved))
         which = "The decision should" if subject.is_decided else "Adjusting as advised would"
-        sentences.append(
-            f"{which} take the number of wrong grades from about {before:,} to about {after:,}."
-        )
+        change = f"take the number of wrong grades from about {before:,} to about {after:,}"
+        same = f"leave the number of wrong grades at about {before:,}"
+        sentences.append(f"{which} {same if before == after else change}.")
     return sentences
 
 

@@ -21,6 +21,7 @@ from raterboard.report.flags import kinds_of_flag
 from raterboard.watching.words import in_brief
 
 _MOST_NAMED = 3
+_STOPS = "Stopped raters"
 LINE = 125  # millimetres, beside a matter's title
 
 
@@ -38,6 +39,7 @@ class Matters:
     letters: Mapping[Appendix, str]
     pressing: list[Matter] = field(default_factory=list)
     quiet: dict[str, str] = field(default_factory=dict)  # by title
+    unchecked: dict[str, str] = field(default_factory=dict)  # why each check could not be made
 
     def press(self, title: str, text: str, appendix: Appendix) -> None:
         letter = self.letters.get(appendix)
@@ -61,12 +63,24 @@ def write(page: Outline, found: Matters, most: int, lines: int, is_roomy: bool) 
     if rows:
         page.points(rows)
     else:
-        page.paragraph("Nothing was found that needs the board's attention.")
-    if is_roomy and found.quiet:
-        page.heading("What else was checked")
-        page.points(list(found.quiet.items()))
+        page.paragraph(_with_nothing_pressing(found))
+    others = {"What could not be checked": found.unchecked, "What else was checked": found.quiet}
+    if is_roomy:
+        for heading, sentences in others.items():
+            if sentences:
+                page.heading(heading)
+                page.points(list(sentences.items()))
     else:
-        page.paragraph(measure.within(" ".join(found.quiet.values()), 5 * measure.WIDTH))
+        text = " ".join([*found.unchecked.values(), *found.quiet.values()])
+        page.paragraph(measure.within(text, 5 * measure.WIDTH))
+
+
+def _with_nothing_pressing(found: Matters) -> str:
+    if not found.unchecked:
+        return "Nothing was found that needs the board's attention."
+    if found.quiet.keys() <= {_STOPS}:
+        return "These marks allow no check of the raters, so a fault would not have been seen."
+    return "The checks that these marks allow found nothing, but not every check could be made."
 
 
 def titles_of(pressing: Iterable[Matter]) -> str:
@@ -82,9 +96,9 @@ def _stops(found: Matters, subject: Subject) -> None:
     if stopped := [stop.rater for stop in subject.analysis.exam.stopped]:
         waiting = stops.waiting_sentence(subject.analysis) or "Nobody is waiting for a new mark."
         text = f"{waiting} The board has stopped {_raters(subject, stopped)}."
-        found.press("Stopped raters", text, Appendix.RATERS)
+        found.press(_STOPS, text, Appendix.RATERS)
     else:
-        found.quiet["Stopped raters"] = "No rater was stopped."
+        found.quiet[_STOPS] = "No rater was stopped."
 
 
 def _alerts(found: Matters, subject: Subject) -> None:
@@ -102,13 +116,10 @@ def _alerts(found: Matters, subject: Subject) -> None:
             "Marks given meanwhile still count, unless the rater was stopped."
         )
         found.press("Earlier alerts", text, Appendix.RATERS)
-    if not watch.alerts:
-        is_tested = any(each.judged.any() for each in watch.items.values())
-        found.quiet["Alerts"] = (
-            "The day-by-day check of the raters raised no alert."
-            if is_tested
-            else "There are too few dated marks to check the raters day by day."
-        )
+    if not any(each.judged.any() for each in watch.items.values()):
+        found.unchecked["Alerts"] = "There are too few dated marks to check the raters day by day."
+    elif not watch.alerts:
+        found.quiet["Alerts"] = "The day-by-day check of the raters raised no alert."
 
 
 def _slips(found: Matters, subject: Subject) -> None:
@@ -121,43 +132,49 @@ def _slips(found: Matters, subject: Subject) -> None:
     elif assumptions.outcomes(subject.analysis)[NO_SLIPS.code] == "passed":
         found.quiet["Slips"] = "No mark stands out as mistyped."
     else:
-        found.quiet["Slips"] = "These marks allow no check for mistyped ones."
+        found.unchecked["Slips"] = "These marks allow no check for mistyped ones."
 
 
 def _groups(found: Matters, subject: Subject) -> None:
     if subject.analysis.evenness.flagged:
         found.press("Uneven treatment", evenness.headline(subject), Appendix.GROUPS)
+    elif subject.analysis.evenness.table.empty:
+        found.unchecked["Groups"] = evenness.headline(subject)
     else:
         found.quiet["Groups"] = evenness.headline(subject)
 
 
 def _flags(found: Matters, subject: Subject) -> None:
-    table = subject.flags
-    if len(table):
-        why = [
-            f"{_raters(subject, raters)} {words}"
-            for flag, words in kinds_of_flag(subject.analysis.exam.sign).items()
-            if len(raters := table["rater"][table["flag"] == flag])
-        ]
-        count = table["rater"].nunique()
-        text = (
-            f"{counted(count, 'rater')} {'is' if count == 1 else 'are'} flagged: {'; '.join(why)}."
-        )
-        found.press("Flagged raters", text, Appendix.RATERS)
-    else:
-        profiles = subject.analysis.profiles().values()
-        unsure = {
-            each.item.raters[rater]
-            for each in profiles
-            for rater in np.flatnonzero(each.item.judged).tolist()
-            if habits.assessment(each, rater) == habits.NOT_ENOUGH
-        }
-        thin = (
-            f", though for {len(unsure):,} the evidence is too thin to clear them" if unsure else ""
-        )
-        found.quiet["Flags"] = (
-            f"No rater is flagged for a habit that runs through their marking{thin}."
-        )
+    if len(subject.flags):
+        found.press("Flagged raters", _who_is_flagged(subject), Appendix.RATERS)
+        return
+    profiles = subject.analysis.profiles().values()
+    if not any(each.essays.any() for each in profiles):
+        found.unchecked["Flags"] = "No rater's marks can be set against another's, or a seed's."
+        return
+    unsure = {
+        each.item.raters[rater]
+        for each in profiles
+        for rater in np.flatnonzero(each.item.judged).tolist()
+        if habits.assessment(each, rater) == habits.NOT_ENOUGH
+    }
+    thin = f", though for {len(unsure):,} the evidence is too thin to clear them" if unsure else ""
+    found.quiet["Flags"] = f"No rater is flagged for a habit that runs through their marking{thin}."
+
+
+def _who_is_flagged(subject: Subject) -> str:
+    table, items = subject.flags, len(subject.analysis.sitting.items)
+    why = [
+        f"{_raters(subject, raters)} {words}"
+        for flag, words in kinds_of_flag(subject.analysis.exam.sign).items()
+        if len(raters := table["rater"][table["flag"] == flag])
+    ]
+    count, where = table["rater"].nunique(), ""
+    if items > 1:  # or a rater who is high on one item and low on another would seem to be both
+        most = table.groupby("rater")["item"].nunique().max()
+        where = f" on {'1' if most == 1 else f'up to {most}'} of the {items:,} items"
+    are = "is" if count == 1 else "are each" if where else "are"
+    return f"{counted(count, 'rater')} {are} flagged{where}: {'; '.join(why)}."
 
 
 def _ungraded(found: Matters, subject: Subject) -> None:

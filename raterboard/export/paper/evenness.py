@@ -15,7 +15,7 @@ def headline(subject: Subject) -> str:
     evenness, text = subject.analysis.evenness, groups.headline(subject.analysis)
     if evenness.flagged:
         raters = sorted(map(subject.names.rater, evenness.flagged))
-        nameless = f"The marks of {named('rater', raters, 3)} treat a group differently."
+        nameless = f"A group is marked differently from the rest by {named('rater', raters, 3)}."
         return subject.names.private(text, nameless)
     if evenness.groupings and not evenness.usable:
         return subject.names.private(text, "Even treatment could not be tested.")

@@ -1,18 +1,18 @@
 """The report's first two pages, which stand alone. Whatever will not fit is cut short."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from raterboard.core.days import as_day, in_words
-from raterboard.core.wording import counted, in_points
+from raterboard.core.days import date_in_words
+from raterboard.core.wording import counted
 from raterboard.export import measure
 from raterboard.export.outline import Block, Outline
 from raterboard.export.paper import assurance, attention, distribution
 from raterboard.export.paper.subject import Appendix, Subject
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import final, grades, verdict
-from raterboard.report.standing import lowered
 from raterboard.report.summary import scheme_label
 
 _ROOM = measure.HEIGHT - 4
@@ -33,7 +33,14 @@ class _Length:
 
 
 # From the fullest. The last fits whatever the text.
-_FIRST = [_Length(9, 12, True), _Length(9, 24), _Length(6, 12), _Length(4, 8), _Length(3, 5)]
+_FIRST = [
+    _Length(9, 24, True),
+    _Length(9, 24),
+    _Length(5, 24),
+    _Length(6, 12),
+    _Length(4, 8),
+    _Length(3, 5),
+]
 _SECOND = [
     _Length(5, 14, True),
     _Length(5, 14),
@@ -71,16 +78,21 @@ def _decision_page(subject: Subject, matters: attention.Matters, length: _Length
     page.title(measure.within(subject.names.title, 1.8 * measure.WIDTH, measure.POINTS["title"]))
     page.add("subtitle", text=_about(subject))
     if not analysis.decisions.approval:
-        stage = "The grades await approval" if subject.is_decided else "The board has not decided"
+        awaiting = "The grades await approval" if analysis.exam.grades else "No cuts are set"
+        stage = awaiting if subject.is_decided else "The board has not decided"
         page.add("draft", text=f"Draft. {stage}, and no result is final.")
+    moved_cuts = _cut(final.moved_cuts_sentence(analysis.exam), length.lines)
     if subject.is_decided:
         decided = "Adjust the marks" if subject.adjusts else "Keep the marks as they are"
-        page.callout(f"The decision: {decided}", " ".join([_outcome(subject), *_limits(subject)]))
+        if moved_cuts:
+            decided += ", and move a boundary"
+        sentences = [moved_cuts, _outcome(subject), *final.limit_sentences(analysis)]
+        page.callout(f"The decision: {decided}", " ".join(filter(None, sentences)))
         points = _grounds(subject, length.lines)
     else:
         headline, reason = _advised(subject)
         page.callout(f"The advice: {headline}", _cut(reason, length.lines))
-        points = [("Until a decision", _outcome(subject))]
+        points = [("Until a decision", f"{moved_cuts} {_outcome(subject)}".strip())]
     if matters.pressing:
         titles = attention.titles_of(matters.pressing)
         points.append(("For attention", f"{titles.capitalize()}. See page 2."))
@@ -93,13 +105,11 @@ def _about(subject: Subject) -> str:
     sitting, approval = subject.analysis.sitting, subject.analysis.decisions.approval
     kind = "Report" if subject.names.are_shown else "Anonymised report"
     text = (
-        f"{kind} of {in_words(as_day(date.today()))} on the marking of "
+        f"{kind} of {date_in_words(date.today())} on the marking of "
         f"{counted(len(sitting.examinees), 'examinee')} by {counted(sitting.rater_count, 'rater')}."
     )
     return (
-        f"{text}\nThe grades were approved on {in_words(as_day(approval.day))}."
-        if approval
-        else text
+        f"{text}\nThe grades were approved on {date_in_words(approval.day)}." if approval else text
     )
 
 
@@ -111,7 +121,19 @@ def _grounds(subject: Subject, lines: int) -> list[tuple[str, str]]:
     advice = f"{headline}. {_cut(reason, lines)}"
     if policy.scheme != analysis.verdict.recommended and subject.is_advice_current:
         advice += " The decision departs from that advice."
-    return [("The board's reason", _cut(own, lines) or "None is recorded."), ("The advice", advice)]
+    elif final.limit_sentences(analysis):
+        advice += " Those figures are without the board's limits."
+    grounds = [("The board's reason", _paragraphs(own, lines) or "None is recorded.")]
+    if policy.scheme in analysis.verdict.unsuitable and not analysis.decisions.approval:
+        grounds.insert(0, ("Warning", "The scheme that is adopted does not suit these marks."))
+    return [*grounds, ("The advice", advice)]
+
+
+def _paragraphs(text: str, lines: int) -> str:
+    """Each on a line of its own, unless that would take more than the room for them."""
+    each = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+    needed = sum(math.ceil(measure.text_width(line, 10) / attention.LINE) for line in each)
+    return "\n".join(each) if needed <= lines else _cut(text, lines)
 
 
 def _outcome(subject: Subject) -> str:
@@ -119,22 +141,14 @@ def _outcome(subject: Subject) -> str:
     if counts.changed and not subject.adjusts:
         changed = f"{counts.changed:,} of the {counted(counts.awarded, 'grade')}"
         return f"No mark is adjusted. The board's overrides change {changed}."
+    if subject.analysis.exam.grades and subject.adjusts and not counts.changed:
+        scheme = scheme_label(subject.analysis.exam.policy.scheme)
+        return f"The scheme is {scheme}. It changes none of the {counted(counts.awarded, 'grade')}."
     if subject.analysis.exam.grades:
         return final.policy_sentence(subject.analysis)
     scheme = scheme_label(subject.analysis.exam.policy.scheme)
     how = f"The scheme is {scheme}." if subject.adjusts else "No mark is adjusted."
     return f"{how} No cuts are set, so there are no grades."
-
-
-def _limits(subject: Subject) -> list[str]:
-    exam, policy = subject.analysis.exam, subject.analysis.exam.policy
-    limits = {
-        f"No mark moves by more than {in_points(policy.cap or 0)}.": policy.cap is not None,
-        "Only raters who clearly differ from the average are adjusted.": policy.only_clear,
-        "The cuts are re-set to keep each grade's share.": exam.grades and exam.grades.keep_shares,
-        f"No grade is {lowered(exam)} by adjusting.": policy.never_lower,
-    }
-    return [text for text, applies in limits.items() if applies and subject.adjusts]
 
 
 def _advised(subject: Subject) -> tuple[str, str]:

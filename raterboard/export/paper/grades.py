@@ -3,6 +3,7 @@
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.days import date_in_words
 from raterboard.core.wording import counted, listed, quoted
 from raterboard.export.outline import Outline
 from raterboard.export.paper.subject import Subject, first_rows, without_sole_item
@@ -23,14 +24,11 @@ _WHOLE_LIST, _START_OF_LIST = 100, 12  # examinees
 _MOST_OVERRIDES = 25
 _MOST_DETAILS = 2
 _MOST_CROSSED = 10  # grades
-_MOVERS = {
-    "operational_grade": "Grade as marked",
-    "operational_composite": "Composite as marked (points)",
-    "final_grade": "Grade after",
-    "final_composite": "Composite after (points)",
-    "finally_holding": "Holding it after",
-    "up": "Go up",
-    "down": "Go down",
+# Advice awards nothing.
+_IF_ADOPTED = {
+    "final_grade": "Grade if adjusted",
+    "final_composite": "Composite if adjusted (points)",
+    "finally_holding": "Examinees with it if adjusted",
 }
 
 
@@ -45,10 +43,11 @@ def moves(paper: Outline, subject: Subject) -> None:
             f"{counts.up:,} up and {counts.down:,} down.{summary.about_up(analysis)}"
         )
         paper.caption(would if is_proposed else final.policy_sentence(analysis))
-        paper.table(final.by_grade(analysis), _MOVERS)
+        paper.table(final.by_grade(analysis), _IF_ADOPTED if is_proposed else None)
         if names.are_shown:
             _movers(paper, analysis, is_proposed)
     if len(overrides := final.overrides(analysis)):
+        overrides["date"] = [date_in_words(each.day) for each in analysis.decisions.overrides]
         table = names.table(overrides, safe=["from", "to", "date"])
         first_rows(paper, table, _MOST_OVERRIDES, "The board's overrides:", "Overrides")
     if sentence := details.deduction_sentence(analysis):
@@ -71,7 +70,7 @@ def _movers(paper: Outline, analysis: Analysis, is_proposed: bool) -> None:
         _WHOLE_LIST if len(movers) <= _WHOLE_LIST else _START_OF_LIST,
         f"The examinees who {'would move' if is_proposed else 'move'}:",
         "Grade changes" if is_proposed else "Who moves",
-        _MOVERS | {name: name for name in own},
+        (_IF_ADOPTED if is_proposed else {}) | {name: name for name in own},
     )
 
 
@@ -127,7 +126,7 @@ def _cross_table(paper: Outline, subject: Subject) -> None:
     )
     spans = [("", 1), ("Examinees by grade under the scheme alone", len(titles))]
     table = table.reset_index(names="operational_grade")
-    paper.table(table, _MOVERS | titles, spans, figures=list(titles))
+    paper.table(table, titles, spans, figures=list(titles))
 
 
 def reliability_by_grade(paper: Outline, subject: Subject) -> None:

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from raterboard.core.days import date_in_words
 from raterboard.core.decisions import EventKind
 from raterboard.core.exam import Exam
 from raterboard.export import measure
@@ -89,6 +90,10 @@ def history(paper: Outline, subject: Subject) -> None:
     if events := analysis.decisions.history:
         table = sign_off.history_table(events)
         table["what"] = [names.private(event.text, _EVENTS[event.kind]) for event in events]
+        table["when"] = [
+            f"{date_in_words(each.time)}, {each.time:%H:%M %Z}" if each.time else ""
+            for each in events
+        ]
         table = names.table(table, safe=["when", "what"]).iloc[::-1]
         first_rows(paper, table, _MOST_EVENTS, "What was done, the latest first:", "History")
     made = f"This report was made by Raterboard {version('raterboard')}"

@@ -5,6 +5,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from raterboard.analysis import Analysis
+from raterboard.core.days import date_in_words
 from raterboard.core.findings import InputError, Problem
 from raterboard.core.wording import named, quoted
 from raterboard.export.names import file_name
@@ -55,11 +56,11 @@ def appeal_document(analysis: Analysis, examinee: str, name_raters: bool = False
         document.small("Not yet approved.")
     elif analysis.final.late[sums.who]:
         document.small(
-            f"The rules were approved by {approval.name} on {approval.day}. "
+            f"The rules were approved by {approval.name} on {date_in_words(approval.day)}. "
             "This grade has not yet been released."
         )
     else:
-        document.small(f"Approved by {approval.name} on {approval.day}.")
+        document.small(f"Approved by {approval.name} on {date_in_words(approval.day)}.")
     return document
 
 

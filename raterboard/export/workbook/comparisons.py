@@ -88,7 +88,7 @@ def _all_grades(analysis: Analysis) -> Blocks:
 
 
 def _cross_tables(page: Page, analysis: Analysis) -> None:
-    page.title("Examinees by operational and adjusted grade")
+    page.title("Examinees by grade as marked and as adjusted")
     for name in summary.schemes_in_order(analysis):
         page.heading(summary.scheme_label(name, analysis.verdict.unsuitable))
         page.paragraph(grades.change_sentence(analysis, name))

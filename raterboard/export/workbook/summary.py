@@ -3,6 +3,7 @@
 from raterboard.analysis import Analysis
 from raterboard.core.wording import named
 from raterboard.export.sheets import Book, Page
+from raterboard.grading.results import OPERATIONAL
 from raterboard.report import (
     details,
     final,
@@ -38,6 +39,8 @@ def summary_sheet(book: Book, analysis: Analysis) -> None:
 
     page.heading(f"The advice: {verdict.headline(analysis)}")
     page.paragraph(analysis.verdict.reason)
+    if final.limit_sentences(analysis) and analysis.verdict.recommended != OPERATIONAL:
+        page.paragraph("Those figures are for the scheme alone, without the policy's limits.")
     page.paragraph(verdict.error_sentence(verdict.error_sources(analysis)))
     page.heading("How reliable the marking is")
     page.paragraph(" ".join(reliability.headline(analysis)))
@@ -50,7 +53,9 @@ def summary_sheet(book: Book, analysis: Analysis) -> None:
 
 def _awarded(page: Page, analysis: Analysis) -> None:
     page.heading("The grades to be awarded")
-    page.paragraph(final.policy_sentence(analysis), bold=True)
+    decision = [final.policy_sentence(analysis), *final.limit_sentences(analysis)]
+    decision.append(final.moved_cuts_sentence(analysis.exam))
+    page.paragraph(" ".join(filter(None, decision)), bold=True)
     if reason := analysis.exam.policy.reason:
         page.paragraph(f"The board's reason: {' '.join(reason.split())}")
     page.paragraph(" ".join(sign_off_sentences(analysis)))
@@ -60,7 +65,8 @@ def _awarded(page: Page, analysis: Analysis) -> None:
         page.paragraph(deducted)
     if analysis.exam.grades:
         table = final.by_grade(analysis)
-        held = table["finally_holding"]
+        marked, held = table["examinees"], table["finally_holding"]
+        table.insert(2, "marked_percent", 100 * marked / max(marked.sum(), 1))
         page.table(table.assign(awarded_percent=100 * held / max(held.sum(), 1)))
     if wrong := wrong_grades.policy_sentences(analysis):
         page.paragraph(" ".join(wrong))

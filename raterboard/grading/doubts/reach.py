@@ -39,11 +39,15 @@ class _Slip:
     answer: Answer | None
 
 
-def reach_question(grader: Grader) -> list[Problem]:
-    """Asked where some grade cannot be had, or nearly any composite would pass every cut."""
+def out_of_reach(grader: Grader) -> str:
+    """What `reach_question` would say is wrong, without its guess at why. Empty if nothing is."""
+    return _misfit(grader)[0]
+
+
+def _misfit(grader: Grader) -> tuple[str, list[_Slip]]:
     rules = grader.exam.grades
     if rules is None or rules.cuts == rules.confirmed_cuts:
-        return []
+        return "", []
     cuts, scale = list(map(Fraction, rules.cuts)), scale_of(grader)
     half_a_unit = Fraction(rules.round_to or 0) / 2
     limit = (scale.most if scale.is_known else 2 * scale.most) + half_a_unit
@@ -55,10 +59,19 @@ def reach_question(grader: Grader) -> list[Problem]:
     elif under := [cut for cut in cuts if cut <= scale.least - half_a_unit]:
         seen, slips = f"none can fall below {_named(under)}", []
     else:
-        return []
+        return "", []
     top = _shown(scale.most) if scale.is_known else f"about {_shown(scale.most)}"
+    return f"Composites run from {_shown(scale.least)} to {top}, so {seen}.", slips
+
+
+def reach_question(grader: Grader) -> list[Problem]:
+    """Asked where some grade cannot be had, or nearly any composite would pass every cut."""
+    seen, slips = _misfit(grader)
+    if not (seen and grader.exam.grades):
+        return []
+    cuts = list(map(Fraction, grader.exam.grades.cuts))
     likely = slips[0].cause if slips else "A cut, a weight or a scale may be mistyped."
-    cause = f"Composites run from {_shown(scale.least)} to {top}, so {seen}. {likely}"
+    cause = f"{seen} {likely}"
     confirmed = {"grades": {"confirmed_cuts": _plain(cuts)}}
     keep = Answer("The cuts are right as they are", confirmed, is_last_resort=True)
     answers = (*(slip.answer for slip in slips if slip.answer), keep)
