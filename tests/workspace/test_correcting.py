@@ -52,7 +52,7 @@ def test_a_correction_is_recorded_saved_and_can_be_undone():
     for report in first, user.after_restart().report, reopened(review_of(first.analysis)).report:
         assert as_marked(report) == {"a": 6, "b": 5}
         assert finding_texts(report, "corrected") == (
-            'On 2026-07-01, marks.csv, row 3, column score was corrected from "4o" to "4".'
+            'On 1 July 2026, marks.csv, row 3, column score was corrected from "4o" to "4".'
         )
         assert "corrected" in working(report.analysis, None, "a").notes[0]
     undo(user)
