@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from raterboard.analysis import Analysis
+from raterboard.core.days import date_in_words
 from raterboard.core.exam import Exam
 from raterboard.core.wording import in_points, number
 from raterboard.grading import final as bases
@@ -64,7 +65,7 @@ def outcome_of(analysis: Analysis, who: int) -> tuple[str, str]:
     grade = _label(final, final.grade[who])
     if final.overridden[who]:
         own = [o for o in analysis.decisions.overrides if o.examinee == sitting.examinees[who]]
-        day, reason = own[-1].day, own[-1].reason
+        day, reason = date_in_words(own[-1].day), own[-1].reason
         sentences.append(f"On {day} the board set the grade to {grade}, for this reason: {reason}")
     return f"Grade {grade}" if grade else "No grade", " ".join(sentences)
 

@@ -133,7 +133,7 @@ def test_a_grade_that_is_protected_and_overridden_is_named_at_each_step(reopened
     )
     analysis = reopened(overridden(report, "x", "top")).analysis
     text = pdf_text(appeal_sheet(analysis, "x"))
-    assert "so the rules give pass. On 2026-07-01 the board set the grade to top" in text
+    assert "so the rules give pass. On 1 July 2026 the board set the grade to top" in text
     assert "as no grade is lowered pass Grade awarded, by an override top" in text
     assert standing_of(analysis, "x").grade == "top"
     assert standing_of(analysis, "nobody") is None

@@ -169,12 +169,12 @@ def _who_is_flagged(subject: Subject) -> str:
         for flag, words in kinds_of_flag(subject.analysis.exam.sign).items()
         if len(raters := table["rater"][table["flag"] == flag])
     ]
-    count, where = table["rater"].nunique(), ""
-    if items > 1:  # or a rater who is high on one item and low on another would seem to be both
-        most = table.groupby("rater")["item"].nunique().max()
-        where = f" on {'1' if most == 1 else f'up to {most}'} of the {items:,} items"
-    are = "is" if count == 1 else "are each" if where else "are"
-    return f"{counted(count, 'rater')} {are} flagged{where}: {'; '.join(why)}."
+    count, most = table["rater"].nunique(), table.groupby("rater")["item"].nunique().max()
+    who = f"{counted(count, 'rater')} {'is' if count == 1 else 'are'} flagged"
+    if most < items:  # or a rater who is high on one item and low on another would seem to be both
+        on = "one" if most == 1 else f"no more than {most}"
+        who += f"{'' if count == 1 else ', each'} on {on} of the {items:,} items"
+    return f"{who}: {'; '.join(why)}."
 
 
 def _ungraded(found: Matters, subject: Subject) -> None:

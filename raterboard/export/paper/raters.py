@@ -4,7 +4,7 @@ from collections import Counter
 
 import pandas as pd
 
-from raterboard.core.wording import counted, listed
+from raterboard.core.wording import counted, listed, quoted
 from raterboard.export.outline import Outline
 from raterboard.export.paper import charts
 from raterboard.export.paper.names import in_order
@@ -49,8 +49,9 @@ def _leniency(paper: Outline, subject: Subject) -> None:
     found = listed(f"{count:,} to be clearly {str(kind).lower()}" for kind, count in kinds.items())
     paper.caption(
         f"Of {counted(len(table), 'rater')}, the marks show "
-        f"{found or 'none to be clearly lenient or severe'}. Leniency is how much "
-        "more generous than the average rater each one is, over all that they mark of a script."
+        f"{found or 'none to be clearly lenient or severe overall'}. Leniency is "
+        "how much more generous than the average rater each one is, over all that they mark of a "
+        "script."
     )
     charts.intervals(paper, table, "Leniency on a script (points of the composite)")
     notes = [f"The estimates are those of {scheme}"]
@@ -75,7 +76,8 @@ def _flags(paper: Outline, subject: Subject) -> None:
         items = listed(map(names.item, own["item"]), _MOST_ITEMS)
         size, found = _habit(analysis.profiles()[own["item"].iloc[0]], str(rater), str(flag))
         label = names.rater(str(rater))
-        found = f"On the first of these: {found}" if len(own) > 1 else found[0].upper() + found[1:]
+        first = quoted(names.item(own["item"].iloc[0]))
+        found = f"On item {first}, {found}" if len(own) > 1 else found[0].upper() + found[1:]
         # In a list that is cut short, the rarer habits and the worst cases must be at the top.
         rank = frequency[flag], flag, -round(size, 6), in_order(label)
         rows.append((rank, (label, str(flag).capitalize(), items, found)))
