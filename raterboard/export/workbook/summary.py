@@ -66,7 +66,7 @@ def _awarded(page: Page, analysis: Analysis) -> None:
     if analysis.exam.grades:
         table = final.by_grade(analysis)
         marked, held = table["examinees"], table["finally_holding"]
-        table.insert(2, "marked_percent", 100 * marked / max(marked.sum(), 1))
+        table["marked_percent"] = 100 * marked / max(marked.sum(), 1)
         page.table(table.assign(awarded_percent=100 * held / max(held.sum(), 1)))
     if wrong := wrong_grades.policy_sentences(analysis):
         page.paragraph(" ".join(wrong))
