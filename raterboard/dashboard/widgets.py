@@ -183,7 +183,7 @@ def describe_scheme(analysis: Analysis, name: str) -> None:
         st.caption("This scheme is shown for comparison: the Summary page does not recommend it.")
 
 
-def show_unavailable(analysis: Analysis, item: str | None = None, offer: bool = True) -> None:
+def show_unavailable(analysis: Analysis, item: str | None = None) -> None:
     """The schemes that the data cannot support, at all or on one item, with the reasons."""
     reasons = dict(analysis.fit.unavailable)
     for name, outcome in analysis.fit.outcomes.items():
@@ -192,8 +192,6 @@ def show_unavailable(analysis: Analysis, item: str | None = None, offer: bool = 
     if reasons:
         with st.expander(f"Unavailable: {', '.join(reasons)}", expanded=not analysis.fit.outcomes):
             note(*by_reason("Unavailable", reasons))
-    if offer:
-        offer_unasked(analysis)
 
 
 def offer_unasked(analysis: Analysis) -> None:

@@ -32,7 +32,7 @@ def show(analysis: Analysis) -> None:
         if comparison := analysis.comparisons.get(scheme):
             widgets.chart(figures.moves_by_scheme(effects, comparison.graded), "moves")
         widgets.section("As a table", "effects", lambda: widgets.table(effects), not comparison)
-    widgets.show_unavailable(analysis, offer=False)
+    widgets.show_unavailable(analysis)
     _examinees(analysis, scheme)
 
 

@@ -31,4 +31,4 @@ def show(analysis: Analysis) -> None:
         with st.expander("Against the standard that was set for the seeds"):
             widgets.paragraph(seeds.standard_sentence(standard))
             widgets.table(standard.drop(columns=["item", "se"]))
-    widgets.show_unavailable(analysis, item, offer=False)
+    widgets.show_unavailable(analysis, item)
