@@ -54,6 +54,8 @@ def _rule_for(content: Content, heading: Heading) -> ColumnRule | None:
         return ColumnRule("panel")
     is_numeric = text in draft.table.numeric
     if draft.holding("score") and _tells_namesakes_apart(content, heading):
+        if _differs_only_by_centre(content, text):
+            return _DETAIL
         offers.ask_about_namesakes(content, heading)
         return None
     if is_numeric and not _is_a_label(content, heading):
@@ -62,9 +64,21 @@ def _rule_for(content: Content, heading: Heading) -> ColumnRule | None:
         offers.ask_about_numbers(content, heading)
         return None
     if draft.holding("score") and _parts_the_ratings(content, heading):
+        if _differs_only_by_centre(content, text):
+            return _DETAIL
         offers.ask_about_parts(content, heading)
         return None
     return _as_a_fact(content, heading)
+
+
+def _differs_only_by_centre(content: Content, text: str) -> bool:
+    """Where ids seem to start again in each centre. The clash of centres asks about that."""
+    examinee, centre = content.draft.identity, content.draft.holding("centre")
+    if not (examinee and centre) or content.speaks_of_attempts(text):
+        return False
+    centres = content.values_for_each(examinee, centre[0])
+    restart = np.count_nonzero(centres > 1) > len(centres) / 3
+    return bool(restart) and content.follows_from([*examinee, *centre], text)
 
 
 def _groups_the_raters(content: Content, heading: Heading) -> bool:
