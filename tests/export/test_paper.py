@@ -210,3 +210,11 @@ def test_no_bar_of_the_histogram_straddles_a_cut():
     (chart,) = paper.blocks
     assert [note[-1] for note in chart["notes"]] == list(cuts)
     assert not any(x < line[0] < x + w for x, _, w, *_ in chart["boxes"] for line in chart["lines"])
+
+
+def test_the_first_page_says_that_a_cut_was_moved():
+    grades = {"labels": ["Fail", "Pass"], "cuts": [4], "moved_from": [5]}
+    exam = {"items": {"essay": {"max": 9}}, "grades": grades, "policy": {"reason": "Hard paper."}}
+    analysis = raterboard.analyse(frame("1 A 3; 2 A 4; 3 A 8"), exam, "joint").analysis
+    text = pdf_pages(report_pdf(analysis))[0]
+    assert "and move a boundary" in text and "moved the cut for Pass from 5 to 4" in text

@@ -1,8 +1,10 @@
 from datetime import date
+from decimal import Decimal
 
 import pytest
 
-from raterboard.core.exam import Policy
+from raterboard.core.exam import Exam, Policy
+from raterboard.report.setting_names import setting_changes
 from raterboard.workspace import signing
 from tests.workspace.working import Worker
 
@@ -50,3 +52,9 @@ def test_the_reason_is_approved_with_the_grades_and_stays_out_of_next_times_sett
     clerk.do(signing.approve, clerk.analysis, clerk.person, "The chair", date(2026, 7, 1))
     assert clerk.after_restart().analysis.exam.policy.reason == WHY
     assert clerk.view.results.for_next_time(clerk.work.exam).policy == Policy("additive")
+
+
+def test_a_setting_that_goes_back_to_its_default_is_given_in_plain_words():
+    before = Exam(policy=Policy("joint", cap=Decimal(2), never_lower=True))
+    text = setting_changes(before, Exam())
+    assert "grade: no (was yes)" in text and "cleared (was 2)" in text and "no adjustment" in text
