@@ -55,7 +55,7 @@ def find_slips(item: Item) -> tuple[Item, list[Check], pd.DataFrame]:
     if table.empty:
         return item, [Check(NO_SLIPS, item.name)] if is_tested else [], table
     slips = "mark is a probable slip" if len(table) == 1 else "marks are probable slips"
-    check = Check(NO_SLIPS, item.name, f"{len(table):,} {slips}, such as 65 typed as 6")
+    check = Check(NO_SLIPS, item.name, f"{len(table):,} {slips}, as when a digit is dropped")
     return with_doubt(item, doubted, Doubt.SLIP), [check], table
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.dashboard import going, widgets
+from raterboard.dashboard.form_words import is_in_form
 from raterboard.dashboard.going import HOME
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.hosting.session import current
@@ -68,10 +69,15 @@ def _once_there_are_results(show: Callable[[Analysis], None], fills: str, seat: 
         show(seat.results.analysis)
         return
     problems = seat.results.problems
-    need = "the problem with the marks is settled" if problems else "marks are in"
+    first = problems[0] if problems else None
+    need = "this problem is settled" if first else "marks are in"
     widgets.lead(f"This page will show {fills}, once {need}.")
     widgets.show_problems(problems[:1])
-    if problems and not problems[0].answers:
-        files.show_latest(seat)
-    label = "Answer the question" if problems and problems[0].answers else "Go to the Marks page"
-    going.link(label, HOME, primary=True)
+    if first and first.answers:
+        going.link("Answer the question", HOME, primary=True)
+    elif first and is_in_form(first):
+        going.link("Go to the Settings page", "Settings", primary=True)
+    else:
+        if first:
+            files.show_latest(seat)
+        going.link("Go to the Marks page", HOME, primary=True)

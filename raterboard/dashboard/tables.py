@@ -12,7 +12,7 @@ from raterboard.report.columns import Column, as_shown, column, decimals
 from raterboard.report.finding_rows import rows_with
 
 _ROWS_IN_VIEW = 12
-_SENTENCE = 760  # pixels; left to itself, a column stops short of that
+_WIDTHS = {"text": 760, "standing": 220}  # pixels; left to itself, a column stops short of that
 _MOST_SENT = 2_000  # rows; a longer table stays on the server, where its cells cannot be clicked
 _RATERS, _TEAM = ("rater", "stopped_rater", "partner"), ("rater_1", "rater_2")
 
@@ -41,7 +41,7 @@ def table(frame: pd.DataFrame, as_typed: Sequence[str] = (), whole: bool = False
         hint = "Click one to open it." if name in names and not options["lazy"] else spec.help
         places = decimals(name, frame[name])
         if places is None:
-            width = _SENTENCE if name == "text" else None
+            width = _WIDTHS.get(name)
             config[name] = st.column_config.Column(spec.title, help=hint, width=width)
         else:
             frame[name], digits = as_shown(frame[name], places), f"%,.{places}f"

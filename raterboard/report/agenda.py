@@ -37,11 +37,15 @@ class Entry:
 
 
 def matters(analysis: Analysis) -> list[Entry]:
-    """The grave findings, and then the flagged raters and the examinees who have no grade."""
+    """The grave findings, and then the flagged raters, unadjusted items and missing composites."""
     grave = (finding for finding in analysis.findings if finding.is_grave)
     found = [Entry(finding.text, _PAGES.get(finding.code, "Marks")) for finding in grave]
     if len(flagged := flag_table(analysis)["rater"].unique()):
         found.append(Entry(f"There is a flag on {named('rater', flagged, 3)}.", "Raters"))
+    outcome = analysis.fit.outcomes.get(analysis.verdict.recommended)
+    if outcome and outcome.skipped:
+        text = f"Adjusting leaves {named('item', outcome.skipped)} as marked."
+        found.append(Entry(f"{text} {outcome.why_skipped}", "Linkage"))
     incomplete = ~analysis.grader.operational.composites.complete
     incomplete[analysis.sitting.waiting] = False
     if count := int(incomplete.sum()):

@@ -16,11 +16,11 @@ _BASES = {
     Basis.RANDOM: "Ordinary marks are evidence too, as scripts were dealt at random.",
     Basis.OBJECTIVE: "Ordinary marks are evidence too, at like objective scores.",
     Basis.CONTRADICTED: (
-        "Ordinary marks are left out: the settings say that scripts were dealt at random, but "
-        "raters' batches differ more than that allows."
+        "The alerts do not use ordinary marks: the settings say that scripts were dealt at random, "
+        "but raters' batches differ more than that allows."
     ),
     Basis.NONE: (
-        "Ordinary marks are left out, as a weak batch is no fault of its rater. They can be used "
+        "The alerts do not use ordinary marks, as a weak batch is no fault of its rater. They do "
         "where scripts are dealt at random to five raters or more, or there is an objective score."
     ),
 }

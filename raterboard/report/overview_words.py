@@ -10,7 +10,8 @@ from raterboard.report.overview import CLEARLY, DIFFERS, NEED_ACTION, STOPPED, o
 
 def leniency_sentence(analysis: Analysis) -> str:
     """Over the whole script, for the top of the page."""
-    table = overview(analysis).table.dropna(subset="leniency")
+    everyone = overview(analysis).table
+    table = everyone.dropna(subset="leniency")
     if table.empty:
         return "No suitable scheme can estimate leniency here. Essays marked twice would allow it."
     if not table["leniency"].round(9).any():
@@ -27,7 +28,7 @@ def leniency_sentence(analysis: Analysis) -> str:
     if judged["low"].isna().all():
         return text
     clear = int(judged["reading"].isin(CLEARLY).sum())
-    enough = " with enough scripts" if len(judged) < len(table) else ""
+    enough = " who can be measured" if len(judged) < len(everyone) else ""
     return (
         f"{text} Of the {counted(len(judged), 'rater')}{enough}, {clear or 'none'} "
         f"clearly {'differ' if clear > 1 else 'differs'} from the average."
@@ -51,6 +52,8 @@ def attention_sentence(analysis: Analysis) -> str:
         }
         counts = listed((f"{count:,} {words}" for words, count in kinds.items()), len(kinds))
         why = f": {counts}" if len(kinds) > 1 else f" {listed(kinds)}"
+        if len(kinds) > 1 and sum(kinds.values()) > len(flagged):
+            why = f", some on several counts{why}" if flagged[1:] else f" on several counts{why}"
         parts.append(
             f"{counted(len(flagged), 'rater')} {'are' if flagged[1:] else 'is'} flagged{why}."
         )

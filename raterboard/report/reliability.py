@@ -22,8 +22,8 @@ from raterboard.verdict.second_marks import SCORED_TOGETHER, readings_per_mark
 @once
 def reliability(analysis: Analysis) -> Reliability | None:
     """None where it cannot be known; `headline` then says what data would give it."""
-    truth, yardstick = analysis.true_composites, analysis.fit.yardstick
-    return accuracy.reliability_of(truth, yardstick, analysis.final) if truth else None
+    truth = analysis.true_composites
+    return accuracy.reliability_of(truth, analysis.final) if truth else None
 
 
 def for_summary(analysis: Analysis) -> dict[str, float | None] | None:

@@ -9,6 +9,7 @@ from raterboard.core.days import date_in_words
 from raterboard.core.decisions import Decisions, Event, EventKind
 from raterboard.core.wording import counted, listed, named
 from raterboard.grading.cuts import NO_GRADE
+from raterboard.grading.results import OPERATIONAL
 from raterboard.report.stops import waiting_sentence
 
 # The kinds of change that a grade could depend on.
@@ -83,6 +84,8 @@ def before_approval(analysis: Analysis) -> list[str]:
         sentences.append(f"{waiting} If you approve now, they are graded later as late scripts.")
     if alerted := list(analysis.fit.watch.open_alerts()):
         sentences.append(f"There is an open alert on {named('rater', alerted)}.")
+    if analysis.verdict.recommended != OPERATIONAL == analysis.exam.policy.scheme:
+        sentences.append("The verdict is to adjust, but the policy leaves the marks as they are.")
     if ungraded := int((analysis.final.grade == NO_GRADE).sum()):
         sentences.append(f"There is no grade to approve for {counted(ungraded, 'examinee')}.")
     return sentences

@@ -13,7 +13,7 @@ from raterboard.plans.replacing import replacement_marks
 
 
 def stop_sentence(analysis: Analysis, stop: Stop) -> str:
-    """Who, from when and why, and how many of their scripts are back."""
+    """Who, from when and why, and how many of their scripts still wait."""
     own = _marks_of(analysis.sitting, stop)
     why = f" ({stop.reason.rstrip('.')})" if stop.reason else ""
     text = f"Rater {quoted(stop.rater)} is stopped {stop.when}{why}."
@@ -21,9 +21,9 @@ def stop_sentence(analysis: Analysis, stop: Stop) -> str:
     waiting = own["examinee"][own["state"] == WAITING].nunique()
     if not out:
         return f"{text} That leaves out {counted(len(own), 'mark')}, and no script needs another."
-    back = f"Of {counted(out, 'script')} to be marked again, {out - waiting:,}"
-    rest = f"{waiting:,} still out" if waiting else "none is still out"
-    return f"{text} {back} {'is' if out - waiting == 1 else 'are'} back and {rest}."
+    done = f"{out - waiting:,} {'has' if out - waiting == 1 else 'have'} another mark by now"
+    rest = f"{waiting:,} {'is' if waiting == 1 else 'are'}" if waiting else "none is"
+    return f"{text} Of the {counted(out, 'script')} that lost a mark, {done}, and {rest} waiting."
 
 
 def stop_sentences(analysis: Analysis) -> list[str]:

@@ -9,7 +9,6 @@ from raterboard.core.arrays import Floats, Mask, count_by, ratio, sum_by
 from raterboard.core.sitting import Item, Role
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.final import Final
-from raterboard.models.yardstick import Yardstick
 from raterboard.verdict.on_scale import on_scale
 from raterboard.verdict.risk import TrueComposites
 
@@ -34,7 +33,7 @@ class SecondMark:
     grades_put_right: float | None  # less those made wrong; None without cuts
 
 
-def reliability_of(truth: TrueComposites, yardstick: Yardstick, final: Final) -> Reliability | None:
+def reliability_of(truth: TrueComposites, final: Final) -> Reliability | None:
     """None if the composites do not vary, or no part of them has a measured error."""
     who = _measured(truth, final)
     awarded = final.composite[who]
@@ -43,7 +42,7 @@ def reliability_of(truth: TrueComposites, yardstick: Yardstick, final: Final) ->
     right = None
     if final.grader.exam.grades:
         right = 100 * (1 - truth.tally(final.by_rule).wrong / len(awarded))
-    mean, variance = on_scale(truth, yardstick)
+    mean, variance = on_scale(truth)
     return _compared(awarded, mean[who], float(variance[who].mean()), right)
 
 

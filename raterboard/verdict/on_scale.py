@@ -5,11 +5,10 @@ that end. Those points are no error of the marking, so a standard error must lea
 """
 
 from raterboard.core.arrays import Floats
-from raterboard.models.yardstick import Yardstick
 from raterboard.verdict.risk import TrueComposites
 
 
-def on_scale(truth: TrueComposites, _: Yardstick) -> tuple[Floats, Floats]:
+def on_scale(truth: TrueComposites) -> tuple[Floats, Floats]:
     """The mean and variance of each true composite, in the distribution that gives its risk."""
     mean, sd = truth.mean, truth.sd
     for end in reversed(truth.ends):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from pathlib import PurePath
 
 from raterboard.analysis import Analysis
 from raterboard.core.decisions import Override
@@ -15,8 +16,6 @@ from raterboard.storage.review_file import SUFFIX, read_review, review_bytes
 from raterboard.storage.store.people import Access, Person
 from raterboard.storage.store.work import HeldFile, State, Work
 from raterboard.workspace.edits import Edit
-
-_APPROVED = f"Approved review{SUFFIX}"
 
 
 def override(work: Work, analysis: Analysis, examinee: str, grade: str, reason: str) -> Edit:
@@ -102,7 +101,8 @@ def release_late(work: Work, analysis: Analysis) -> Edit:
 def _frozen(work: Work, made: Review, text: str) -> Edit:
     """A review takes the files' place, so that no later way of reading them can move a grade."""
     assert made.decisions.approval
-    held, data = HeldFile(_APPROVED), review_bytes(made)
+    # An untitled sitting is called after its first file, and must keep that name.
+    held, data = HeldFile(PurePath(work.files[0].name).stem + SUFFIX), review_bytes(made)
     read_review(File(held.name, data))  # the files go only if what replaces them opens
     after = replace(work, files=(held,), exam=made.exam, state=State.APPROVED, steps=(), gone=())
     after = after.deciding(second_signature=made.decisions.second_signature)

@@ -138,7 +138,7 @@ def test_a_mistake_loses_nothing(visit):
     user.upload(marks_csv=MARKS + "003,P,4,operational\n", exam_toml="[items.essay]\nmax = 10")
     user.sees("marks.csv, rows 2 and 30")
     user.go("Raters")
-    user.sees("once the problem with the marks is settled")
+    user.sees("once this problem is settled")
     user.go("Marks")
     user.answer(1, "Keep the first")
     user.click("Accept this answer")

@@ -52,8 +52,9 @@ def test_a_week_from_daily_exports_to_grades_that_carry_no_stopped_mark(visit):
     card = user.page.get_by_test_id("stLayoutWrapper").filter(
         has_text=re.compile(r"R0007\s*: severe")
     )
+    card.get_by_text("Stop them", exact=True).first.click()
     card.get_by_role("button", name="Stop this rater").first.click()
-    user.sees("Of 30 scripts to be marked again, 0 are back")
+    user.sees("Of the 30 scripts that lost a mark, 0 have another mark by now")
     next_export(5)  # in which that rater has gone on marking
     user.sees("60 examinees are waiting")
     user.go("Decide")
@@ -74,7 +75,7 @@ def test_a_week_from_daily_exports_to_grades_that_carry_no_stopped_mark(visit):
     user.upload(**{first: filled[first]})
     user.sees("graded for the first time")
     user.upload(**{name: filled[name] for name in rest})
-    user.sees("60 are back and none is still out")
+    user.sees("60 have another mark by now, and none is waiting")
 
     def composites():
         user.go("Decide")

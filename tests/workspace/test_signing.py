@@ -172,3 +172,8 @@ def test_a_raters_leniency_stands_beside_that_of_other_sittings():
         "R": {"A": 0, "B": -5},
     }
     assert across.one_rater(table, "P")["leniency"].tolist() == pytest.approx([1, 1])
+
+
+def test_an_untitled_sitting_keeps_its_name_when_it_is_approved():
+    clerk, _ = shared()
+    assert approved(clerk).after_restart().work.title.name == "marks"

@@ -16,6 +16,7 @@ from raterboard.report.positions import positions
 _MOST_LINES = 500
 _MOST_PARTNERS = 15  # that the average rater may have, before lines merge into a blot
 _LABELLED_UP_TO = 64  # raters; beyond, only the furthest from the average are named
+_LETTER = 7  # pixels
 _PATCH = "rgba(122, 133, 148, 0.14)"
 
 
@@ -61,8 +62,12 @@ def network(linkage: Linkage, leniency: Floats | None, found: str | None = None)
         _point_out(figure, xy[item.raters.index(found)], found)
     figure.update_xaxes(visible=False)
     figure.update_yaxes(visible=False, scaleanchor=None if has_lines(linkage) else "x")
-    figure.update_layout(dragmode=False if len(shown) <= _LABELLED_UP_TO else "zoom")
-    return style.finished(figure, 440 if len(shown) <= 20 else 600)
+    style.finished(figure, 440 if len(shown) <= 20 else 600)
+    if len(shown) > _LABELLED_UP_TO:
+        return figure.update_layout(dragmode="zoom")
+    # Plotly leaves no room for the names that point outwards from the raters at the edges.
+    room = _LETTER * max(map(len, style.labels(item.raters)))
+    return figure.update_layout(dragmode=False, margin={"l": room, "r": room})
 
 
 def _shading(leniency: Floats) -> dict[str, object]:

@@ -9,6 +9,7 @@ from raterboard.dashboard.views import correcting, files, mapping, mark_rules, p
 from raterboard.export.template import template
 from raterboard.intake.exam_file import exam_toml
 from raterboard.intake.files import File
+from raterboard.report.assumptions import doubts
 from raterboard.report.examinees import awarded_otherwise
 from raterboard.report.summary import size_sentence
 from raterboard.simulate.samples import SAMPLES, sample_files
@@ -52,7 +53,7 @@ def show(seat: Seat) -> None:
             st.button("Start a new sitting", icon=":material/add:", on_click=seat.start_new)
     with st.container():
         if seat.results.analysis:
-            widgets.note(*seat.results.analysis.findings_that_are(grave=False))
+            _notes(seat.results.analysis)
     with st.container():
         if not seat.view.kept.revision or seat.work.is_sample:
             _samples(seat)
@@ -86,6 +87,16 @@ def _results(seat: Seat, analysis: Analysis) -> None:
             going.link("Set the scale and the grades", "Settings", primary=True)
             going.link("Why this verdict?", "Summary")
         going.link("How lenient is each rater?", "Raters")
+
+
+def _notes(analysis: Analysis) -> None:
+    """What was done to the files is in plain view. What the statistics rest on can wait."""
+    statistical = {each.text for each in analysis.fit.findings} | set(doubts(analysis))
+    notes = analysis.findings_that_are(grave=False)
+    widgets.note(*(text for text in notes if text not in statistical))
+    if later := [text for text in notes if text in statistical]:
+        with st.expander("Notes on the statistics"):
+            widgets.note(*later)
 
 
 def _samples(seat: Seat) -> None:

@@ -4,7 +4,8 @@ import streamlit as st
 
 from raterboard.core.findings import problem_table
 from raterboard.core.wording import counted
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
+from raterboard.dashboard.form_words import is_in_form
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import lists, questions
 
@@ -23,6 +24,8 @@ def show(seat: Seat) -> None:
             "Change any answer that is wrong."
         )
     widgets.show_problems(refusals[:_MOST_PROBLEMS])
+    if any(map(is_in_form, refusals)):
+        going.link("Go to the Settings page", "Settings", primary=True)
     if proposal:
         questions.show(seat, proposal)
     problems = [*refusals, *asked]

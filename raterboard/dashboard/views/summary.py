@@ -10,11 +10,18 @@ from raterboard.analysis import Analysis
 from raterboard.dashboard import going, widgets
 from raterboard.dashboard.figures import verdict as figures
 from raterboard.dashboard.hosting.session import current
+from raterboard.grading.results import OPERATIONAL
 from raterboard.report import agenda, assumptions, remedies, seeds, summary, verdict, wrong_grades
+from raterboard.report.final import policy_sentence
+from raterboard.report.sign_off import approval_sentence
 
 
 def show(analysis: Analysis) -> None:
     widgets.show_verdict(analysis)
+    if analysis.decisions.approval:
+        widgets.all_clear(f"{approval_sentence(analysis)} {policy_sentence(analysis)}")
+    elif analysis.exam.policy.scheme != OPERATIONAL:
+        widgets.all_clear(f"A policy is adopted. {policy_sentence(analysis)}")
     _figures(analysis)
     with st.container(gap="xsmall"):
         _steps(analysis)

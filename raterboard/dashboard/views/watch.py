@@ -74,7 +74,9 @@ def _card(analysis: Analysis, own: list[Alert], key: str) -> None:
         widgets.chart(figures.rater_history(rater_days.history(analysis, shown)), key)
         if own[0].is_open and stopping.can_stop(current()):
             since, reason = alerts.suggested_stop(own)
-            stopping.form(current(), analysis, rater, since, reason, f"{key} stop {since}")
+            # Closed, or a second click would land on the button of the card that moves up.
+            with st.expander("Stop them", icon=":material/front_hand:", key=f"{key} stopping"):
+                stopping.form(current(), analysis, rater, since, reason, f"{key} stop {since}")
 
 
 def _progress(analysis: Analysis) -> None:

@@ -46,7 +46,10 @@ def _review(seat: Seat, analysis: Analysis) -> None:
         return
     if signing.may_review(work, analysis, seat.person):
         with st.container(border=True):
-            st.caption("This is optional. It goes into the record, and any later change voids it.")
+            st.caption(
+                "A review is optional. It needs a name and a comment, which go into the record, "
+                "and any later change voids it."
+            )
             name = _signer(seat, "Reviewed by")
             comment = st.text_area("Comment", placeholder="What you checked, and what you found")
             _button(

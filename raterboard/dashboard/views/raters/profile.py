@@ -73,10 +73,10 @@ def _pick_item(items: list[str]) -> str:
 
 
 def _one_item(analysis: Analysis, own: profiles.Profile) -> None:
-    said = [
-        (each.assessment, f"{each.habit}: {each.assessment.lower()}. {each.text}")
-        for each in rater_items.own_comments(analysis, own)
-    ]
+    said = []
+    for each in rater_items.own_comments(analysis, own):
+        verdict = "" if each.assessment == each.habit else f": {each.assessment.lower()}"
+        said.append((each.assessment, f"{each.habit}{verdict}. {each.text}"))
     widgets.warning(*(text for assessment, text in said if assessment not in _NO_ACTION))
     widgets.note(*(text for assessment, text in said if assessment in _NO_ACTION))
     st.caption(own.basis)
