@@ -64,9 +64,10 @@ def _draw(seat: Seat, page: st.Page) -> None:
         if seat.notices:  # the page may be scrolled far down
             st.toast("That was not done. The top of the page says why.", icon=":material/error:")
         keeping.show_news(seat)
+        reminder = st.container()
     if seat.results.analysis:
         with downloads:
             report_buttons(seat, seat.results.analysis)
     page.run()
-    with downloads:
+    with reminder:
         remind_of_unapplied(seat)

@@ -55,7 +55,10 @@ def settle(exam: Exam, marks: Marks) -> Settled:
     objective = exam.objective
     if marks.has_objective and objective.weight is None:
         objective = replace(objective, weight=Decimal(1))
-        text = "The objective score has no stated weight, so it counts once in the composite."
+        text = (
+            "The objective score has no stated weight, so it counts once in the composite. Grades "
+            "need a stated one."
+        )
         findings.append(Finding("objective-weight-assumed", text))
     exam = replace(exam, items=items | assumed, objective=objective)
     return Settled(exam, tuple(findings), tuple(problems))

@@ -31,10 +31,10 @@ def remedies(analysis: Analysis) -> Remedies | None:
     alone = remarking.gains(analysis, budget, OPERATIONAL)
     adopted, recommended = analysis.final.policy.scheme, analysis.verdict.recommended
     if adopted != OPERATIONAL:
-        scheme, adjusting = adopted, known[POLICY].gain
+        scheme, adjusting = adopted, known[POLICY].rounded().gain
         after = remarking.gains(analysis, budget)
     elif recommended != OPERATIONAL:
-        scheme, adjusting = recommended, known[recommended].gain
+        scheme, adjusting = recommended, known[recommended].rounded().gain
         after = remarking.gains(analysis, budget, recommended)
     else:
         return Remedies(None, None, len(alone), float(alone.sum()), None)

@@ -27,9 +27,10 @@ def headline_figures(analysis: Analysis) -> dict[str, str]:
     if known:
         figures["Wrong grades as marked"] = known[OPERATIONAL].wrong
     if known and scheme != OPERATIONAL:
-        figures["Put right by adjusting"] = known[scheme].put_right
-        figures["Made wrong by adjusting"] = known[scheme].made_wrong
-        figures["Wrong grades if adjusted"] = known[scheme].wrong
+        after = known[scheme].rounded()
+        figures["Put right by adjusting"] = after.put_right
+        figures["Made wrong by adjusting"] = after.made_wrong
+        figures["Wrong grades if adjusted"] = after.wrong
     elif moves := analysis.comparisons.get(scheme):
         figures = {"Grades that go up": moves.up, "Grades that go down": moves.down}
     return {title: f"{count:,.0f}" for title, count in figures.items()}
@@ -48,7 +49,7 @@ def policy_sentences(analysis: Analysis) -> list[str]:
     known = tallies(analysis)
     if not known:
         return []
-    before, after = known[OPERATIONAL], known[POLICY]
+    before, after = known[OPERATIONAL], known[POLICY].rounded()
     wrong = counted(round(before.wrong), "grade")
     text = f"As marked, about {wrong} would change if the marking were free of error."
     if analysis.verdict.kind == "cannot tell":

@@ -35,6 +35,11 @@ class Tally:
     def gain(self) -> float:
         return self.put_right - self.made_wrong
 
+    def rounded(self) -> "Tally":
+        """In whole grades that add up for a reader: as marked, less put right, plus made wrong."""
+        right, made = round(self.put_right), round(self.made_wrong)
+        return Tally(max(round(self.wrong + self.gain) - right + made, 0), self.moved, right, made)
+
 
 @dataclass(frozen=True, eq=False)
 class TrueComposites:

@@ -10,6 +10,7 @@ from raterboard.core.findings import InputError, Problem
 from raterboard.core.wording import counted, quoted
 from raterboard.grading.approval import making
 from raterboard.intake.files import File
+from raterboard.intake.values import squeezed
 from raterboard.report.sign_off import PREPARING, preparers
 from raterboard.storage.review import Review, approved, with_late_grades_released
 from raterboard.storage.review_file import SUFFIX, read_review, review_bytes
@@ -59,6 +60,9 @@ def review(work: Work, analysis: Analysis, person: Person, name: str, comment: s
         cause = "You prepared this sitting, so the review has to be someone else's."
         raise InputError(Problem("Review", cause, "Share the sitting with them."))
     name = person.name if person.is_signed_in else name
+    if squeezed(name) in map(squeezed, preparers(analysis.decisions)):
+        cause = f"{quoted(name)} prepared this sitting, so the review has to be someone else's."
+        raise InputError(Problem("Review", cause, "Give the name of the person who reviewed it."))
     signed = making.second_signature(
         analysis.final, analysis.decisions, name, comment, date.today()
     )

@@ -15,6 +15,7 @@ from raterboard.plans.remarking import marks_wanted
 from raterboard.schemes import SCHEMES
 from raterboard.simulate import marked_once
 from raterboard.simulate.samples import ENGLISH
+from raterboard.verdict.risk import Tally
 from tests.helpers import OUTSIDE, by_rater, needs_outside_data
 
 DIFFER = Situation("Raters differ", leniency_sd=2)
@@ -171,3 +172,9 @@ def test_real_raters_gain():
 def test_nonlinear_does_not_run_away_on_a_real_rubric():
     report = raterboard.analyse(OUTSIDE / "data/osce.csv", schemes="nonlinear")
     assert by_rater(report, "nonlinear", "severity_logit").abs().max() < 5
+
+
+def test_whole_grades_add_up_as_a_reader_would_add_them():
+    # 47.4 are wrong as marked. Rounded one by one, that would read 47 - 13 + 6 = 41.
+    shown = Tally(wrong=41.2, moved=20, put_right=12.6, made_wrong=6.4).rounded()
+    assert shown == Tally(40, 20, 13, 6)

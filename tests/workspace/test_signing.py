@@ -177,3 +177,9 @@ def test_a_raters_leniency_stands_beside_that_of_other_sittings():
 def test_an_untitled_sitting_keeps_its_name_when_it_is_approved():
     clerk, _ = shared()
     assert approved(clerk).after_restart().work.title.name == "marks"
+
+
+def test_without_sign_in_a_review_under_the_preparers_own_name_is_refused():
+    owner = Worker().upload(marks_csv=MARKS, exam_toml=GRADED)
+    with pytest.raises(InputError, match="prepared this sitting"):
+        signing.review(owner.work, owner.analysis, owner.person, owner.person.name.upper(), "Fine.")
