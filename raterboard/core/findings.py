@@ -22,6 +22,7 @@ _GRAVE = (
     "override-idle",
     "absent-but-marked",
     "withheld",
+    "seeds-graded",
     "waiting-for-marks",
     "stop-idle",
     "stop-lifted",

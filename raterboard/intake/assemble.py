@@ -20,6 +20,7 @@ from raterboard.intake.stops import (
     with_unlabelled_as_new,
     without_stopped,
 )
+from raterboard.intake.unnamed_seeds import about_unnamed_seeds
 
 _NEED_NO_RATER = [Role.AGREED, Role.DEFINITIVE, Role.FINAL]
 
@@ -47,6 +48,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         cause = "Every script is a seed, so there is nobody to grade."
         raise InputError(Problem(marks.places.of(ratings), cause, "Add the operational marks."))
     details = marks.details[graded]
+    facts = marks.facts if graded.all() else marks.facts[graded]
     code = np.cumsum(graded) - 1
     pooled = ["", *marks.raters_among(exam.pooled_raters)]
     halted = marks.raters_among([stop.rater for stop in exam.stopped])
@@ -63,7 +65,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         centres=("", *details["centre"].cat.categories) if "centre" in details else (),
         awarded=details["grade"].to_numpy(object, na_value="") if "grade" in details else None,
         deduction=details["deduction"].to_numpy(float) if "deduction" in details else None,
-        details=marks.facts if graded.all() else marks.facts[graded],
+        details=facts,
         absent={name: code[_codes(away["examinee"][away["item"] == name])] for name in marks.items},
         withheld=np.flatnonzero(details.index.isin(marks.withheld)),
         waiting=np.unique(code[_codes(stopped["examinee"][stopped["state"] == WAITING])]),
@@ -75,6 +77,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
             *marks.findings,
             *findings,
             *_about_seeds(items),
+            *about_unnamed_seeds(items, facts.set_axis(details.index)),
             *about_stops(stopped, marks, exam),
         ),
     )

@@ -37,6 +37,8 @@ def convert(rows: pd.DataFrame, exam: Exam, places: Places) -> list[Problem]:
 
     role = read_roles(rows["role"])
     remedy = f"Use {listed(ROLE_NAMES, len(ROLE_NAMES), last='or')}."
+    if any(layout.flags for layout in places.layouts):
+        remedy += " In a column that flags one role, type yes or no."
     problems += places.fault(rows[role < 0], "role", "This is not a role.", remedy)
     rows["role"] = role
 

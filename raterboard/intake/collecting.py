@@ -18,6 +18,7 @@ from raterboard.intake.layout.sheets import Layouts
 from raterboard.intake.marks import Marks, Places
 from raterboard.intake.opening import Opened
 from raterboard.intake.record import Correction
+from raterboard.intake.repeats import repeats_a_standard
 from raterboard.intake.sources import Sources, found_together
 from raterboard.intake.strays import without_strays
 from raterboard.intake.tallies import about_codes, about_tables, tallies_of
@@ -71,6 +72,7 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     unscored = rows[rows["usable"] & ~scored]
     absent, blank = unscored[unscored["absent"]], unscored[~unscored["absent"]]
     gaps = unscored[~unscored["coded"]]
+    scored &= ~repeats_a_standard(rows, places)
     ratings = rows[scored].drop(columns=["usable", "absent", "coded"]).reset_index(drop=True)
     if ratings.empty:
         refuse(problems or no_scores)

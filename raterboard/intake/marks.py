@@ -88,7 +88,8 @@ class Places:
         if column < 0:
             return ", ".join(layout.holding(what))
         score = str(layout.table.body.columns[column])
-        return score if what == "score" else ", ".join(layout.source(what, score)) or score
+        texts = [*layout.source(what, score), *(layout.flags if what == "role" else ())]
+        return score if what == "score" else ", ".join(texts) or score
 
 
 def _described(cells: pd.DataFrame) -> str:

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from raterboard.core.arrays import starts_run
+from raterboard.core.arrays import Mask, starts_run
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Finding, InputError, Problem, refuse
 from raterboard.core.sitting import Role
 from raterboard.core.wording import counted, listed, number, quoted
-from raterboard.intake.marks import Marks
+from raterboard.intake.marks import Marks, Places
 
 _ESSAY = ["item", "examinee"]
 _RATING = [*_ESSAY, "rater", "role"]
@@ -26,6 +26,15 @@ def _key(rows: pd.DataFrame, columns: list[str]) -> pd.Series:
         codes = (rows[name] if name == "role" else rows[name].cat.codes).to_numpy()
         key = key * (int(codes.max(initial=0)) + 1) + codes
     return pd.Series(key, rows.index)
+
+
+def repeats_a_standard(rows: pd.DataFrame, places: Places) -> Mask:
+    """A seed's definitive mark may stand on the row of each of its raters, and is still one."""
+    repeats = np.zeros(len(rows), dtype=bool)
+    if tables := [n for n, layout in enumerate(places.layouts) if layout.standards]:
+        own = (rows["table"].isin(tables) & (rows["role"] == Role.DEFINITIVE)).to_numpy()
+        repeats[own] = rows[own].duplicated(["table", *_RATING, "score"])
+    return repeats
 
 
 def settle_repeats(marks: Marks, exam: Exam) -> tuple[pd.DataFrame, list[Finding]]:

@@ -7,10 +7,18 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Ints
+from raterboard.core.sitting import Role
 from raterboard.intake.layout.rows import Rows, rows_to_set_aside
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import LEVELS
-from raterboard.intake.values import BLANK, in_any_case, squeezed, stacked
+from raterboard.intake.values import (
+    BLANK,
+    ROLE_WORDS,
+    flagged_roles,
+    in_any_case,
+    squeezed,
+    stacked,
+)
 
 DETAILS = ("objective", "centre", "grade", "deduction")
 LABELS = ("examinee", "item", "rater", "role", "position", "date", "attempt", "panel")
@@ -36,13 +44,15 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
     set_aside = rows_to_set_aside(layout)
     body = _data_rows(layout, set_aside, fill_down)
     body, replaced = _one_of_two(layout, body)
-    groups: dict[tuple[tuple[str, ...], ...], list[str]] = {}
+    for text in layout.standards:  # a dash beside a live script is no missing mark
+        body = body.assign(**{text: body[text].mask(body[text].str.lower().isin(BLANK), "")})
+    groups: dict[tuple[bool, tuple[tuple[str, ...], ...]], list[str]] = {}
     for score in layout.holding("score"):
         shared = tuple(tuple(layout.source(what, score)) for what in LABELS)
-        groups.setdefault(shared, []).append(score)
+        groups.setdefault((score in layout.standards, shared), []).append(score)
     tables = [
         _ratings(layout, body, dict(zip(LABELS, sources, strict=True)), scores)
-        for sources, scores in groups.items() or [(((),) * len(LABELS), [])]
+        for (_, sources), scores in groups.items() or [((False, ((),) * len(LABELS)), [])]
     ]
     ratings = tables[0] if len(tables) == 1 else pd.concat(tables).sort_values("row", kind="stable")
 
@@ -90,8 +100,9 @@ def _ratings(
     expected = np.zeros(len(body), dtype=bool)
     if sources["rater"] and not any(rule.examinee for rule in rules):
         expected = (labels["rater"] != "").to_numpy()
-    if len(layout.holding("score")) == 1:
-        expected = np.ones(len(body), dtype=bool)
+    are_standards = any(text in layout.standards for text in scores)
+    if layout.has_one_mark or are_standards:
+        expected = np.full(len(body), not are_standards)
     kept = ((cells != "").to_numpy().reshape(len(scores), len(body)) | expected).T
     row, column = np.nonzero(kept)
 
@@ -111,7 +122,7 @@ def _ratings(
             own = from_headings(stated)
             values = _both(values, own) if what == "item" else own.mask(own == "", values)
         table[what] = values
-    if layout.name_is == "raters":
+    if layout.name_is == "raters" and not are_standards:
         table["rater"] = table["rater"].mask(table["rater"] == "", layout.table.title_rater or name)
     if layout.name_is == "items":
         table["item"] = _both(pd.Series(name, table["item"].index, dtype="str"), table["item"])
@@ -127,11 +138,21 @@ def _ratings(
     if is_nobody.any():
         table["rater"] = table["rater"].mask(is_nobody, "")
     has_roles = bool((table["role"] != "").any()) and bool(sources["role"])
+    for text, role in layout.flags.items():
+        table["role"] = _with_flag(table["role"], at(flagged_roles(body[text], role), row))
     return pd.DataFrame(table, copy=False).assign(
         row=body.index.to_numpy(np.int32)[row],
         column=layout.table.body.columns.get_indexer(pd.Index(scores)).astype(np.int16)[column],
         role_given=has_roles | (table["role"] != ""),
     )
+
+
+def _with_flag(roles: pd.Series, flagged: pd.Series) -> pd.Series:
+    """A flag gives an ordinary mark its role. Every rater's mark of a seed is a seed mark."""
+    own = roles.str.lower()
+    is_open = own.isin([word for word, role in ROLE_WORDS.items() if role == Role.OPERATIONAL])
+    is_open |= (flagged == "seed") & (own != "definitive")
+    return roles.mask(is_open & (flagged != ""), flagged)
 
 
 def _one_of_two(layout: Layout, body: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Index]]:

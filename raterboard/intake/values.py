@@ -15,6 +15,8 @@ from raterboard.intake.files.grid import may_hold
 
 ABSENT = ("abs", "abs.", "absent", "ab", "dna", "dns", "withdrawn")
 BLANK = ("", "-", "–", "—", "na", "n/a", "null")
+YES = ("1", "1.0", "yes", "y", "true", "t", "x", "✓", "✔")
+NO = (*BLANK, "0", "0.0", "no", "n", "false", "f")
 ROLE_WORDS = {role.name.lower(): role for role in Role} | {
     "": Role.OPERATIONAL,
     "live": Role.OPERATIONAL,
@@ -68,6 +70,12 @@ def read_roles(column: pd.Series) -> np.typing.NDArray[np.int8]:
     """−1 for a word that is no role."""
     codes, words = spellings_of(column)
     return np.array([ROLE_WORDS.get(word.lower(), -1) for word in words], dtype=np.int8)[codes]
+
+
+def flagged_roles(cells: pd.Series, role: str) -> pd.Series:
+    """The role where a flag says yes, and "" where it says no. Any other cell stays as typed."""
+    lower = cells.str.lower()
+    return cells.mask(lower.isin(YES), role).mask(lower.isin(NO), "")
 
 
 def stacked(table: pd.DataFrame) -> pd.Series:

@@ -146,6 +146,8 @@ def _side_by_side(cells: list[str], rule: ColumnRule) -> str:
 def _taken_as(rule: ColumnRule) -> str:
     if rule.only:
         return f"Only the rows with {quoted(rule.only)} are read"
+    if rule.holds == "role" and rule.role:
+        return f"Whether the row holds {_MARKS.get(rule.role, 'An ordinary mark').lower()}"
     words = [_MARKS.get(rule.role, "A mark") if rule.holds == "score" else _MEANINGS[rule.holds]]
     if rule.item:
         words.append(f"on {quoted(rule.item)}")

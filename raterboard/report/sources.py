@@ -58,6 +58,8 @@ def _described(layout: Layout) -> str:
 def _meaning(rule: ColumnRule) -> str:
     if rule.only:
         return f"Only rows with {quoted(rule.only)}"
+    if rule.holds == "role" and rule.role:
+        return f"Yes on the rows of {rule.role} scores"
     if rule.holds != "score":
         return _NAMES.get(rule.holds, rule.holds.capitalize())
     each = [what for what in ("item", "rater", "examinee") if getattr(rule, what)]

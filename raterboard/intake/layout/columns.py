@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from raterboard.core.exam import ColumnRule
 from raterboard.core.wording import named
-from raterboard.intake.layout import headed, paired
+from raterboard.intake.layout import flags, headed, paired
 from raterboard.intake.layout.accounting import account_for_the_rest
 from raterboard.intake.layout.content import Content, correlation, lettered_columns
 from raterboard.intake.layout.derived import parts_of
@@ -28,6 +28,8 @@ from raterboard.intake.layout.words import (
 def propose(draft: Draft, setting: headed.Setting) -> None:
     """Gives a rule to the columns that make up the ratings. Raises a question where it cannot."""
     find_labels(draft)
+    flags.find_flags(draft)
+    flags.hold_back_standards(draft)
     draft.lettered = lettered_columns(draft.table, draft.exam, any_letters=False)
     scores = _score_columns(draft)
     if (
@@ -58,6 +60,7 @@ def settle(draft: Draft) -> dict[str, ColumnRule]:
     _check_raters_are_used(content)
     account_for_the_rest(content)
     check_scales(content)
+    flags.restore_standards(draft)
     return {text: draft.rules.get(text, ColumnRule("ignore")) for text in draft.table.body.columns}
 
 

@@ -28,6 +28,7 @@ class Draft:
     rules: dict[str, ColumnRule] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()
     derived: list[str] = field(default_factory=list)  # columns shown to follow from the others
+    standards: dict[str, ColumnRule] = field(default_factory=dict)  # held back from `rules`
     questions: list[Problem] = field(default_factory=list)  # whose likely answers are in `rules`
 
     def __post_init__(self) -> None:
@@ -44,6 +45,11 @@ class Draft:
 
     def holding(self, what: str) -> list[str]:
         return [text for text, rule in self.rules.items() if rule.holds == what]
+
+    @property
+    def has_roles(self) -> bool:
+        """Whether a column names each row's role, as one that only flags a role does not."""
+        return any(not self.rules[text].role for text in self.holding("role"))
 
     @property
     def identity(self) -> list[str]:

@@ -31,7 +31,7 @@ def find_labels(draft: Draft) -> None:
     _examinee(draft)
     for what in ("role", "position", "objective", "centre"):
         found = [h for h in draft.open if h.kind == what and _plainly(draft, h)]
-        if found and not draft.holding(what):
+        if found and not (draft.has_roles if what == "role" else draft.holding(what)):
             draft.rules[one_of(draft, what, found).text] = ColumnRule(what)
     _by_their_cells(draft)
     if not draft.holding("item"):
@@ -81,7 +81,7 @@ def _by_their_cells(draft: Draft) -> None:
             continue
         words = {cell.lower() for cell in draft.table.body[heading.text].unique()[:20]} - {""}
         posts = [parse(f"{word} marker") for word in words if not word.isdigit()]
-        if len(words) > 1 and words <= ROLE_WORDS.keys() and not draft.holding("role"):
+        if len(words) > 1 and words <= ROLE_WORDS.keys() and not draft.has_roles:
             draft.rules[heading.text] = ColumnRule("role")
         elif (
             posts

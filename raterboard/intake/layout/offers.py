@@ -127,6 +127,8 @@ def _meanings(content: Content, heading: Heading) -> dict[str, Answer]:
             "A final mark, which replaces the others and is never adjusted",
             mark | {"role": "final"},
         )
+        if draft.holding("role"):
+            offered["definitive"] = "A seed's definitive mark", mark | {"role": "definitive"}
     if any(rule.rater for rule in scores):
         offered["rater"] = "One more rater's marks", {"holds": "score", "rater": heading.label}
     elif any(rule.examinee for rule in scores):

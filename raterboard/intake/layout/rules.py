@@ -8,6 +8,7 @@ from raterboard.core.exam import ColumnRule, Names
 from raterboard.intake.layout.header import Table
 
 IDLE = ("ignore", "detail", "panel")  # what a column holds if it changes no grade
+_OF_A_MARKING = ("rater", "role", "position", "date", "panel")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,34 @@ class Layout:
             found.setdefault(rule.holds, []).append(text)
         return found
 
+    @cached_property
+    def flags(self) -> dict[str, str]:
+        """The columns that say yes on the rows of one role, each with that role."""
+        return {t: self.rules[t].role for t in self.holding("role") if self.rules[t].role}
+
+    @cached_property
+    def standards(self) -> list[str]:
+        """The columns of definitive marks that stand beside raters' marks."""
+        scores = self.holding("score")
+        found = [text for text in scores if self.rules[text].role == "definitive"]
+        return found if len(found) < len(scores) else []
+
+    @property
+    def has_one_mark(self) -> bool:
+        """Whether a row has just one mark, leaving aside a definitive one."""
+        return len(self.holding("score")) - len(self.standards) == 1
+
     def source(self, what: str, score: str) -> list[str]:
         """The columns that give a score column its rater, item, date and so on."""
         own = self.rules[score]
-        alone = len(self.holding("score")) == 1
+        alone = self.has_one_mark
+        # The row's rater and date are those of the marking, and not of its standard.
+        is_apart = score in self.standards and what in _OF_A_MARKING
         fitting = {}
         for text in self.holding(what):
             rule = self.rules[text]
+            if text in self.flags or (is_apart and rule.role != own.role):
+                continue
             pairs = (rule.item, own.item), (rule.role, own.role), (rule.position, own.position)
             # A rater's column serves only the marks of its own position and role.
             exact = (

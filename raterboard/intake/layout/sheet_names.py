@@ -109,4 +109,5 @@ def _says_why_marks_repeat(layout: Layout) -> bool:
     scores = [layout.rules[text] for text in layout.holding("score")]
     raters = layout.table.body[layout.holding("rater")[:1]].head(1).to_numpy().ravel()
     own_sheet = any(squeezed(rater) == squeezed(layout.table.grid.name) for rater in raters)
-    return own_sheet or bool(layout.holding("role")) or all(rule.role for rule in scores)
+    has_roles = any(layout.rules[text].role != "seed" for text in layout.holding("role"))
+    return own_sheet or has_roles or all(rule.role for rule in scores)

@@ -208,7 +208,7 @@ def _find_raters(draft: Draft, could_be: Names | None, is_alone: bool) -> Names:
         return "nothing"
     if could_be == "raters":
         return "raters"
-    if layout.holding("role") or not draft.exam.rules(layout.table.grid.name).adjust:
+    if draft.has_roles or not draft.exam.rules(layout.table.grid.name).adjust:
         return "nothing"  # each row says for itself whether it needs a rater
     answers = rater_answers(draft, nameless)
     if items := [layout.rules[text].item for text in nameless if layout.rules[text].item]:
