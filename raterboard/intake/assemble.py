@@ -77,7 +77,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
             *marks.findings,
             *findings,
             *_about_seeds(items),
-            *about_unnamed_seeds(items, facts.set_axis(details.index)),
+            *about_unnamed_seeds(items, details.index, facts),
             *about_stops(stopped, marks, exam),
         ),
     )

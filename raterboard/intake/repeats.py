@@ -102,7 +102,7 @@ def second_marks_question(exam: Exam, marks: Marks) -> list[Problem]:
     )
     cause = (
         f"Only some essays have a second rating ({counted(essay.nunique(), 'essay')}, "
-        "of which this is the first), and no role says what it is for."
+        "of which this is the first), and the files do not say what it is for."
     )
     remedy = "Are the second ratings checks, or do they count?"
     return [Problem(marks.places.of(unclear[essay == essay.iloc[0]]), cause, remedy, answers)]

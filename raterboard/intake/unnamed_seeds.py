@@ -14,12 +14,13 @@ _FEWEST_RATERS = 8  # fewer may all have met over a hard case
 _NEARLY_ALL = 0.8
 
 
-def about_unnamed_seeds(items: Sequence[Item], facts: pd.DataFrame) -> Iterator[Finding]:
-    """`facts` has a row for each examinee, by id.
+def about_unnamed_seeds(
+    items: Sequence[Item], examinees: pd.Index, facts: pd.DataFrame
+) -> Iterator[Finding]:
+    """`facts` has a row for each examinee.
 
     Raters are also linked by real examinees' scripts, so a detail must set these apart as well.
     """
-    examinees = facts.index
     is_like_a_seed = np.zeros(len(examinees), dtype=bool)
     for item in items:
         if len(item.raters) < _FEWEST_RATERS:
@@ -31,7 +32,7 @@ def about_unnamed_seeds(items: Sequence[Item], facts: pd.DataFrame) -> Iterator[
             is_like_a_seed |= by_all
     if not is_like_a_seed.any():
         return
-    if apart := [text for text in facts if _sets_apart(facts[text], is_like_a_seed)]:
+    if apart := [text for text in facts.columns if _sets_apart(facts[text], is_like_a_seed)]:
         text = (
             f"Nearly every rater marked {named('examinee', examinees[is_like_a_seed])}, while most "
             f"scripts have one mark. They also stand apart under {named('column', apart)}, but are "

@@ -37,12 +37,20 @@ def find_flags(draft: Draft) -> None:
         roles = [known[word] for known in (_PLAIN, _VAGUE) for word in sorted(own & known.keys())]
         if not roles or heading.kind in ("rater", "date"):
             continue
+        if not _stands_beside_marks(draft, heading):
+            continue  # in a list of examinees it has no rows to give a role to
         is_plain = len(own) == 1 and own <= _PLAIN.keys()
         cells = {cell.lower() for cell in draft.table.body[heading.text].unique()}
         if roles[0] == "seed":
             _seed_flag(draft, heading, cells, is_plain)
         elif cells <= {*YES, *NO} and cells & set(YES):
             _later_mark_flag(draft, heading.text, roles[0], is_plain)
+
+
+def _stands_beside_marks(draft: Draft, flag: Heading) -> bool:
+    return bool(draft.holding("score")) or any(
+        h.kind in ("score", "rater") or draft.is_numeric(h) for h in draft.open if h != flag
+    )
 
 
 def _seed_flag(draft: Draft, heading: Heading, cells: set[str], is_plain: bool) -> None:
