@@ -144,3 +144,8 @@ def test_shared_scripts_that_nothing_sets_apart_may_be_real_examinees(tmp_path):
 def test_a_flag_in_a_list_of_examinees_stays_a_detail():
     files = [text("Candidate,Marker,Mark | a,P,5 | s,Q,7"), text("Candidate,Seed | s,yes", "l.csv")]
     assert list(marks_of(files).facts) == ["Seed"]
+
+
+def test_other_numbers_on_the_seeds_rows_are_likeliest_to_be_definitive_marks():
+    files = export(standard="Target")
+    assert_seeds_are_read(answered(files, question(files).likely.label))

@@ -7,6 +7,7 @@ from raterboard.intake.layout.content import Content, correlation
 from raterboard.intake.layout.derived import is_nearly_a_total
 from raterboard.intake.layout.verifying import is_like_the_marks
 from raterboard.intake.layout.words import DERIVED, Heading
+from raterboard.intake.values import flagged_roles
 
 
 def rater_beside(content: Content, text: str) -> str | None:
@@ -31,9 +32,19 @@ def _is_already_off(content: Content, deduction: str) -> bool:
     )
 
 
+def _is_only_on_seeds(content: Content, text: str) -> bool:
+    """And is the same on all of a seed's rows."""
+    draft, rows = content.draft, content.whole[content.filled(text)]
+    flags = [flag for flag in draft.holding("role") if draft.rules[flag].role == "seed"]
+    is_on_seeds = any((flagged_roles(rows[flag], "seed") == "seed").all() for flag in flags)
+    return is_on_seeds and content.follows_from([*draft.identity, *draft.holding("item")], text)
+
+
 def likely_meanings(content: Content, heading: Heading) -> list[str]:
     """Keys of the answers in `offers`, the likeliest first, going by the heading and the cells."""
     draft, text = content.draft, heading.text
+    if _is_only_on_seeds(content, text):
+        return ["definitive", "ignore"]
     names_a_mark = bool(heading.words & {"mark", "score", "total"})
     if names_a_mark and "after" in heading.words:
         return ["final"] if content.filled(text).mean() < 0.5 else ["instead", "agreed", "ignore"]
