@@ -17,10 +17,16 @@ _MOST_SENT = 2_000  # rows; a longer table stays on the server, where its cells 
 _RATERS, _TEAM = ("rater", "stopped_rater", "partner"), ("rater_1", "rater_2")
 
 
-def table(frame: pd.DataFrame, as_typed: Sequence[str] = (), whole: bool = False) -> None:
+def table(
+    frame: pd.DataFrame,
+    as_typed: Sequence[str] = (),
+    whole: bool = False,
+    scheme: str | None = None,
+) -> None:
     """It shows a dozen rows at a time, unless it is to be `whole`.
 
-    The headings `as_typed` are users' own, and get no title of ours.
+    The headings `as_typed` are users' own, and get no title of ours. An examinee is opened with
+    their sum under the `scheme`, if the table is about one.
     """
     # To Streamlit, a column's name can be an instruction, as "_index" is.
     own = {f"own {n}": heading for n, heading in enumerate(as_typed)}
@@ -30,19 +36,15 @@ def table(frame: pd.DataFrame, as_typed: Sequence[str] = (), whole: bool = False
     if names and len(frame) > _MOST_SENT:
         typed = st.text_input("Find in this table", key=f"find {key}", type="search", width=320)
         frame = rows_with(frame, names, typed)
-    options: dict[str, Any] = {"lazy": True}
-    if names and len(frame) <= _MOST_SENT:
-        key = f"{key} {going.clicks()}"
-        options = {"key": key, "selection_mode": "single-cell", "lazy": False}
-        options["on_select"] = lambda: _open(frame, st.session_state[key].selection.cells)
-    config = {}
+    is_lazy = not names or len(frame) > _MOST_SENT
+    config: dict[str, Any] = {}
     for name in frame.columns:
         spec = Column(own[name]) if name in own else column(name)
-        hint = "Click one to open it." if name in names and not options["lazy"] else spec.help
-        places = decimals(name, frame[name])
-        if places is None:
-            width = _WIDTHS.get(name)
-            config[name] = st.column_config.Column(spec.title, help=hint, width=width)
+        hint, places = spec.help, decimals(name, frame[name])
+        if name in names and not is_lazy:
+            config[name] = _opening(frame, name, f"{key} {name}", scheme)
+        elif places is None:
+            config[name] = st.column_config.Column(spec.title, help=hint, width=_WIDTHS.get(name))
         else:
             frame[name], digits = as_shown(frame[name], places), f"%,.{places}f"
             config[name] = st.column_config.NumberColumn(spec.title, help=hint, format=digits)
@@ -53,7 +55,7 @@ def table(frame: pd.DataFrame, as_typed: Sequence[str] = (), whole: bool = False
         height="content" if whole or len(frame) <= _ROWS_IN_VIEW else "auto",
         placeholder="",
         alt=f"A table of {', '.join(column(str(name)).title for name in frame.columns[:4])}",
-        **options,
+        lazy=is_lazy,
     )
 
 
@@ -64,11 +66,22 @@ def _key(frame: pd.DataFrame) -> str:
     return f"table {shape} {shapes.count(shape)}"
 
 
-def _open(frame: pd.DataFrame, cells: Sequence[tuple[int, str]]) -> None:
-    for position, name in cells:
-        row = frame.iloc[position]
-        item = str(row["item"]) if "item" in row and pd.notna(row["item"]) else None
-        if name in _TEAM and all(each in row for each in _TEAM):
-            going.open_one("team", tuple(row[list(_TEAM)]), item)
-        elif name in ("examinee", *_RATERS) and pd.notna(row[name]) and row[name]:
-            going.open_one("examinee" if name == "examinee" else "rater", str(row[name]), item)
+def _opening(frame: pd.DataFrame, name: str, key: str, scheme: str | None) -> Any:
+    """Buttons, since the Tab key would select a cell on its way through the page."""
+    return st.column_config.ButtonColumn(
+        column(name).title,
+        help="Click one to open it.",
+        type="tertiary",
+        alignment="left",
+        key=key,
+        on_click=lambda: _open(frame.iloc[st.session_state[key].row], name, scheme),
+    )
+
+
+def _open(row: pd.Series, name: str, scheme: str | None) -> None:
+    st.session_state["opened scheme"] = scheme
+    item = str(row["item"]) if "item" in row and pd.notna(row["item"]) else None
+    if name in _TEAM and all(each in row for each in _TEAM):
+        going.open_one("team", tuple(row[list(_TEAM)]), item)
+    elif name in ("examinee", *_RATERS) and pd.notna(row[name]) and row[name]:
+        going.open_one("examinee" if name == "examinee" else "rater", str(row[name]), item)

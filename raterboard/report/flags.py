@@ -59,7 +59,7 @@ def flag_sentence(analysis: Analysis, item: str) -> str:
     if sound := assessments[NO_CONCERN]:
         parts.append(f"There is no concern about {counted(sound, 'rater')}.")
     if unsure := assessments[NOT_ENOUGH]:
-        parts.append(f"For {counted(unsure, 'rater')} the evidence is too thin to flag or clear.")
+        parts.append(f"For {counted(unsure, 'rater')} the marks cannot show if a flag is due.")
     if unsure > sound + raised:
         parts.append("More second marks or seeds would tell.")
     if (sound or raised) and np.isnan(found.habits.drift.value).all():

@@ -70,7 +70,7 @@ def rest_sentence(analysis: Analysis) -> str:
     if sound:
         parts.append(f"There is no concern about {counted(sound, 'rater')}.")
     if unsure:
-        parts.append(f"For {counted(unsure, 'rater')} the evidence is too thin to flag or clear.")
+        parts.append(f"For {counted(unsure, 'rater')} the marks cannot show if a flag is due.")
     if 2 * unsure > len(found.table):
         parts.append("More second marks or seeds would tell.")
     return " ".join(parts)

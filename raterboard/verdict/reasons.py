@@ -170,4 +170,6 @@ def _how_they_differ(case: Case) -> str:
     fit = case.fits[name]
     top = fit.unlike[[np.argmax(np.abs(fit.leniency[fit.unlike]))]]
     where = f" on {named('item', [name])}" if len(weights) > 1 else ""
+    if weights[name] != 1:  # or the furthest rater could seem nearer than the typical one
+        where += " before weighting"
     return f"{text}, and {how_they_mark(fit, fit.far_out if len(fit.far_out) else top)}{where}"

@@ -11,7 +11,8 @@ def test_a_click_on_an_examinee_opens_their_sum_and_the_summary_leads_to_a_tab(v
     user.sees("29 ratings")
     expect(user.page.locator(".rb-sitting")).to_contain_text("Marking")
     user.go("Examinees")
-    user.page.get_by_test_id("stDataFrame").first.click(position={"x": 40, "y": 52})
+    table = user.page.get_by_test_id("stDataFrame").first
+    table.click(position={"x": 24, "y": 52})
     user.sees("003 has grade fail")
     user.box("Find an examinee by id or name").fill("zOE")
     user.page.keyboard.press("Enter")
@@ -20,3 +21,14 @@ def test_a_click_on_an_examinee_opens_their_sum_and_the_summary_leads_to_a_tab(v
     user.go("Summary")
     user.click("Approve the grades")
     user.sees("Review by a second person")
+
+
+def test_the_keyboard_passes_through_a_table_without_opening_anyone(visit):
+    user = visit()
+    user.upload(marks_csv=MARKS, exam_toml=GRADED)
+    user.sees("28 ratings")
+    user.go("Examinees")
+    user.page.get_by_test_id("data-grid-canvas").first.focus()
+    user.page.keyboard.press("ArrowDown")
+    user.page.wait_for_timeout(1000)
+    expect(user.box("Find an examinee by id or name")).to_have_value("")

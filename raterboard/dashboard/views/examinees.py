@@ -67,8 +67,11 @@ def _one(analysis: Analysis, examinee: str) -> None:
         summary.scheme_label(name, analysis.verdict.unsuitable): name
         for name in (OPERATIONAL, *summary.schemes_in_order(analysis))
     }
+    key, labels = f"sum for {going.clicks()}", {name: label for label, name in schemes.items()}
+    if (wanted := st.session_state.pop("opened scheme", None)) and wanted in labels:
+        st.session_state[key] = labels[wanted]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        scheme = schemes[st.selectbox("Show the sum for", list(schemes), width=440)]
+        scheme = schemes[st.selectbox("Show the sum for", list(schemes), key=key, width=440)]
         widgets.download(
             "Download the appeal sheet",
             lambda: appeal_sheet(analysis, examinee),

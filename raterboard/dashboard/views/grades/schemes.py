@@ -73,4 +73,4 @@ def _examinees(analysis: Analysis, scheme: str) -> None:
     if len(movers):
         st.header("Examinees who move", anchor=False)
         st.caption("The largest change first. Click an examinee to see their sum.")
-        widgets.table(movers)
+        widgets.table(movers, scheme=scheme)
