@@ -50,6 +50,16 @@ def opened(kind: str) -> Any:
     return st.session_state.get(f"opened {kind}")
 
 
+def opened_rater() -> str | None:
+    """It is kept in the page's address, so that Back closes the rater and a reload does not."""
+    if "opened rater" in st.session_state:
+        if rater := st.session_state.pop("opened rater"):
+            st.query_params["rater"] = rater
+        else:
+            st.query_params.pop("rater", None)
+    return st.query_params.get("rater")
+
+
 def clicks() -> int:
     """Part of the key of anything that can be clicked, so that it forgets its selection."""
     return int(st.session_state.get("clicks", 0))

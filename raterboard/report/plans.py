@@ -35,6 +35,8 @@ def remark_sentence(analysis: Analysis, listing: pd.DataFrame) -> str:
             f"wrong, net of any made wrong. Each re-mark {how} the earlier marks, so that about "
             f"{counted(round(up), 'grade')} should go up and {down:,.0f} down."
         )
+        if max(up, down) > 2 * min(up, down) + 5:
+            text += " The list takes the likeliest errors, and does not balance the two ways."
     if len(listing) and analysis.final.policy.scheme == OPERATIONAL != analysis.verdict.recommended:
         text += (
             " If you mean to adjust, adopt the scheme first: many of these re-marks would mend the "

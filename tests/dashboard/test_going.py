@@ -32,3 +32,18 @@ def test_the_keyboard_passes_through_a_table_without_opening_anyone(visit):
     user.page.keyboard.press("ArrowDown")
     user.page.wait_for_timeout(1000)
     expect(user.box("Find an examinee by id or name")).to_have_value("")
+
+
+def test_a_reload_keeps_the_open_rater_and_back_closes_them(visit):
+    user = visit()
+    user.upload(marks_csv=MARKS, exam_toml=GRADED)
+    user.sees("28 ratings")
+    user.go("Raters")
+    user.page.get_by_test_id("stDataFrame").first.click(position={"x": 20, "y": 52})
+    way_out = user.page.get_by_role("button", name="All raters")
+    expect(way_out).to_be_visible()
+    user.page.reload()
+    expect(way_out).to_be_visible()
+    user.page.go_back()
+    expect(user.page.get_by_role("tab", name="Whole script")).to_be_visible()
+    expect(user.page.get_by_role("combobox", name="Open a rater")).to_have_value("")

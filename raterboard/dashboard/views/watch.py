@@ -23,7 +23,7 @@ def show(analysis: Analysis) -> None:
         )
         widgets.paragraph(
             "Raters are tested day by day on their seeds, checks and blind second marks. The "
-            'sample "A marking week" on the Marks page shows how that looks.'
+            'sample "A marking week", in a new sitting, shows how that looks.'
         )
         stopping.show(current(), analysis)
         return

@@ -8,8 +8,8 @@ from raterboard.report.rubrics import rubrics
 
 
 def show(analysis: Analysis) -> None:
-    rater = going.opened("rater")
-    if rater in overview(analysis).standings:
+    rater = going.opened_rater()
+    if rater and rater in overview(analysis).standings:
         profile.show(analysis, rater)
         return
     tabs = {"Whole script": everyone.show}

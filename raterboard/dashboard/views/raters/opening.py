@@ -10,7 +10,8 @@ from raterboard.report.overview import overview
 
 
 def pick_rater(analysis: Analysis, opened: str | None = None) -> None:
-    names, key = overview(analysis).table["rater"].tolist(), f"open a rater {going.clicks()}"
+    names = overview(analysis).table["rater"].tolist()
+    key = f"open a rater {going.clicks()} {opened}"
     st.selectbox(
         "Open a rater",
         names,
