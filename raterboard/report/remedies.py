@@ -31,10 +31,10 @@ def remedies(analysis: Analysis) -> Remedies | None:
     alone = remarking.gains(analysis, budget, OPERATIONAL)
     adopted, recommended = analysis.final.policy.scheme, analysis.verdict.recommended
     if adopted != OPERATIONAL:
-        scheme, adjusting = adopted, known[POLICY].rounded().gain
+        scheme, adjusting = adopted, known[POLICY].gain
         after = remarking.gains(analysis, budget)
     elif recommended != OPERATIONAL:
-        scheme, adjusting = recommended, known[recommended].rounded().gain
+        scheme, adjusting = recommended, known[recommended].gain
         after = remarking.gains(analysis, budget, recommended)
     else:
         return Remedies(None, None, len(alone), float(alone.sum()), None)
@@ -47,9 +47,12 @@ def remedy_figures(analysis: Analysis) -> dict[str, str]:
     options = remedies(analysis)
     if options is None:
         return {}
-    figures = {"Wrong grades as marked": tallies(analysis)[OPERATIONAL].wrong}
-    if options.adjusting is not None:
-        figures["Put right by adjusting, net"] = options.adjusting
+    known = tallies(analysis)
+    figures = {"Wrong grades as marked": known[OPERATIONAL].wrong}
+    if options.scheme:
+        is_adopted = analysis.final.policy.scheme != OPERATIONAL
+        tally = known[POLICY if is_adopted else options.scheme]
+        figures["Put right by adjusting, net"] = tally.rounded().gain
     if options.remarks:
         figures[f"Put right by {counted(options.remarks, 're-mark')}, net"] = options.remarking
     if options.remarks and options.both is not None:

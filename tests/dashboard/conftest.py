@@ -25,7 +25,8 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        # Emulating a graphics card, and animating, only take time from the tests.
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def visit(browser, ports):
     opened = []
 
     def open_dashboard(how="command"):
-        opened.append(Dashboard(browser.new_context(), ports[how]))
+        opened.append(Dashboard(browser.new_context(reduced_motion="reduce"), ports[how]))
         return opened[-1]
 
     yield open_dashboard

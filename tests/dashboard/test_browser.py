@@ -24,6 +24,8 @@ def test_from_upload_to_workbook(visit):
     user.sees("Every page now uses these settings")
     for name in PAGES:
         user.go(name)
+        if name == "Team fit":
+            user.click("P and Q")
         if name in ("Raters", "Linkage", "Team fit", "Grades"):
             expect(user.page.locator(".js-plotly-plot").first).to_be_visible()
 

@@ -258,6 +258,7 @@ def test_the_map_shows_everyone_and_keeps_names_literal():
     marks = simulated(15, 200)
     fit = run(marks.replace({"rater": {"R0007": "<b>x"}})).analysis.fit
     figure = facet_map(rasch.ability_counts(fit), rasch.rater_table(fit), rasch.difficulties(fit))
-    examinees, raters, items = figure.data
+    examinees, raters, names, items, _ = figure.data
     assert (sum(examinees.x), len(raters.y), len(items.y)) == (200, 8, 1)
-    assert "&lt;b&gt;x" in set(raters.hovertext) & set(figure.layout.xaxis2.ticktext)
+    assert "&lt;b&gt;x" in raters.hovertext
+    assert "&lt;b&gt;x" in " ".join(names.text)
