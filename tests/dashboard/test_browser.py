@@ -56,7 +56,13 @@ def test_from_upload_to_workbook(visit):
     assert "scores.csv" in zipfile.ZipFile(io.BytesIO(user.download("the CSV files"))).namelist()
 
 
-@pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
+@pytest.mark.parametrize(
+    "sample",
+    [
+        pytest.param(sample, id=name, marks=[] if name == "week" else pytest.mark.slow)
+        for name, sample in SAMPLES.items()
+    ],
+)
 def test_each_sample_fills_every_page(visit, sample):
     user = visit("checkout")
     user.click(sample.title)

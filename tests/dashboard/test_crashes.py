@@ -84,6 +84,7 @@ def check(folder, acknowledged):
     store.close()
 
 
+@pytest.mark.slow
 def test_the_server_is_killed_fifty_times_during_uploads_and_decisions(tmp_path):
     rng, acknowledged, numbers = random.Random(1), [], iter(range(10**6))
     with server(tmp_path) as (_, user):

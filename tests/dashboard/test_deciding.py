@@ -4,6 +4,7 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pypdf
+import pytest
 
 from raterboard.intake.exam_file import exam_toml
 from raterboard.simulate.marked_once import as_csv
@@ -35,6 +36,7 @@ def test_from_re_marking_through_approval_to_late_scripts(visit):
     user.upload(marks_csv=as_csv(marks[~late]), exam_toml=exam_toml(SAMPLES["schools"].exam))
     user.sees("of 11,880 grades")
     user.go("Decide")
+    user.sees("By grade")  # or the page may still shift under the click
     user.click("Adopt the recommended scheme")
     user.sees('adjusted by the scheme "All the evidence"')
 
@@ -118,6 +120,7 @@ def test_a_scale_on_which_low_is_good_from_the_form_to_the_final_grades(visit):
     assert final.to_numpy().tolist() == [["fail", 4.2, "**Ann**"], ["pass", 3.7, "Bo"]]
 
 
+@pytest.mark.slow
 def test_the_boards_reason_reaches_the_report_unless_it_is_anonymised(visit):
     sample, user = SAMPLES["de-gruijter"], visit()
     user.upload(marks_csv=as_csv(sample.ratings(SEED)), exam_toml=exam_toml(sample.exam))

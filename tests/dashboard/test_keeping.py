@@ -6,6 +6,7 @@ import time
 import tomllib
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
@@ -85,6 +86,7 @@ def test_the_script_runs_under_streamlits_own_tester():
     assert app.session_state["seat"].results.analysis.sitting.rating_count == 28
 
 
+@pytest.mark.slow
 def test_the_printed_link_opens_the_accounts_sittings_across_a_restart(browser, tmp_path):
     port = free_port()
     with browser.new_context() as context, browser.new_context() as other:

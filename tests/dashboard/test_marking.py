@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import openpyxl
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from raterboard.intake.exam_file import exam_toml
@@ -29,6 +30,7 @@ def test_the_week_opens_with_who_needs_attention(visit):
     user.sees("1 rater has an open alert")
 
 
+@pytest.mark.slow
 def test_a_week_from_daily_exports_to_grades_that_carry_no_stopped_mark(visit):
     marks = SAMPLES["week"].ratings(SEED).dropna(subset="score")
     marks = marks[["examinee", "rater", "role", "date", "score"]]

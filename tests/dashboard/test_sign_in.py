@@ -112,6 +112,7 @@ def test_work_belongs_to_the_person_who_signs_its_approval(user, hosted):
     assert user.status_of(user.download_address) == 403
 
 
+@pytest.mark.slow
 def test_from_preparer_to_reviewer_to_approval_across_a_restart(browser, hosted):
     def arrive(name):
         user = Dashboard(contexts.enter_context(browser.new_context()), hosted.port, SIGN_IN)
