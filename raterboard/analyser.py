@@ -8,12 +8,14 @@ import pandas as pd
 
 from raterboard.analysis import Analysis, Compared, Fit, compare, decide, fit
 from raterboard.core.caches import Latest
-from raterboard.core.decisions import NO_DECISIONS, Decisions
+from raterboard.core.decisions import NO_DECISIONS, Approval, Decisions
 from raterboard.core.exam import Exam, Policy
 from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.sitting import Sitting
 from raterboard.core.work import HUGE, Progress, silently
+from raterboard.extending import extended
 from raterboard.grading.approval.frozen import without_changes_to_released
+from raterboard.grading.approval.late import few_late_marks
 from raterboard.grading.doubts import question_settings
 from raterboard.grading.results import Grader
 from raterboard.intake.assemble import assemble
@@ -27,13 +29,15 @@ from raterboard.models.numerics.dense import one_thread, threads_for
 from raterboard.proposal import Pick, Proposal, Reading, propose
 from raterboard.schemes import SCHEMES, usual_schemes
 
+Schemes = tuple[list[str], list[str]]  # those to run, and those that were not asked for
+
 
 @dataclass(frozen=True, eq=False)
 class LastFit:
     """A fit, with what it was made from."""
 
     sitting: Sitting
-    schemes: tuple[list[str], list[str]]  # those that ran, and those that were not asked for
+    schemes: Schemes
     fit: Fit
 
 
@@ -71,12 +75,12 @@ class Analyser:
         names = [name for name in SCHEMES if name in wanted]
         unasked = [] if schemes else [name for name in SCHEMES if name not in wanted]
 
+        approval = decisions.approval
         fitted = self._fit.get(
-            (marks, for_fitting(settled.exam), names),
-            lambda: self._fitted(marks, settled, names, unasked, progress),
+            (marks, for_fitting(settled.exam), names, approval),
+            lambda: self._fitted(marks, settled, approval, (names, unasked), progress),
         )
         refuse(settled.problems)
-        approval = decisions.approval
         with one_thread():
             compared = self._compared.get(
                 (fitted, settled.exam, approval), lambda: compare(fitted, settled, approval)
@@ -125,8 +129,8 @@ class Analyser:
         self,
         marks: Marks,
         settled: Settled,
-        schemes: list[str],
-        unasked: list[str],
+        approval: Approval | None,
+        schemes: Schemes,
         progress: Progress,
     ) -> Fit:
         progress(0.0, "Checking the marks")
@@ -135,16 +139,24 @@ class Analyser:
         except InputError as error:
             raise InputError(*error.problems, *settled.problems) from None
         refuse(settled.problems)
+        late = few_late_marks(sitting, approval)
+        if late is None:
+            return self._fit_of(sitting, schemes, progress)
+        approved = self._fit_of(late.approved, schemes, progress)
+        with one_thread():
+            return extended(approved, sitting, late)
+
+    def _fit_of(self, sitting: Sitting, schemes: Schemes, progress: Progress) -> Fit:
         last, self.last_fit = self.last_fit, None
-        if last and last.schemes == (schemes, unasked) and last.sitting.has_same_ratings(sitting):
-            self.last_fit = LastFit(sitting, last.schemes, last.fit.of_same_ratings(sitting))
+        if last and last.schemes == schemes and last.sitting.has_same_ratings(sitting):
+            self.last_fit = LastFit(sitting, schemes, last.fit.of_same_ratings(sitting))
             return self.last_fit.fit
         del last
         # Later, a huge sitting's profiles would be worked out on top of every scheme's results.
         with_profiles = self._with_profiles or sitting.rating_count > HUGE
         with threads_for(sitting.most_raters):
-            fitted = fit(sitting, schemes, unasked, progress, with_profiles)
-        self.last_fit = LastFit(sitting, (schemes, unasked), fitted)
+            fitted = fit(sitting, *schemes, progress, with_profiles)
+        self.last_fit = LastFit(sitting, schemes, fitted)
         return fitted
 
 

@@ -15,6 +15,7 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding
 from raterboard.core.sitting import Sitting
 from raterboard.core.work import HUGE, Progress, beside, silently
+from raterboard.grading.approval.late import LateMarks
 from raterboard.grading.approval.making import without_stale_signature
 from raterboard.grading.approval.released import Released, as_released
 from raterboard.grading.awarded import about_awarded
@@ -29,7 +30,7 @@ from raterboard.models.yardstick import Yardstick, make_yardstick
 from raterboard.raters.agreement_tables import Agreement
 from raterboard.raters.evenness.testing import NOT_ASKED, Evenness, examine
 from raterboard.raters.evenness.words import about_evenness
-from raterboard.raters.profiles import Profiles, on_shared_essays, profile_raters
+from raterboard.raters.profiles import Profiles, carried_over, on_shared_essays, profile_raters
 from raterboard.schemes import SCHEMES
 from raterboard.schemes.running import Outcome, run_scheme
 from raterboard.verdict import cautions
@@ -57,7 +58,11 @@ class Fit:
     errors: ScoreErrors
     held_out: HeldOut | None  # None with too few second marks
     watch: Watch
-    findings: tuple[Finding, ...]
+    cautions: tuple[Finding, ...]
+    # If a few late marks were left out of the models: those marks, and the fit of the rest.
+    # The `evidence` and each joint model's `ratings` are then that fit's, and numbered as it is.
+    late: LateMarks | None = None
+    approved: "Fit | None" = None
     # Each item's, for the step and tolerance that it was last asked for.
     agreement: Mapping[str, Latest[Agreement]] = field(default_factory=lambda: defaultdict(Latest))
     _profiles: Latest[Mapping[str, Profiles]] = field(default_factory=Latest)
@@ -66,6 +71,10 @@ class Fit:
     @property
     def sitting(self) -> Sitting:
         return self.screening.sitting
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*about_alerts(self.watch), *self.cautions)
 
     def of_same_ratings(self, sitting: Sitting) -> "Fit":
         """For a sitting that differs only in what no fit reads, such as names or its files."""
@@ -83,12 +92,12 @@ class Fit:
 
         `shared` is from `on_shared_essays`, if that has been done already.
         """
-        return self._profiles.get(
-            None,
-            lambda: profile_raters(
-                shared or on_shared_essays(self.sitting), self.yardstick, self.watch
-            ),
-        )
+        return self._profiles.get(None, lambda: self._profiled(shared))
+
+    def _profiled(self, shared: Sequence[Profiles]) -> Mapping[str, Profiles]:
+        if self.approved and self.late:
+            return carried_over(self.approved.profiles(), self.late.who, self.watch)
+        return profile_raters(shared or on_shared_essays(self.sitting), self.yardstick, self.watch)
 
     def evenness(self, columns: Columns) -> Evenness:
         """Tests how the raters treat the groups in these columns. It takes no new fit."""
@@ -146,7 +155,7 @@ def _fit_screened(
         progress(0.7, "Testing how scripts were dealt")
         yardstick = make_yardstick(evidence, screening.understated, screening.rough_error)
         errors = score_errors(yardstick, available)
-        findings = (*about_alerts(watched), *cautions.about_fit(evidence, yardstick, outcomes))
+        findings = cautions.about_fit(evidence, yardstick, outcomes)
         progress(0.85, "Predicting held-out second marks")
         held_out = holding_out()
     return Fit(
@@ -209,6 +218,7 @@ def compare(fitted: Fit, settled: Settled, approval: Approval | None = None) -> 
         *checks.findings(case.checks, name_items=len(fitted.sitting.items) > 1),
         *fitted.sitting.findings,
         *fitted.findings,
+        *cautions.about_late_marks(fitted.late),
         *settled.findings,
         *cautions.about_examinees(grader),
     )
@@ -263,7 +273,7 @@ def decide(
     # A review and a later export of the same marks can give the same finding.
     distinct = dict.fromkeys((*compared.findings, *about))
     findings = sorted(distinct, key=lambda finding: not finding.is_grave)
-    verdict = since_approval(compared.verdict, decisions.approval)
+    verdict = since_approval(compared.verdict, decisions.approval, bool(compared.fit.late))
     return Analysis(
         **vars(replace(compared, findings=tuple(findings), verdict=verdict)),
         marks=marks,

@@ -34,6 +34,7 @@ class Conventions:
 
     summed: Mapping[str, int] = field(default_factory=dict)  # each item's usual number of ratings
     objective_step: int | None = None  # in ticks
+    steps: Mapping[str, int] = field(default_factory=dict)  # each item's, in ticks
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,9 @@ class Approval:
     raters: pd.DataFrame  # the chosen scheme's estimates
     fingerprint: str  # of the grades, when they were approved
     conventions: Conventions | None  # None in a review before format 3
+    # These two tell the approved marks from later ones. Before format 4, the first is None.
+    ungraded: pd.DataFrame | None  # the marks of those who had no grade, as `marks_of` gives them
+    released_late: pd.DataFrame  # examinee
     is_intact: bool = True  # the grades still have that fingerprint
 
 

@@ -27,6 +27,7 @@ from raterboard.dashboard.views import (
     team_fit,
     watch,
 )
+from raterboard.verdict.cautions import about_late_marks
 
 
 def pages() -> dict[str, list[st.Page]]:
@@ -36,9 +37,16 @@ def pages() -> dict[str, list[st.Page]]:
         "Watch": [_results("Marking", "monitoring", watch.show, "who needs attention today")],
         "Understand": [
             _results("Summary", "gavel", summary.show, "whether to adjust these marks, and how"),
-            _results("Raters", "groups", raters.show, "how lenient or severe each rater is"),
-            _results("Linkage", "hub", linkage.show, "which raters can be compared"),
-            _results("Team fit", "scatter_plot", team_fit.show, "how well pairs of raters agree"),
+            _results(
+                "Raters", "groups", _of_raters(raters.show), "how lenient or severe each rater is"
+            ),
+            _results("Linkage", "hub", _of_raters(linkage.show), "which raters can be compared"),
+            _results(
+                "Team fit",
+                "scatter_plot",
+                _of_raters(team_fit.show),
+                "how well pairs of raters agree",
+            ),
             _results("Grades", "grading", grades.show, "whose grade each scheme would change"),
             _results("Groups", "balance", groups.show, "whether every group was treated evenly"),
             _results("Examinees", "person_search", examinees.show, "how each grade was reached"),
@@ -62,6 +70,16 @@ def _page(title: str, icon: str, show: Callable[[Seat], None]) -> st.Page:
 
 def _results(title: str, icon: str, show: Callable[[Analysis], None], fills: str) -> st.Page:
     return _page(title, icon, partial(_once_there_are_results, show, fills))
+
+
+def _of_raters(show: Callable[[Analysis], None]) -> Callable[[Analysis], None]:
+    """Such a page says so if it leaves out late marks."""
+
+    def with_note(analysis: Analysis) -> None:
+        widgets.note(*(finding.text for finding in about_late_marks(analysis.fit.late)))
+        show(analysis)
+
+    return with_note
 
 
 def _once_there_are_results(show: Callable[[Analysis], None], fills: str, seat: Seat) -> None:

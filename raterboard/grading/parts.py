@@ -75,7 +75,7 @@ def _item_part(item: Item, exam: Exam, examinees: int, conventions: Conventions)
     rules, marks = exam.rules(item.name), ticks(item.score)
     total = np.zeros(examinees, dtype=np.int64)
     step = (
-        mark_step(marks[item.role != Role.REMARK])
+        conventions.steps.get(item.name) or mark_step(marks[item.role != Role.REMARK])
         if rules.step is None
         else round(rules.step * Decimal(TICKS))
     )

@@ -13,7 +13,7 @@ from raterboard.models.yardstick import Yardstick
 from raterboard.raters import thresholds
 from raterboard.raters.flags import NARROW, Judgement, judge_habits
 from raterboard.raters.habits import Habits, measure_habits
-from raterboard.raters.shared_marks import SharedMarks, comparable
+from raterboard.raters.shared_marks import SEED, SharedMarks, comparable
 from raterboard.raters.typical import LEAST_RATERS, Measure
 from raterboard.watching.alerts import Alert
 from raterboard.watching.watch import Watch
@@ -55,6 +55,22 @@ def profile_raters(
             each, judgements=judge_habits(each.habits, each.mark_sd, tested), alerts=alerts
         )
         for each in measured
+    }
+
+
+def carried_over(
+    profiles: Mapping[str, Profiles], who: Ints, watch: Watch
+) -> Mapping[str, Profiles]:
+    """For a sitting that has grown, in which `who` are the examinees of these profiles."""
+    alerts = watch.open_alerts()
+    return {
+        name: replace(
+            each,
+            item=replace(each.item, examinee=who[each.item.examinee]),
+            marks=replace(each.marks, examinee=np.append(who, SEED)[each.marks.examinee]),
+            alerts=alerts,
+        )
+        for name, each in profiles.items()
     }
 
 

@@ -32,7 +32,7 @@ def true_scores(analysis: Analysis) -> Blocks:
     """`true_scores.csv`: each essay's true score as a normal distribution, from joint."""
     yardstick, ids = analysis.fit.yardstick, analysis.sitting.examinees
     known = {
-        name: (fit.ratings.examinee, *fit.true_scores(yardstick.inconsistency[name]))
+        name: fit.true_scores(analysis.sitting.item(name), yardstick.inconsistency[name])
         for name, fit in yardstick.fits.items()
         if name in yardstick.inconsistency
     }

@@ -56,7 +56,7 @@ class Part:
 
     def adjusted(self, fit: Fit, scheme: str) -> Floats:
         """For each rating of `overlap.item`. An item that the scheme skips counts as marked."""
-        made = fit.outcomes[scheme].adjustments
+        made = (fit.approved or fit).outcomes[scheme].adjustments
         scores = [made[i.name].adjusted if i.name in made else i.score for i in self.items]
         if not self.is_total:
             return scores[0]

@@ -17,7 +17,7 @@ _ORIGINS = {
 
 def variance_table(fit: Fit) -> pd.DataFrame:
     rows = []
-    for item in fit.sitting.items:
+    for item in fit.evidence.sitting.items:
         c = fit.evidence.components[item.name]
         if c.study:
             rows.append(_row(item.name, "Essays marked twice", c.study_essays, c.study, ""))

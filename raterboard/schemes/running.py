@@ -43,6 +43,14 @@ def run_scheme(scheme: Scheme, evidence: Evidence) -> Outcome:
     return Outcome(adjustments, skipped)
 
 
+def with_late_ratings(made: Adjustment, earlier: Item, item: Item, is_late: Mask) -> Adjustment:
+    """What was `made` for the `earlier` ratings of an item, with the same applied to the rest."""
+    shift = np.empty(len(item.score))
+    shift[~is_late] = made.shift(earlier)
+    shift[is_late] = made.shift_of(item.rater[is_late], item.score[is_late])
+    return _guarded(item, replace(made, adjusted=item.score + shift))
+
+
 def _guarded(item: Item, adjustment: Adjustment) -> Adjustment:
     shift = adjustment.adjusted - item.score
     shift[np.isnan(shift)] = 0

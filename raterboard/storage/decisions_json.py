@@ -20,7 +20,8 @@ from raterboard.core.decisions import (
 )
 from raterboard.grading.approval.fingerprint import fingerprint
 
-APPROVAL_TABLES = ("released", "adjusted", "curves", "raters")  # kept beside the JSON
+_TABLES = ("released", "adjusted", "curves", "raters")  # kept beside the JSON
+_LATE_TABLES = ("ungraded", "released_late")  # and these, by an approval in format 4 or later
 _APPROVAL_KEYS = ("name", "day", "version", "verdict", "overrides", "cuts", "fingerprint")
 
 Json = Mapping[str, Any]
@@ -38,13 +39,19 @@ def decisions_json(decisions: Decisions) -> dict[str, Any]:
     }
 
 
+def approval_tables(approval: Approval) -> dict[str, pd.DataFrame]:
+    names = _TABLES if approval.ungraded is None else (*_TABLES, *_LATE_TABLES)
+    return {name: getattr(approval, name) for name in names}
+
+
 def _approval_json(approval: Approval) -> dict[str, Any]:
     conventions = approval.conventions and asdict(approval.conventions)
-    return {key: getattr(approval, key) for key in _APPROVAL_KEYS} | {"conventions": conventions}
+    more = {"conventions": conventions, "tells_late_marks": approval.ungraded is not None}
+    return {key: getattr(approval, key) for key in _APPROVAL_KEYS} | more
 
 
 def read_decisions(about: Json, table: Callable[[str], pd.DataFrame]) -> Decisions:
-    """`table` gives one of the APPROVAL_TABLES. Damage raises a built-in error."""
+    """`table` gives one of the approval's tables. Damage raises a built-in error."""
     overrides = tuple(map(_override, about["overrides"]))
     approval, signature = about["approval"], about.get("second_signature")
     return Decisions(
@@ -70,7 +77,10 @@ def _approval(
     given: Json, overrides: tuple[Override, ...], table: Callable[[str], pd.DataFrame]
 ) -> Approval:
     headline, reason = map(str, given["verdict"])
-    tables = {name: table(name) for name in APPROVAL_TABLES}
+    tables = {name: table(name) for name in _TABLES}
+    ungraded, released_late = None, tables["released"][["examinee"]].head(0)
+    if given.get("tells_late_marks"):
+        ungraded, released_late = map(table, _LATE_TABLES)
     count = int(given["overrides"])
     found = fingerprint(tables["released"], overrides[:count])
     approval = Approval(
@@ -86,15 +96,20 @@ def _approval(
         raters=tables["raters"],
         fingerprint=str(given.get("fingerprint", found)),  # there was none before format 3
         conventions=_conventions(given["conventions"]) if given.get("conventions") else None,
+        ungraded=ungraded,
+        released_late=released_late,
     )
     return replace(approval, is_intact=approval.fingerprint == found)
 
 
 def _conventions(given: Json) -> Conventions:
-    summed, step = {str(k): int(n) for k, n in given["summed"].items()}, given["objective_step"]
-    if min([*summed.values(), 1 if step is None else int(step)]) < 1:
+    summed, steps = (
+        {str(k): int(n) for k, n in given.get(key, {}).items()} for key in ("summed", "steps")
+    )
+    step = given["objective_step"]
+    if min([*summed.values(), *steps.values(), 1 if step is None else int(step)]) < 1:
         raise ValueError("not a number of marks, or not a step")
-    return Conventions(summed, step and int(step))
+    return Conventions(summed, step and int(step), steps)
 
 
 def _event(given: Json | str) -> Event:

@@ -67,7 +67,7 @@ def approved(analysis: Analysis, name: str, day: date) -> Review:
     outcomes, raters = analysis.fit.outcomes, recorded_raters(analysis)
     decisions = making.approve(final, analysis.decisions, outcomes, name, day, advice, raters)
     review = review_of(analysis)
-    exam = replace(making.frozen_exam(final), groups=review.exam.groups)
+    exam = replace(final.grader.exam, policy=final.policy, groups=review.exam.groups)
     return replace(review, exam=exam, decisions=decisions)
 
 

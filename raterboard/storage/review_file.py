@@ -3,7 +3,9 @@
 A change to what is written needs a new FORMAT, a way to read every earlier one, and a fixture.
 Format 2 added the examinees' deductions, details and notes, the ratings' attempts and letters, and
 the findings about the files. Format 3 added the title, the second signature, the fingerprint and
-the history's people and times. Its marks are typed, and each names its source.
+the history's people and times. Its marks are typed, and each names its source. Format 4
+added what tells the approved marks from late ones, and moved the approved mark steps out of the
+settings and into the approval.
 """
 
 import io
@@ -24,17 +26,19 @@ from raterboard.intake import limits
 from raterboard.intake.exam_file import exam_toml, read_exam
 from raterboard.intake.files import File
 from raterboard.intake.values import is_among
-from raterboard.storage.decisions_json import APPROVAL_TABLES, decisions_json, read_decisions
+from raterboard.storage.decisions_json import approval_tables, decisions_json, read_decisions
 from raterboard.storage.marks_in_text import marks_in_text
 from raterboard.storage.review import Review
 from raterboard.storage.typed_marks import check_marks, marks_json, marks_tables, typed_marks
 
-FORMAT = 3
+FORMAT = 4
 SUFFIX = ".raterboard"
 _APPROVAL_COLUMNS = {
     "released": "examinee composite grade basis",
     "adjusted": "item examinee rater role score adjusted",
     "curves": "item rater score shift",
+    "ungraded": "item examinee rater role score",
+    "released_late": "examinee",
     "raters": "item scheme rater reading leniency low high n",
 }
 _NUMBERS = {"score", "composite", "adjusted", "shift", "leniency", "low", "high", "n"}
@@ -59,8 +63,8 @@ def review_bytes(review: Review) -> bytes:
         **decisions_json(review.decisions),
     }
     tables = marks_tables(review.marks)
-    for name in APPROVAL_TABLES if approval else ():
-        tables[name] = getattr(approval, name)[_APPROVAL_COLUMNS[name].split()]
+    for name, table in approval_tables(approval).items() if approval else ():
+        tables[name] = table[_APPROVAL_COLUMNS[name].split()]
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         # With no dates in the zip, saving the same review again gives the same bytes.
@@ -127,6 +131,7 @@ def _checked(review: Review) -> Review:
             and len(approval.cuts) == len(grades.cuts)
             and released["grade"].isin(grades.labels).all()
             and is_among(released["examinee"], ids).all()
+            and is_among(approval.released_late["examinee"], released["examinee"]).all()
         ):
             raise ValueError("the approval does not belong to these marks and settings")
     return review

@@ -115,7 +115,7 @@ class Case:
         """With the grades that would change if every such gap were leniency."""
         found, level_marks = {}, {}
         for name, fit in self.fits.items():
-            item = fit.ratings.item
+            item = self.yardstick.sitting.item(name)
             if levels := levels_of(fit, self.yardstick.inconsistency.get(name, fit.noise)):
                 found[name] = levels.seen
                 if levels.seen:

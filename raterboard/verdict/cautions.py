@@ -7,6 +7,7 @@ import numpy as np
 from raterboard.core.decisions import Decisions, SecondSignature
 from raterboard.core.findings import Finding
 from raterboard.core.wording import counted, listed, named, quoted
+from raterboard.grading.approval.late import LateMarks
 from raterboard.grading.final import Final
 from raterboard.grading.results import Grader
 from raterboard.models.evidence import Evidence
@@ -36,6 +37,15 @@ def about_fit(
         *about_variances(evidence),
         *about_schemes(outcomes, evidence),
     )
+
+
+def about_late_marks(late: LateMarks | None) -> Iterator[Finding]:
+    if late and late.count:
+        yield Finding(
+            "late-marks",
+            "The raters' leniencies, habits and links are those of the approved marks, and leave "
+            f"out the {counted(late.count, 'rating')} that came later.",
+        )
 
 
 def about_dealing(yardstick: Yardstick) -> Iterator[Finding]:

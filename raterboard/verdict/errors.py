@@ -46,8 +46,8 @@ def score_errors(yardstick: Yardstick, outcomes: Mapping[str, Outcome]) -> Score
 
     doubt = np.zeros(len(items))
     for column, fit in fits.items():
-        share = items[column].share
-        doubt[column] = (fit.doubt @ share**2 + fit.unseen_variance * share.sum()) / examinees
+        own, share = fit.doubt(items[column]), items[column].share
+        doubt[column] = (own @ share**2 + fit.unseen_variance * share.sum()) / examinees
     inconsistency, together = _inconsistency(yardstick)
     # What is not known of a rater's leniency is much the same on every criterion that they score.
     alike = ratio(together, np.sqrt(np.outer(together.diagonal(), together.diagonal())), 0.0)
@@ -94,6 +94,6 @@ def _noise_share(item: Item) -> Floats:
 def _residuals(yardstick: Yardstick, item: Item) -> Floats:
     """Each rating that is evidence, about its essay's mean, once leniency is taken off; else 0."""
     fit, rows = yardstick.fits.get(item.name), item.evidence
-    y = item.score - (fit.bias if fit else 0)
+    y = item.score - (fit.bias(item) if fit else 0)
     means = mean_by(item.examinee[rows], y[rows], len(count_by(item.examinee)))
     return np.where(rows & ~item.blank, y - means[item.examinee], 0.0)

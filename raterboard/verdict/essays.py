@@ -56,8 +56,8 @@ class Essays:
         if fit:
             # The fitted leniency is an average over all marks, and an end hides part of it.
             shown = 1 - _HIDDEN_LENIENCY * is_held
-            scores = mean(item.score - fit.bias * item.independent * shown / shown.mean())
-            doubt = mean(fit.doubt) / k
+            scores = mean(item.score - fit.bias(item) * item.independent * shown / shown.mean())
+            doubt = mean(fit.doubt(item)) / k
             if held_at_top:  # the error as it is seen, and not as it would be with no top
                 inconsistency = float(np.fmin(inconsistency, fit.variances.inconsistency))
         else:

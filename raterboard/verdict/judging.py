@@ -83,16 +83,16 @@ def judge(case: Case) -> Verdict:
     return verdict("cannot tell", reason, needed=needed)
 
 
-def since_approval(verdict: Verdict, approval: Approval | None) -> Verdict:
-    """Late scripts change the estimates, and so the verdict's figures, but not the record's."""
+def since_approval(verdict: Verdict, approval: Approval | None, has_same_fit: bool) -> Verdict:
+    """Late scripts change the verdict's figures, but not the record's."""
     if approval is None or approval.verdict[1] == verdict.reason:
         return verdict
-    afresh = (
-        "This, like each scheme's figures, is worked out afresh from all the marks now here. "
-        f"The grades awarded keep the adjustments that were approved on "
-        f"{date_in_words(approval.day)}."
-    )
-    return replace(verdict, reason=f"{verdict.reason} {afresh}")
+    basis = "This, like each scheme's figures, is worked out afresh from all the marks now here."
+    if has_same_fit:
+        basis = "These figures take in the late scripts."
+    day = date_in_words(approval.day)
+    kept = f"The grades awarded keep the adjustments that were approved on {day}."
+    return replace(verdict, reason=f"{verdict.reason} {basis} {kept}")
 
 
 def _best(case: Case, suitable: list[str]) -> str:
@@ -120,8 +120,8 @@ def _helps(case: Case, scheme: str) -> bool:
         return True
     before, after = (case.truth.risk(case.results[name].grade) for name in (OPERATIONAL, scheme))
     gain = np.nan_to_num(before - after)
-    for fit in case.fits.values():
-        item = fit.ratings.item
+    for name, fit in case.fits.items():
+        item = case.yardstick.sitting.item(name)
         rater, examinee = item.rater[item.carried], item.examinee[item.carried]
         own_gain = sum_by(rater, gain[examinee], len(item.raters))[fit.unlike]
         own_grades = count_by(rater, len(item.raters))[fit.unlike]

@@ -12,6 +12,7 @@ import pytest
 
 import raterboard
 from raterboard.core.decisions import Title
+from raterboard.core.ticks import TICKS
 from raterboard.grading.approval.making import withdrawn
 from raterboard.intake.files import File
 from raterboard.report.working import working
@@ -77,6 +78,20 @@ def test_format_3_keeps_the_sign_off_and_the_sources(saved):
     # The resit that came after the approval: marks of 9 and 8, objective 2 and 0.5 off.
     free = analysed(saved(replace(review, decisions=withdrawn(decisions))))
     assert free.grades.set_index("examinee").loc["E013", "operational_composite"] == 8.5 + 1 - 0.5
+
+
+def test_format_4_tells_the_approved_marks_from_late_ones():
+    approval = fixture("format-4").decisions.approval
+    assert approval.conventions.steps == {"essay": TICKS // 2}
+    assert approval.released_late["examinee"].tolist() == ["A1", "E002"]
+    assert set(approval.ungraded["examinee"]) == {"E002", "E003"}
+    late = analysed(FIXTURES / "format-4.raterboard").analysis.fit.late
+    assert (late.count, len(late.approved.examinees)) == (4, 949)
+
+
+def test_an_older_approval_is_fitted_to_all_the_marks_even_when_saved_again(saved):
+    late = pd.DataFrame({"examinee": "L1", "rater": ["1", "5"], "score": 5})
+    assert analysed(saved(fixture("format-1")), late).analysis.fit.late is None
 
 
 def test_the_same_grades_have_the_same_fingerprint_in_an_older_format():

@@ -168,7 +168,7 @@ def test_a_verdict_that_late_scripts_have_moved_says_so(saved):
         raterboard.analyse(path, schemes="additive").summary["reason"] == before.summary["reason"]
     )
     late = raterboard.analyse([path, frame("L1 1 7; L1 5 7")], schemes="additive")
-    assert "worked out afresh" in late.summary["reason"]
+    assert "take in the late scripts" in late.summary["reason"]
 
 
 def test_the_sum_of_a_protected_grade_ends_on_the_grade_awarded():

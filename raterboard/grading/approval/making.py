@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
-from decimal import Decimal
 from importlib.metadata import version
 
 import numpy as np
@@ -11,13 +10,15 @@ import pandas as pd
 
 from raterboard.core.blocks import as_text
 from raterboard.core.decisions import Approval, Conventions, Decisions, Override, SecondSignature
-from raterboard.core.exam import Exam, Policy
+from raterboard.core.exam import Policy
 from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.sitting import Item
 from raterboard.core.ticks import TICKS
 from raterboard.core.wording import quoted
 from raterboard.grading.approval.fingerprint import fingerprint
 from raterboard.grading.approval.frozen import ratings_table
+from raterboard.grading.approval.late import marks_of
+from raterboard.grading.cuts import NO_GRADE
 from raterboard.grading.parts import Part
 from raterboard.grading.policy import Final, adjustments_of, limited
 from raterboard.schemes.protocol import Adjustment
@@ -120,16 +121,10 @@ def approve(
         raters=raters,
         fingerprint=fingerprint(released, decisions.overrides),
         conventions=_conventions(final),
+        ungraded=marks_of(final.grader.sitting, final.by_rule == NO_GRADE),
+        released_late=released[["examinee"]].head(0),
     )
     return replace(decisions, approval=approval)
-
-
-def frozen_exam(final: Final) -> Exam:
-    """The settings with every mark step stated, so that late marks cannot change one."""
-    exam, finest = final.grader.exam, Decimal("0.000001")
-    steps = {p.name: max(Decimal(p.step) / TICKS, finest) for p in final.grader.parts if p.item}
-    items = {name: replace(i, step=i.step or steps[name]) for name, i in exam.items.items()}
-    return replace(exam, items=items, policy=final.policy)
 
 
 def release_late(final: Final, decisions: Decisions) -> Decisions:
@@ -139,8 +134,10 @@ def release_late(final: Final, decisions: Decisions) -> Decisions:
         cause = "The approved grades no longer match their fingerprint."
         raise InputError(Problem("Approval", cause, "Use another copy, or approve them afresh."))
     released = _released(final)
+    late = pd.DataFrame({"examinee": final.grader.sitting.examinees[final.late]})
     approval = replace(
         decisions.approval,
+        released_late=pd.concat([decisions.approval.released_late, late], ignore_index=True),
         overrides=len(decisions.overrides),
         released=released,
         adjusted=_adjusted(final),
@@ -162,7 +159,8 @@ def _require(place: str, *checks: tuple[bool, str, str]) -> None:
 def _conventions(final: Final) -> Conventions:
     parts = final.grader.parts
     summed = {p.name: p.multiple for p in parts if p.item and final.grader.exam.combine == "sum"}
-    return Conventions(summed, next((part.step for part in parts if not part.item), None))
+    steps = {part.name: part.step for part in parts if part.item}
+    return Conventions(summed, next((part.step for part in parts if not part.item), None), steps)
 
 
 def _released(final: Final) -> pd.DataFrame:

@@ -22,6 +22,7 @@ from raterboard.models.joint.results import (
     UNKNOWN_SHARE,
     JointFit,
     PositionEffect,
+    bias_in,
 )
 from raterboard.models.joint.summing import products_of
 from raterboard.models.longford.variances import Variances
@@ -106,7 +107,7 @@ class JointModel:
 
         variance = np.where(ratios > reml.NOTHING, ratios, 0.0) * noise
         between = d.predicted(effects)[: len(self.ratings.examinee)]
-        bias = np.nan_to_num(leniency)[self.ratings.item.rater] + self._offsets(effects)
+        offsets = self._offsets(effects)
         true = float(variance[EXAMINEE] + variance[CENTRE] + between.var())
         return JointFit(
             ratings=self.ratings,
@@ -132,8 +133,9 @@ class JointModel:
             noise=noise,
             residual_variance=float(variance[EXAMINEE]) + noise,
             positions=positions,
-            bias=bias,
-            expected=self._expected(effects, bias),
+            offsets=offsets,
+            expected=self._expected(effects, bias_in(self.ratings.item, leniency, offsets)),
+            expected_for=self.ratings.examinee,
         )
 
     def _with_whole_gaps(self, effects: Floats) -> Floats:
@@ -217,15 +219,14 @@ class JointModel:
         )
         return float(np.sum(weight * (weight.sum() - weight) * sum_by(self.group, self._share**2)))
 
-    def _offsets(self, effects: Floats) -> Floats | float:
-        """Each rating's position effect, about its mean in the scores."""
+    def _offsets(self, effects: Floats) -> dict[str, float]:
         if not len(self.positions):
-            return 0.0
+            return {}
         item = self.ratings.item
         effect = np.zeros(len(item.positions))
         effect[self.positions] = effects[self.design.rating_columns]
-        offsets, weights = effect[item.position], item.dealt + 1e-12 * item.sampled
-        return np.asarray(offsets - np.average(offsets, weights=weights))
+        effect -= np.average(effect[item.position], weights=item.dealt + 1e-12 * item.sampled)
+        return dict(zip(item.positions, effect.tolist(), strict=True))
 
     def _position_effects(self, at: Equations) -> tuple[PositionEffect, ...]:
         item, columns = self.ratings.item, self.design.rating_columns

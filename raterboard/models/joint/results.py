@@ -1,10 +1,12 @@
 """What the joint model finds on one item, and the thresholds by which that is read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from raterboard.core.arrays import Floats, Ints, count_by, mean_by, ratio
+from raterboard.core.arrays import Floats, Ints, count_by, distinct, mean_by, ratio
+from raterboard.core.sitting import Item
 from raterboard.models.joint.ratings import Ratings
 from raterboard.models.longford.variances import Variances
 
@@ -54,8 +56,9 @@ class JointFit:
     noise: float  # σe², which without second marks takes in the examinee's variance
     residual_variance: float  # examinee + inconsistency
     positions: tuple[PositionEffect, ...]
-    bias: Floats  # for each of the item's ratings, its rater's leniency and its position's effect
+    offsets: Mapping[str, float]  # each position's effect, about its mean in the scores
     expected: Floats  # each essay's true score, as its batch, centre and covariates predict it
+    expected_for: Ints  # those essays' examinees
     far_out: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # of the unlike raters
 
     @property
@@ -68,18 +71,33 @@ class JointFit:
         item = self.ratings.item
         return np.flatnonzero(np.isnan(self.leniency) & (item.load >= A_BATCH) & ~item.pooled)
 
-    @property
-    def doubt(self) -> Floats:
-        """The variance of the leniency in each of the item's ratings, given the estimate."""
-        by_rater = np.nan_to_num(self.error_variance, nan=self.variances.leniency)
-        return by_rater[self.ratings.item.rater]
+    def bias(self, item: Item) -> Floats:
+        """Of the item that was fitted, or of that with late ratings."""
+        return bias_in(item, self.leniency, self.offsets)
 
-    def true_scores(self, inconsistency: float) -> tuple[Floats, Floats]:
-        """The mean and standard deviation of each essay's true score, given all its ratings."""
-        item, rows = self.ratings.item, self.ratings.rows
-        essay = self.ratings.essay[: len(rows)]
-        noise = (inconsistency + mean_by(essay, self.doubt[rows])) / count_by(essay)
-        spread = max(self.residual_variance - inconsistency, 0.0)
+    def doubt(self, item: Item) -> Floats:
+        """The variance of the leniency in each of the item's ratings, given the estimate."""
+        return np.nan_to_num(self.error_variance, nan=self.variances.leniency)[item.rater]
+
+    def true_scores(self, item: Item, inconsistency: float) -> tuple[Ints, Floats, Floats]:
+        """Each essay's examinee, and the mean and standard deviation of its true score, given all
+        its ratings. Nothing predicts a late essay, so it is drawn towards the overall mean."""
+        rows = item.evidence
+        who, essay = distinct(item.examinee[rows])
+        expected = np.full(int(item.examinee[-1]) + 1, np.nan)
+        expected[self.expected_for] = self.expected
+        is_late = np.isnan(expected[who])
+        expected = np.where(is_late, self.expected.mean(), expected[who])
+        spread = max(self.residual_variance - inconsistency, 0.0) + is_late * self.expected.var()
+        noise = (inconsistency + mean_by(essay, self.doubt(item)[rows])) / count_by(essay)
         trust = ratio(spread, spread + noise, otherwise=1.0)
-        observed = mean_by(essay, (item.score - self.bias)[rows])
-        return self.expected + trust * (observed - self.expected), np.sqrt(trust * noise)
+        observed = mean_by(essay, (item.score - self.bias(item))[rows])
+        return who, expected + trust * (observed - expected), np.sqrt(trust * noise)
+
+
+def bias_in(item: Item, leniency: Floats, offsets: Mapping[str, float]) -> Floats:
+    """For each rating, its rater's leniency and its position's effect."""
+    bias = np.nan_to_num(leniency)[item.rater]
+    if offsets:
+        bias += np.array([offsets.get(name, 0.0) for name in item.positions])[item.position]
+    return bias
