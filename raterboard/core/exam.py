@@ -14,6 +14,8 @@ from raterboard.core.days import as_day, in_words
 from raterboard.core.keys import Affects, Key
 from raterboard.core.sitting import ROLE_NAMES
 
+NO_FILE = "Settings"  # the source of settings that were typed, or given by a program
+
 Combine = Literal["mean", "sum", "highest", "median", "closest-two"]
 Holds = Literal[
     "examinee", "item", "rater", "score", "role", "position", "date", "attempt", "panel",
@@ -186,7 +188,7 @@ class Exam:
     policy: Policy = Policy()
     files: FileRules = field(default_factory=FileRules)
     # Where the settings came from, for messages. Not a key of the file.
-    source: str = field(default="Settings", compare=False)
+    source: str = field(default=NO_FILE, compare=False)
 
     def rules(self, item: str) -> ItemRules:
         """The item's rules, or the defaults if it has none."""

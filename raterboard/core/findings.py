@@ -59,6 +59,21 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class SettingPlace:
+    """One key of the settings, such as grades.cuts in exam.toml."""
+
+    source: str
+    key: str
+
+    def problem(self, cause: str, remedy: str, answers: tuple[Answer, ...] = ()) -> "Problem":
+        return Problem(f"{self.source}, {self.key}", cause, remedy, answers, setting=self)
+
+    def inner(self, name: str) -> "SettingPlace":
+        """A key within this section. The settings as a whole have the empty key."""
+        return SettingPlace(self.source, f"{self.key}.{name}" if self.key else name)
+
+
+@dataclass(frozen=True)
 class Problem:
     """Why the input cannot be used: where, what is wrong, and what to do, all as users read them.
 
@@ -71,6 +86,8 @@ class Problem:
     answers: tuple[Answer, ...] = ()
     # Every cell at fault, where `place` names only the first few: file, row, column and value.
     cells: pd.DataFrame | None = field(default=None, compare=False, repr=False)
+    # What `place` names, if it is a setting. Logic goes by this, never by `place`.
+    setting: SettingPlace | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     @property
     def likely(self) -> Answer | None:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
-from raterboard.core.exam import Exam
-from raterboard.core.findings import InputError, Problem
+from raterboard.core.exam import NO_FILE, Exam
+from raterboard.core.findings import InputError, SettingPlace
 from raterboard.core.wording import number, quoted
 from raterboard.intake.exam_file import exam_settings, parse_exam
 
@@ -53,7 +53,7 @@ def _grades(typed: Mapping[str, Any], before: Exam) -> dict[str, Any] | None:
     if words := [cut for cut in numbers if isinstance(cut, str)]:
         cause = f"{quoted(words[0])} cannot be read as a cut."
         remedy = "Type plain numbers with commas between them, such as 40, 59.5, 70."
-        raise InputError(Problem(f"{Exam().source}, grades.cuts", cause, remedy))
+        raise InputError(SettingPlace(NO_FILE, "grades.cuts").problem(cause, remedy))
     confirmed = before.grades.confirmed_cuts if before.grades else ()
     same = before.grades if before.grades and before.grades.labels == tuple(labels) else None
     return _numbers({"round_to": typed["round_to"], "keep_shares": typed["keep_shares"]}) | {

@@ -7,8 +7,8 @@ import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints
 from raterboard.core.decisions import Decisions
-from raterboard.core.exam import Policy
-from raterboard.core.findings import Answer, InputError, Problem
+from raterboard.core.exam import NO_FILE, Policy
+from raterboard.core.findings import Answer, InputError, SettingPlace
 from raterboard.core.wording import quoted
 from raterboard.grading.approval.released import Released
 from raterboard.grading.cuts import NO_GRADE, Grades
@@ -33,7 +33,9 @@ def adjustments_of(policy: Policy, outcomes: Mapping[str, Outcome]) -> Mapping[s
     if policy.scheme not in outcomes:
         cause = f"The scheme {quoted(policy.scheme)} is unknown, or these marks cannot support it."
         answer = Answer("Do not adjust", {"policy": {"scheme": OPERATIONAL}})
-        raise InputError(Problem("Settings, policy.scheme", cause, "Choose another.", (answer,)))
+        raise InputError(
+            SettingPlace(NO_FILE, "policy.scheme").problem(cause, "Choose another.", (answer,))
+        )
     return outcomes[policy.scheme].adjustments
 
 

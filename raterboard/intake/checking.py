@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any, Literal, get_args, get_origin
 
 from raterboard.core.exam import ColumnRule
-from raterboard.core.findings import Problem
+from raterboard.core.findings import Problem, SettingPlace
 from raterboard.core.keys import Key, keys_of
 from raterboard.core.wording import listed, number, quoted, suggestion
 from raterboard.intake import limits
@@ -24,39 +24,39 @@ class _Expected(Exception):
 
 
 def checked(
-    table: Mapping[str, Any], keys: Mapping[str, Key], path: str, problems: list[Problem]
+    table: Mapping[str, Any], keys: Mapping[str, Key], place: SettingPlace, problems: list[Problem]
 ) -> dict[str, Any]:
     """The table's usable values, by key. Every fault in it, at any depth, is added to `problems`.
 
-    `path` leads up to a key's name in a message, as in "exam.toml, items.A.".
+    `place` is the table's own place, such as items.A in exam.toml.
     """
     values = {}
     for name, value in table.items():
-        place = f"{path}{name}"
+        own = place.inner(name)
         if name not in keys:
             remedy = f"{suggestion(str(name), keys)}The keys here are {listed(keys, 20)}."
-            problems.append(Problem(place, f"{quoted(name)} is not a known key.", remedy))
+            problems.append(own.problem(f"{quoted(name)} is not a known key.", remedy))
         elif value is not None:
             try:
-                values[str(name)] = _value(value, keys[name], f"{place}.", problems)
+                values[str(name)] = _value(value, keys[name], own, problems)
             except _Expected as wanted:
                 if isinstance(value, list | tuple):
                     value = f"[{', '.join(map(str, value))}]"
                 cause = f"{quoted(value)} cannot be used here."
-                problems.append(Problem(place, cause, f"Give {wanted}."))
+                problems.append(own.problem(cause, f"Give {wanted}."))
     return values
 
 
-def _value(value: Any, key: Key, path: str, problems: list[Problem]) -> Any:
+def _value(value: Any, key: Key, place: SettingPlace, problems: list[Problem]) -> Any:
     form, parts = get_origin(key.kind), get_args(key.kind)
     if form is tuple:
         _require(isinstance(value, list | tuple), "a list in square brackets")
-        return tuple(_value(each, replace(key, kind=parts[0]), path, problems) for each in value)
+        return tuple(_value(each, replace(key, kind=parts[0]), place, problems) for each in value)
     if form is Mapping:
         _require(isinstance(value, Mapping), _SECTION)
-        return checked(value, dict.fromkeys(value, replace(key, kind=parts[1])), path, problems)
+        return checked(value, dict.fromkeys(value, replace(key, kind=parts[1])), place, problems)
     if is_dataclass(key.kind):
-        return _section(value, key.kind, path, problems)
+        return _section(value, key.kind, place, problems)
     if form is Literal or key.among:
         words = key.among or parts
         _require(value in words, listed(words, len(words), "or", quoted))
@@ -72,7 +72,7 @@ def _value(value: Any, key: Key, path: str, problems: list[Problem]) -> Any:
     return value
 
 
-def _section(table: Any, section: Any, path: str, problems: list[Problem]) -> Any:
+def _section(table: Any, section: Any, place: SettingPlace, problems: list[Problem]) -> Any:
     if section is ColumnRule and isinstance(table, str):
         table = {"holds": table}
     _require(isinstance(table, Mapping), _SECTION)
@@ -80,7 +80,7 @@ def _section(table: Any, section: Any, path: str, problems: list[Problem]) -> An
     if section is ColumnRule:
         table = {"holds": "", **table}  # so that a rule which leaves it out is refused
         keys = {"holds": keys["holds"], "role": keys["role"]} | keys  # messages list these first
-    values = checked(table, keys, path, problems)
+    values = checked(table, keys, place, problems)
     return section(**{f"{name}_" if iskeyword(name) else name: values[name] for name in values})
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import tomli_w
 
-from raterboard.core.exam import ColumnRule, Exam, FileRules
-from raterboard.core.findings import InputError, Problem, refuse
+from raterboard.core.exam import NO_FILE, ColumnRule, Exam, FileRules
+from raterboard.core.findings import InputError, Problem, SettingPlace, refuse
 from raterboard.core.keys import keys_of
 from raterboard.core.wording import counted, named, number
 from raterboard.intake.checking import checked
@@ -29,7 +29,7 @@ def read_exam(file: File) -> Exam:
     return parse_exam(settings, file.name)
 
 
-def parse_exam(settings: Mapping[str, Any], source: str = "Settings") -> Exam:
+def parse_exam(settings: Mapping[str, Any], source: str = NO_FILE) -> Exam:
     """Check settings that are shaped like the exam file. A value of None is "not stated".
 
     Raises every faulty key at once, or else every way in which the keys contradict each other.
@@ -38,7 +38,7 @@ def parse_exam(settings: Mapping[str, Any], source: str = "Settings") -> Exam:
     keys = {**keys_of(Exam), **keys_of(FileRules)}
     del keys["files"]  # its keys stand at the top of the file
     problems: list[Problem] = []
-    values = checked(settings, keys, f"{source}, ", problems)
+    values = checked(settings, keys, SettingPlace(source, ""), problems)
     refuse(problems)
     files = {name: values.pop(name) for name in keys_of(FileRules) if name in values}
     exam = Exam(**values, files=FileRules(**files), source=source)
@@ -49,8 +49,7 @@ def parse_exam(settings: Mapping[str, Any], source: str = "Settings") -> Exam:
 
 def _scale_problems(exam: Exam) -> list[Problem]:
     return [
-        Problem(
-            f"{exam.source}, items.{name}.max",
+        SettingPlace(exam.source, f"items.{name}.max").problem(
             f"The highest mark, {number(rules.max)}, is not above the lowest, {number(rules.min)}.",
             "Correct one of them.",
         )
@@ -60,18 +59,18 @@ def _scale_problems(exam: Exam) -> list[Problem]:
 
 
 def _choice_problems(exam: Exam) -> list[Problem]:
-    place = f"{exam.source}, choices"
+    place = SettingPlace(exam.source, "choices")
     remedy = "Give the optional items, and how many of the best of them count."
     problems = [
-        Problem(
-            place, f"The best {c.best} of {counted(len(c.items), 'item')} cannot be taken.", remedy
+        place.problem(
+            f"The best {c.best} of {counted(len(c.items), 'item')} cannot be taken.", remedy
         )
         for c in exam.choices
         if not 0 < c.best <= len(c.items)
     ]
     optional = [item for choice in exam.choices for item in choice.items]
     if len(set(optional)) < len(optional):
-        problems.append(Problem(place, "An item is listed twice.", "Put each in one choice only."))
+        problems.append(place.problem("An item is listed twice.", "Put each in one choice only."))
     return problems
 
 
@@ -79,10 +78,9 @@ def _grade_problems(exam: Exam) -> list[Problem]:
     if exam.grades is None:
         return []
     labels, cuts = exam.grades.labels, exam.grades.cuts
-    place = f"{exam.source}, grades"
+    place = SettingPlace(exam.source, "grades")
     problems = [
-        Problem(
-            f"{place}.cuts",
+        place.inner("cuts").problem(
             f"The cuts are out of order: {number(upper)} follows {number(lower)}.",
             "List them from the lowest to the highest, each above the one before.",
         )
@@ -91,33 +89,35 @@ def _grade_problems(exam: Exam) -> list[Problem]:
     ]
     if len(exam.grades.moved_from) not in (0, len(cuts)):
         cause = "There must be one earlier cut for each cut."
-        problems.append(Problem(f"{place}.moved_from", cause, "Correct them, or leave them out."))
+        problems.append(
+            place.inner("moved_from").problem(cause, "Correct them, or leave them out.")
+        )
     if not cuts or len(labels) != len(cuts) + 1:
         cause = f"{counted(len(labels), 'label')} and {counted(len(cuts), 'cut')} do not match."
         remedy = (
             "Name two or more grades, from the lowest composite up and parted by commas, and give "
             "a cut for each after the first."
         )
-        problems.append(Problem(place, cause, remedy))
+        problems.append(place.problem(cause, remedy))
     if len(set(labels)) < len(labels) or "" in labels:
         cause = "A label is empty or appears twice."
-        problems.append(Problem(f"{place}.labels", cause, "Give each grade its own label."))
+        problems.append(place.inner("labels").problem(cause, "Give each grade its own label."))
     return problems
 
 
 def _letter_problems(exam: Exam) -> list[Problem]:
     if not exam.letters:
         return []
-    place, codes = f"{exam.source}, letters", set(keys_for(exam.missing_codes))
+    place, codes = SettingPlace(exam.source, "letters"), set(keys_for(exam.missing_codes))
     keys = dict(zip(exam.letters, keys_for(exam.letters), strict=True))
     worth = {keys[letter]: points for letter, points in exam.letters.items()}
     problems = []
     if twice := [each for each, points in exam.letters.items() if worth[keys[each]] != points]:
         cause = f"Case and spaces aside, there are two values for {named('letter', twice)}."
-        problems.append(Problem(place, cause, "Give each letter once."))
+        problems.append(place.problem(cause, "Give each letter once."))
     if both := [letter for letter in exam.letters if keys[letter] in codes or not keys[letter]]:
         cause = f"There are points for {named('letter', both)}, which also means no mark."
-        problems.append(Problem(place, cause, "Take it out of the letters or the missing codes."))
+        problems.append(place.problem(cause, "Take it out of the letters or the missing codes."))
     return problems
 
 

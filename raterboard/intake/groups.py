@@ -1,7 +1,7 @@
 """Matching the names in the exam's `groups` to the examinees' columns."""
 
 from raterboard.core.exam import Exam
-from raterboard.core.findings import Answer, Problem
+from raterboard.core.findings import Answer, Problem, SettingPlace
 from raterboard.core.wording import listed, quoted, suggestion
 from raterboard.intake.marks import Marks
 from raterboard.intake.values import squeezed
@@ -50,8 +50,7 @@ def group_problems(exam: Exam, marks: Marks) -> list[Problem]:
     remedy += 'Add the file that has the column, or say that the column holds "detail".'
     rest = [name for name in exam.groups if name not in unknown]
     return [
-        Problem(
-            f"{exam.source}, groups",
+        SettingPlace(exam.source, "groups").problem(
             f"No column about examinees is headed {listed(unknown, last='or', show=quoted)}.",
             remedy,
             (Answer("Go on without that test", {"groups": rest}, is_last_resort=True),),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from raterboard.core.exam import Exam, ItemRules
-from raterboard.core.findings import Finding, Problem
+from raterboard.core.findings import Finding, Problem, SettingPlace
 from raterboard.core.keys import Affects, only_affecting
 from raterboard.core.wording import listed, named, number, quoted
 from raterboard.intake.gaps import about_gaps
@@ -80,18 +80,18 @@ def for_fitting(exam: Exam) -> Exam:
 
 def _name_problems(exam: Exam, marks: Marks) -> list[Problem]:
     optional = [item for choice in exam.choices for item in choice.items]
-    place = f"{exam.source}, items"
+    place = SettingPlace(exam.source, "items")
     remedy = f"Use the same names in both. The marks have {named('item', marks.items)}."
     problems = []
     stated = dict.fromkeys([*exam.items, *optional])
     if extra := [name for name in stated if name not in marks.items]:
-        problems.append(Problem(place, f"No marks were given for {named('item', extra)}.", remedy))
+        problems.append(place.problem(f"No marks were given for {named('item', extra)}.", remedy))
     # Saying only that a component is not to be adjusted does not list the exam's items.
     listing = any(rules != ItemRules(adjust=False) for rules in exam.items.values())
     missing = [name for name in marks.items if name not in exam.items]
     if listing and missing:
         cause = f"There are marks but no settings for {named('item', missing)}."
-        problems.append(Problem(place, cause, remedy))
+        problems.append(place.problem(cause, remedy))
     return problems
 
 
@@ -101,27 +101,27 @@ def _unstated_scales(exam: Exam, marks: Marks) -> list[Problem]:
         return []
     cause = f"Grades are set, but there is no highest mark for {named('item', unstated)}."
     return [
-        Problem(
-            f"{exam.source}, items.{unstated[0]}.max", cause, "Give each item its highest mark."
+        SettingPlace(exam.source, f"items.{unstated[0]}.max").problem(
+            cause, "Give each item its highest mark."
         )
     ]
 
 
 def _objective_problems(exam: Exam, marks: Marks) -> list[Problem]:
     weight, top = exam.objective.weight, exam.objective.max
-    place = f"{exam.source}, objective"
+    place = SettingPlace(exam.source, "objective")
     if marks.problems:  # the objective scores may be among the cells at fault
         return []
     if not marks.has_objective:
         cause = "The objective score has a weight, but the marks have no objective column."
         remedy = "Add the objective scores, or take the weight away."
-        return [Problem(place, cause, remedy)] if weight else []
+        return [place.problem(cause, remedy)] if weight else []
     if weight is None and exam.grades is not None:
         cause = "Grades are set, but the objective score has no weight."
-        return [Problem(place, cause, "Give its weight, or 0 to keep it out of the composite.")]
+        return [place.problem(cause, "Give its weight, or 0 to keep it out of the composite.")]
     if exam.low_is_good and exam.missing_parts == "zero" and weight != 0 and top is None:
         cause = "A missing part is to get its worst mark, but the objective score's is not known."
-        return [Problem(f"{place}.max", cause, "Give the objective score its highest mark.")]
+        return [place.inner("max").problem(cause, "Give the objective score its highest mark.")]
     scores = marks.details["objective"]
     if top is None or not (scores > float(top)).any():
         return []
@@ -131,4 +131,4 @@ def _objective_problems(exam: Exam, marks: Marks) -> list[Problem]:
         f"{named('examinee', above.index)} (the first has {number(above.iloc[0])})."
     )
     answers = tuple(code_answers(above, exam))
-    return [Problem(f"{place}.max", cause, "Correct the scores, or raise the maximum.", answers)]
+    return [place.inner("max").problem(cause, "Correct the scores, or raise the maximum.", answers)]

@@ -9,7 +9,7 @@ import pandas as pd
 from raterboard.core.arrays import Ints, Mask
 from raterboard.core.days import in_words, is_numbered
 from raterboard.core.exam import Exam, Stop
-from raterboard.core.findings import Answer, Finding, Problem
+from raterboard.core.findings import Answer, Finding, Problem, SettingPlace
 from raterboard.core.sitting import Role
 from raterboard.core.wording import counted, named, quoted, suggestion
 from raterboard.intake.exam_file import exam_settings
@@ -23,7 +23,7 @@ _ANOTHER_SITTING_DAYS = 90
 
 def stop_problems(marks: Marks, exam: Exam) -> Iterator[Problem]:
     """A stop that misses its marks would leave them counting in silence."""
-    place = f"{exam.source}, stopped"
+    place = SettingPlace(exam.source, "stopped")
     for stop in exam.stopped:
         own = marks.ratings[marks.ratings["rater"].isin(marks.raters_among([stop.rater]))]
         others = [each for each in exam.stopped if each is not stop]
@@ -35,7 +35,7 @@ def stop_problems(marks: Marks, exam: Exam) -> Iterator[Problem]:
         if not marks.raters_among([stop.rater]):
             cause = f"No rater is called {quoted(stop.rater)}."
             remedy = f"{suggestion(stop.rater, marks.raters)}Correct the name, or lift the stop."
-            yield Problem(place, cause, remedy, (lift,))
+            yield place.problem(cause, remedy, (lift,))
         elif first is not None and len(undated):
             cause = f"{stopped}, but there is no usable date for {counted(len(undated), 'mark')}."
             remedy = "Give the dates, or say what is to be stopped."
@@ -45,10 +45,10 @@ def stop_problems(marks: Marks, exam: Exam) -> Iterator[Problem]:
             began = int(marks.ratings["day"].min())
             cause = f"{stopped}, and these marks begin on {in_words(began)}."
             if is_numbered(began) != is_numbered(first):
-                yield Problem(place, cause, "Use from for a date, or from_day for a day's number.")
+                yield place.problem(cause, "Use from for a date, or from_day for a day's number.")
             elif began - first > _ANOTHER_SITTING_DAYS:
                 answers = replace(lift, is_last_resort=False), stop_all
-                yield Problem(place, cause, "Was that stop for an earlier sitting?", answers)
+                yield place.problem(cause, "Was that stop for an earlier sitting?", answers)
 
 
 def _answer(label: str, stops: Sequence[Stop], is_last_resort: bool = False) -> Answer:

@@ -2,9 +2,10 @@ import pytest
 
 from raterboard import InputError
 from raterboard.core.exam import Exam
-from raterboard.dashboard.form_words import in_form_words
+from raterboard.dashboard.form_words import in_form_words, is_in_form
 from raterboard.dashboard.typed import parse_typed, with_typed_grades
-from raterboard.intake.exam_file import parse_exam
+from raterboard.intake.exam_file import parse_exam, read_exam
+from raterboard.intake.files import File, grids_of
 
 GRADES = {"labels": "fail, pass", "cuts": "40", "round_to": "", "keep_shares": False}
 FORM = {"items": {"Q1.max": {"max": "100"}}, "tolerance": "", "grades": GRADES}
@@ -30,6 +31,18 @@ def test_an_error_in_the_form_speaks_of_the_form(typed, place, words):
     assert problem.place == f"Settings, {place}"
     assert words in str(problem)
     assert not any(word in str(problem) for word in ("quotes", "[", "(max)", "key", "TOML"))
+
+
+@pytest.mark.parametrize(
+    ("read", "file"),
+    [(grids_of, File("Settings, June.csv", b"")), (read_exam, File("e.toml", b"tolerance = -1"))],
+)
+def test_a_problem_in_a_file_is_not_the_forms_whatever_the_file_is_called(read, file):
+    with pytest.raises(InputError) as caught:
+        read(file)
+    (problem,) = caught.value.problems
+    assert not is_in_form(problem)
+    assert in_form_words(problem) == problem
 
 
 def test_confirmed_cuts_survive_the_form_until_they_are_changed():

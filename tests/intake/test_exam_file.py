@@ -6,6 +6,7 @@ from typing import Annotated
 import pytest
 
 import raterboard
+from raterboard.core.findings import SettingPlace
 from raterboard.core.keys import Affects, Key, keys_of, only_affecting
 from raterboard.core.presets import PRESETS
 from raterboard.dashboard.typed import labels_text, with_typed_grades
@@ -117,12 +118,13 @@ class Rota:
 
 def test_a_key_needs_only_its_field_and_then_affects_every_step():
     settings, problems = {"spells": [{"from": date(2026, 6, 3), "note": "ill"}]}, []
-    rota = Rota(**checked(settings, keys_of(Rota), "", problems))
+    top = SettingPlace("rota.toml", "")
+    rota = Rota(**checked(settings, keys_of(Rota), top, problems))
     assert (exam_settings(rota), problems) == (settings, [])
     for step in (Affects.LAYOUT, Affects.MARKS, Affects.FIT):
         assert only_affecting(step, rota) == Rota((replace(rota.spells[0], note=""),))
-    checked({"spells": [{"from": "June"}]}, keys_of(Rota), "", problems)
-    assert [problem.place for problem in problems] == ["spells.from"]
+    checked({"spells": [{"from": "June"}]}, keys_of(Rota), top, problems)
+    assert [problem.place for problem in problems] == ["rota.toml, spells.from"]
 
 
 def test_without_grades_defaults_serve_and_say_so():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from raterboard.core.exam import Exam, Policy
-from raterboard.core.findings import Answer, Finding, Problem
+from raterboard.core.findings import Answer, Finding, Problem, SettingPlace
 from raterboard.core.wording import quoted
 from raterboard.grading.results import Grader
 from raterboard.intake.values import squeezed
@@ -43,7 +43,11 @@ def direction_question(grader: Grader, policy: Policy) -> list[Problem]:
         'the grades seem to run from best to worst. If so, "up", "lenient" and "never lower a '
         'grade" are all the wrong way round.'
     )
-    return [Problem(f"{exam.source}, grades.labels", cause, "Are low marks good?", tuple(answers))]
+    return [
+        SettingPlace(exam.source, "grades.labels").problem(
+            cause, "Are low marks good?", tuple(answers)
+        )
+    ]
 
 
 def about_order(exam: Exam) -> list[Finding]:

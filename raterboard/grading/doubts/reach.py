@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from raterboard.core.exam import Exam, ItemRules
-from raterboard.core.findings import Answer, Problem
+from raterboard.core.findings import Answer, Problem, SettingPlace
 from raterboard.core.wording import listed, number
 from raterboard.grading.parts import Part
 from raterboard.grading.results import Grader
@@ -76,7 +76,7 @@ def reach_question(grader: Grader) -> list[Problem]:
     keep = Answer("The cuts are right as they are", confirmed, is_last_resort=True)
     answers = (*(slip.answer for slip in slips if slip.answer), keep)
     remedy = "Correct the cuts or the weights, or confirm them."
-    return [Problem(f"{grader.exam.source}, grades.cuts", cause, remedy, answers)]
+    return [SettingPlace(grader.exam.source, "grades.cuts").problem(cause, remedy, answers)]
 
 
 def scale_of(grader: Grader) -> Scale:
