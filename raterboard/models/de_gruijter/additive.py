@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc
 
-from raterboard.core.arrays import Floats, Ints, count_by, mean_by, renumber
+from raterboard.core.arrays import Floats, Ints, mean_by
 from raterboard.models.linkage import laplacian
 from raterboard.models.linkage.teams import Teams
 
@@ -38,16 +38,17 @@ class FitTest:
     p: float
 
 
-def fit_additive(teams: Teams, essay: Ints, rater: Ints, x: Floats) -> AdditiveFit:
+def fit_additive(teams: Teams, rater: Ints, x: Floats) -> AdditiveFit:
     """θ = (A′NA)⁺A′Nd (de Gruijter, Equation 5). The arrays have an entry for each rating."""
-    theta = laplacian.solve(teams, teams.size, mean_differences(teams, x))
-    essay = renumber(essay[teams.rows])
-    if count_by(essay).max() == 2:
-        phi, df = _within_teams(teams, x)
+    d = mean_differences(teams, x)
+    theta = laplacian.solve(teams, teams.size, d)
+    if teams.pairs.k_of.max() == 2:
+        phi, df = _within_teams(teams, x, d)
     else:
-        residual = (x - theta[rater])[teams.rows]
+        rows = teams.rows
+        essay, residual = teams.pairs.essay_of[rows], (x - theta[rater])[rows]
         residual -= mean_by(essay, residual)[essay]
-        df = len(essay) - len(count_by(essay)) - teams.rank
+        df = len(rows) - teams.pairs.essay_count - teams.rank
         phi = 2 * float(residual @ residual) / df if df > 0 else np.nan
     return AdditiveFit(theta, phi, df, teams)
 
@@ -59,23 +60,28 @@ def lack_of_fit(teams: Teams, x: Floats) -> FitTest | str:
     df = len(teams) - teams.rank
     if df == 0:
         return "the teams form no closed loop, so any leniencies would fit them exactly"
-    phi, phi_df = _within_teams(teams, x)
+    d = mean_differences(teams, x)
+    phi, phi_df = _within_teams(teams, x, d)
     if not phi > _NOTHING:
         return "no team has two essays on which its raters differ by different amounts"
-    d = mean_differences(teams, x)
-    misfit = d - laplacian.differences(teams, laplacian.solve(teams, teams.size, d))
-    chi_square = float(teams.size @ misfit**2) / phi
+    chi_square = float(teams.size @ unexplained(teams, d) ** 2) / phi
     # φ is itself estimated, so the reference is F; with large teams that is the chi-square test.
     return FitTest(chi_square, df, phi_df, float(fdtrc(df, phi_df, chi_square / df)))
 
 
 def mean_differences(teams: Teams, x: Floats) -> Floats:
-    """d."""
+    """d: each team's mean of its first rater's score less its second's."""
     return teams.total(lambda pairs: pairs.gaps(x)) / teams.size
 
 
-def _within_teams(teams: Teams, x: Floats) -> tuple[float, int]:
+def unexplained(teams: Teams, d: Floats) -> Floats:
+    """f = d − Aθ (Equation 3): what no leniencies can remove from each team's mean difference."""
+    return d - laplacian.differences(teams, laplacian.solve(teams, teams.size, d))
+
+
+def _within_teams(teams: Teams, x: Floats, d: Floats) -> tuple[float, int]:
+    """φ and its degrees of freedom, where every essay has two ratings."""
     pairs = teams.pairs
-    deviation = pairs.gaps(x) - mean_differences(teams, x)[pairs.team]
+    deviation = pairs.gaps(x) - d[pairs.team]
     df = len(deviation) - len(teams)
     return (float(deviation @ deviation) / df if df > 0 else np.nan), df

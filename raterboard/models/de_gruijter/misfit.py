@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
-from raterboard.models.de_gruijter.additive import mean_differences
+from raterboard.models.de_gruijter.additive import mean_differences, unexplained
 from raterboard.models.linkage import laplacian
 from raterboard.models.linkage.teams import Teams
 
@@ -50,7 +50,7 @@ class Misfit:
     tilt: Floats  # the slope times the standard deviation of m
     t_level: Floats
     t_tilt: Floats
-    df: Floats
+    df: Ints
 
     @property
     def is_tilted(self) -> Mask:
@@ -103,21 +103,19 @@ def misfit(
         stubborn = np.minimum(np.abs(residual), np.abs(level))
         t_level = np.maximum(t_level, ratio(stubborn, se * np.sqrt(share), otherwise=0.0))
     slope = ratio(tilt, spread, otherwise=0.0)
-    return Misfit(
-        level, slope, centre, tilt, t_level, np.abs(tilt) / se_tilt, 1.0 * (df + borrowed)
-    )
+    t_tilt = np.abs(tilt) / se_tilt
+    return Misfit(level, slope, centre, tilt, t_level, t_tilt, df + borrowed)
 
 
 def loop_residuals(teams: Teams, x: Floats) -> tuple[Floats, Floats]:
     """Each team's f = d − Aθ (de Gruijter, Equation 3), and 1 − h, the share of d's variance in it.
 
-    Without h, a large team that misfits would pass the blame to a small one in the same loop. The
-    share is left at 1, which errs towards chance, where teams have essays in common or are many.
+    Without h, a large team that misfits would pass the blame to a small one in the same loop. Where
+    teams have essays in common or raters are many, f is left at 0, which errs towards chance.
     """
     if teams.raters > _LOOPS_UP_TO or len(teams.pairs.team) > teams.pairs.essay_count:
         return np.zeros(len(teams)), np.ones(len(teams))
-    d = mean_differences(teams, x)
-    residual = d - laplacian.differences(teams, laplacian.solve(teams, teams.size, d))
+    residual = unexplained(teams, mean_differences(teams, x))
     inverse, i, j = laplacian.pseudo_inverse(teams), teams.first, teams.second
     share = 1 - teams.size * (inverse[i, i] + inverse[j, j] - 2 * inverse[i, j])
     return residual, np.where(share > 1e-6, share, 0.0)

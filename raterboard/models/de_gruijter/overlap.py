@@ -23,7 +23,7 @@ class Overlap:
     @once
     def additive(self) -> AdditiveFit:
         """Fits de Gruijter's additive model."""
-        return fit_additive(self.teams, self.item.examinee, self.item.rater, self.item.score)
+        return fit_additive(self.teams, self.item.rater, self.item.score)
 
     def variances(self) -> Floats:
         """Of the additive model's leniencies, without the rest of their covariance matrix."""
@@ -36,5 +36,5 @@ class Overlap:
         """Tests the additive model's fit, or gives a clause that says why it cannot."""
         usable = linking(self.item)
         twice = usable & (self.item.on_same_essay(usable) == 2)
-        same = twice[self.teams.rows].all()
-        return lack_of_fit(self.teams if same else find_teams(self.item, twice), self.item.score)
+        teams = self.teams if twice[self.teams.rows].all() else find_teams(self.item, twice)
+        return lack_of_fit(teams, self.item.score)

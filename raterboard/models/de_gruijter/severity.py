@@ -15,6 +15,7 @@ PADDING = 0.2
 # Where one of each two marks is at an end of the scale, Equation 11 goes on improving as the
 # other is pushed to that end. So a team may go this far from Choppin's estimate, and is then held.
 LEASH = 1.0  # logits
+_MID_SCALE_CURVE = 1 / 16  # what an essay that both raters scored mid-scale adds to the curvature
 _LONGEST_STEP = 1.0  # logits
 _TOLERANCE = 1e-7
 _MOST_STEPS = 500
@@ -62,23 +63,32 @@ class PairedScores:
 
 def choppin(scores: PairedScores) -> Floats:
     """Severities from each team's log ratio h (Equation 9)."""
-    return laplacian.solve(scores.teams, scores.teams.size, _h(scores, *scores.sums()))
+    return _choppin_and_padding(scores)[0]
+
+
+def _choppin_and_padding(scores: PairedScores) -> tuple[Floats, Floats]:
+    top, bottom = scores.sums()
+    padding = scores.padding(top, bottom)
+    return laplacian.solve(scores.teams, scores.teams.size, _h(top, bottom, padding)), padding
 
 
 def choppin_replicates(scores: PairedScores) -> Floats:
     """Severities with each group of essays left out: groups × raters."""
     teams = scores.teams
-    terms = scores.top(teams.pairs), scores.bottom(teams.pairs)
-    h = _h(scores, *(jackknife.leave_out(teams, each) for each in terms))
+    top = jackknife.leave_out(teams, scores.top(teams.pairs))
+    bottom = jackknife.leave_out(teams, scores.bottom(teams.pairs))
     size = jackknife.leave_out(teams, 1.0)
-    h = np.where(size > 0, h, _h(scores, *scores.sums()))
+    # A team that loses all its essays keeps its whole sums, with a trace of its weight.
+    whole_top, whole_bottom = scores.sums()
+    top, bottom = np.where(size > 0, top, whole_top), np.where(size > 0, bottom, whole_bottom)
+    h = _h(top, bottom, scores.padding(top, bottom))
     size = np.where(size > 0, size, jackknife.TRACE * teams.size)
     return np.array([laplacian.solve(teams, *replicate) for replicate in zip(size, h, strict=True)])
 
 
-def _h(scores: PairedScores, top: Floats, bottom: Floats) -> Floats:
-    constant = scores.padding(top, bottom) / 4
-    return np.asarray(np.log((top + constant) / (bottom + constant)))
+def _h(top: Floats, bottom: Floats, padding: Floats) -> Floats:
+    """A mid-scale essay adds a quarter to each sum."""
+    return np.asarray(np.log((top + padding / 4) / (bottom + padding / 4)))
 
 
 def nonlinear(scores: PairedScores) -> Floats:
@@ -87,32 +97,31 @@ def nonlinear(scores: PairedScores) -> Floats:
     Equation 11 as printed transforms each score by its own rater's b. That sum also falls when
     all scores are squeezed to one end of the scale, so the fit runs away on most designs.
     """
-    padding, start = scores.padding(*scores.sums()), choppin(scores)
-
-    def at(b: Floats) -> tuple[float, Floats]:
-        criterion, slope, curve = _criterion(scores, padding, b, b - start)
-        return criterion, _newton_step(scores.teams, slope, curve)
-
+    start, padding = _choppin_and_padding(scores)
     b = start
-    criterion, step = at(b)
+    criterion, slope, curve = _criterion(scores, padding, b, start)
     for _ in range(_MOST_STEPS):
+        step = _newton_step(scores.teams, slope, curve)
         step *= _LONGEST_STEP / max(np.abs(step).max(), _LONGEST_STEP)
         while np.abs(step).max() > _TOLERANCE:
-            trial, next_step = at(b + step)
+            trial, slope, curve = _criterion(scores, padding, b + step, start)
             if trial < criterion:
                 break
             step /= 2
         else:
             return b
-        b, criterion, step = b + step, trial, next_step
+        b, criterion = b + step, trial
     raise ArithmeticError("the severities did not converge")
 
 
 def _criterion(
-    scores: PairedScores, padding: Floats, b: Floats, moved: Floats
+    scores: PairedScores, padding: Floats, b: Floats, start: Floats
 ) -> tuple[float, Floats, Floats]:
-    """The sum of squares, with half its slope and curvature in each team's δ."""
-    teams = scores.teams
+    """The sum of squares, with half its slope and curvature in each team's δ.
+
+    `start` is Choppin's estimate, to which the leash is tied.
+    """
+    teams, moved = scores.teams, b - start
     criterion, slopes, curves = 0.0, np.empty(len(teams)), np.empty(len(teams))
     for some, pairs in teams.blocks():
         odds = np.exp(laplacian.differences(teams, b, some) / 2)
@@ -143,12 +152,12 @@ def nonlinear_replicates(scores: PairedScores, b: Floats) -> Floats:
     _, *terms = _gap(*teams.pairs.both(scores.x), odds[teams.pairs.team])
     _, *padded_terms = _gap(0.5, 0.5, odds)
     remains: Mask = jackknife.leave_out(teams, 1.0) > 0
-    padding = scores.padding(*scores.sums()) * remains
+    start, padding = _choppin_and_padding(scores)
     slopes, curves = (
-        jackknife.leave_out(teams, term) + padding * padded
+        jackknife.leave_out(teams, term) + padding * remains * padded
         for term, padded in zip(terms, padded_terms, strict=True)
     )
-    beyond, stiffness = _beyond_leash(teams, b - choppin(scores))
+    beyond, stiffness = _beyond_leash(teams, b - start)
     slopes, curves = slopes + stiffness * beyond, curves + stiffness
     return np.array([b + _newton_step(teams, *sums) for sums in zip(slopes, curves, strict=True)])
 
@@ -157,7 +166,7 @@ def _beyond_leash(teams: Teams, moved: Floats, some: slice = slice(None)) -> tup
     """How far each team is past the leash, and that excess's weight: the team's, at mid-scale."""
     delta = laplacian.differences(teams, moved, some)
     beyond = delta - np.clip(delta, -LEASH, LEASH)
-    return beyond, (beyond != 0) * teams.size[some] / 16
+    return beyond, (beyond != 0) * teams.size[some] * _MID_SCALE_CURVE
 
 
 def _gap(x1: Floats | float, x2: Floats | float, odds: Floats) -> tuple[Floats, Floats, Floats]:
@@ -174,5 +183,5 @@ def _gap(x1: Floats | float, x2: Floats | float, odds: Floats) -> tuple[Floats, 
 
 
 def _newton_step(teams: Teams, slope: Floats, curve: Floats) -> Floats:
-    curve = np.maximum(curve, jackknife.TRACE * teams.size / 16)
+    curve = np.maximum(curve, jackknife.TRACE * teams.size * _MID_SCALE_CURVE)
     return laplacian.solve(teams, curve, -ratio(slope, curve))
