@@ -38,16 +38,17 @@ def agreement(sums: Floats, has_tolerance: bool) -> dict[str, Floats | Ints]:
     variances[variances < _ROUNDING * squares] = 0
     shift = (mean_x - mean_y) ** 2
 
-    def explained(by_chance: Floats) -> Floats:
+    def beyond(by_chance: Floats) -> Floats:
+        """Agreement beyond this mean squared gap; NaN where even chance would leave none."""
         return 1 - ratio(disagreement, by_chance * (by_chance > _SLACK**2))
 
-    one_mark = np.maximum(explained(variances + shift / 2), 0)
+    one_mark = np.maximum(beyond(variances + shift / 2), 0)
     return {
         "pairs": sums[0].astype(np.int64),
         "exact": 100 * exact,
         "adjacent": 100 * adjacent,
         "within_tolerance": 100 * tolerated if has_tolerance else np.full(len(exact), np.nan),
-        "kappa": explained(variances + shift),
+        "kappa": beyond(variances + shift),
         "reliability_one": one_mark,
         "reliability_two": 2 * one_mark / (1 + one_mark),
     }

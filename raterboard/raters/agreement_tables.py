@@ -28,9 +28,12 @@ class Agreement:
 
     @cached_property
     def step(self) -> float:
+        """In points: as stated, or else that of the raters' own marks, re-marks included."""
+        if self.stated_step:
+            return self.stated_step
         item = self.overlap.item
-        if self.stated_step or (item.independent == item.sampled).all():
-            return self.stated_step or item.step
+        if (item.independent == item.sampled).all():
+            return item.step
         return mark_step(ticks(np.append(item.score[item.independent], item.seeds.score))) / TICKS
 
     @cached_property

@@ -37,7 +37,7 @@ class SharedMarks:
     It is kept with the profiles, so `rater` and `position` are in small integers.
     """
 
-    standard: int
+    standard: int  # that last rater's code, and so the number of real raters
     essay: Ints
     examinee: Ints
     rater: Codes
@@ -77,6 +77,7 @@ class SharedMarks:
         return every.without(np.zeros(standard, dtype=bool))
 
     def without(self, raters: Mask) -> "SharedMarks":
+        """Less these raters' marks and any then alone on an essay. Essays are numbered from 0."""
         kept = ~np.append(raters, False)[self.rater]
         kept &= sum_by(self.essay, kept)[self.essay] > 1
         if kept.all():

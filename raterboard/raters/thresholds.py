@@ -1,4 +1,4 @@
-"""What it takes to flag a rater. docs/raters.md explains each figure."""
+"""What it takes to flag a rater. docs/raters.md and docs/groups.md explain the figures."""
 
 LEAST_ESSAYS = 10  # compared with other marks, for a rater or team to be judged at all
 FALSE_ALARM = 0.05  # for each habit, the chance that any sound rater of a sitting seems clearly off

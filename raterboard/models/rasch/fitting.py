@@ -13,6 +13,7 @@ LEAST_REPEATS = 10  # ratings beyond each examinee's first, for σ to be estimat
 _FEWEST_NODES, _MOST_NODES = 25, 801
 _MOST_NUMBERS = 60_000_000  # in one array
 _MOST_STEPS = 60
+_LONGEST_STEP = 3  # logits
 _DEGREES = 3  # of the polynomials in ability that carry the missing information
 _RIDGE = 1e-4  # on b, so that a severity that runs away shows as a huge variance
 _LARGEST_VARIANCE = 225.0  # logits²
@@ -61,7 +62,7 @@ def first_guess(facets: Facets) -> Floats:
 
 def solve(facets: Facets, start: Floats, tolerance: float) -> Solution:
     """Stops when a step would gain less than `tolerance`. Raises ArithmeticError with a clause."""
-    inner = np.zeros_like(facets.used)
+    inner = np.zeros_like(facets.used)  # the κ that are free: all but the ends of each scale
     inner[:, 1:-1] = facets.used[:, 2:]
     repeated = np.diff(facets.examinee) == 0
     repeats = int(repeated.sum())
@@ -88,7 +89,7 @@ def solve(facets: Facets, start: Floats, tolerance: float) -> Solution:
         step[free] = _newton_step(gradient[free], complete, missing)
         if step @ gradient < 2 * tolerance:
             return Solution(model, free, complete - missing)
-        step /= max(1.0, np.abs(step[: facets.sigma_at + 1]).max() / 3)
+        step /= max(1.0, np.abs(step[: facets.sigma_at + 1]).max() / _LONGEST_STEP)
         for length in 0.5 ** np.arange(20):
             moved = model.parameters + length * step
             moved[facets.sigma_at] = abs(moved[facets.sigma_at])
@@ -96,7 +97,7 @@ def solve(facets: Facets, start: Floats, tolerance: float) -> Solution:
             if objective(trial) >= objective(model) - 1e-13 * abs(model.log_likelihood):
                 break
         else:
-            break
+            break  # no length of step gains anything
         model = trial
     raise ArithmeticError(_UNDETERMINED)
 
@@ -178,13 +179,8 @@ def _missing(model: Model) -> Floats:
         through_cell[rows] = np.einsum("rdk,rk->rd", along, model.x[cell])
         residual = facets.total[examinees, None] - facets.incidence[examinees] @ model.mean
         through_rest[examinees, :, 0] = np.einsum("ndq,nq->nd", basis, residual * model.z)
-        summing = csr_array(
-            (
-                np.ones(len(cell)),
-                (examinee * scales + facets.cell_scale[cell], np.arange(len(cell))),
-            ),
-            shape=(len(basis) * scales, len(cell)),
-        )
+        ratings, into = np.arange(len(cell)), examinee * scales + facets.cell_scale[cell]
+        summing = csr_array((np.ones(len(cell)), (into, ratings)), (len(basis) * scales, len(cell)))
         summed = (summing @ along.reshape(len(cell), -1)).reshape(-1, scales, _DEGREES, width)
         through_rest[examinees, :, 1:] = summed.swapaxes(1, 2).reshape(len(basis), _DEGREES, -1)
     for degree in range(_DEGREES):

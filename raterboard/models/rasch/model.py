@@ -41,6 +41,7 @@ class Facets:
 
     @cached_property
     def sigma_at(self) -> int:
+        """The place of σ among the parameters."""
         return self.raters + len(self.item_scale)
 
     @cached_property
@@ -132,9 +133,8 @@ class Model:
 
     def slope_in_kappa(self, weights: Floats) -> Floats:
         """Σ weights · ∂E/∂κ over the nodes, cells by κ."""
-        share, moment = np.matmul(np.stack([weights, weights * self.mean], 1), self.p).swapaxes(
-            0, 1
-        )
+        both = np.stack([weights, weights * self.mean], axis=1)
+        share, moment = np.matmul(both, self.p).swapaxes(0, 1)
         return self.facets.by_scale(share * self.x - moment)
 
 

@@ -37,12 +37,9 @@ class RaschRatings:
     extreme: tuple[str, ...]  # raters left out for giving only the top mark, or only the bottom
     item: Ints  # for each rating
     row: Ints  # its place among its item's ratings
-    carried: Mask
+    carried: Mask  # its rater's leniency is in the essay's score
     lowest: Floats  # for each item, the score that counts as 0 steps
-
-    @property
-    def step(self) -> Floats:
-        return np.array([self.coding.steps[name] for name in self.items])
+    step: Floats  # for each item, in points
 
 
 def coding_of(sitting: Sitting) -> Coding:
@@ -70,7 +67,7 @@ def ratings_of(sitting: Sitting, coding: Coding) -> RaschRatings:
     table = pd.concat(
         [_usable(item, names).assign(item=i) for i, item in enumerate(items)], ignore_index=True
     )
-    table["scale"] = table["item"] * (coding.form == PARTIAL_CREDIT)
+    table["scale"] = table["item"] if coding.form == PARTIAL_CREDIT else 0
     table, extreme = _without_extremes(table.sort_values("examinee", kind="stable"))
     if len(table) < LEAST_RATINGS:
         raise Unsupported("there are too few ratings for the Rasch model")
@@ -104,6 +101,7 @@ def ratings_of(sitting: Sitting, coding: Coding) -> RaschRatings:
         row=table["row"].to_numpy(),
         carried=table["carried"].to_numpy(),
         lowest=lowest[first],
+        step=step,
     )
 
 

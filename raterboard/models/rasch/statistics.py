@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from raterboard.core.arrays import Floats, Ints, Mask, count_by, mean_by, starts_run, sum_by
+from raterboard.core.arrays import Floats, Ints, Mask, mean_by, starts_run, sum_by
 from raterboard.models.rasch.model import Model, normalise
 
 _LEAST_VARIANCE = 1e-12  # of a rating, against rounding
 
 
-def effects(model: Model, counts: Mask) -> tuple[Floats, Floats]:
+def effects(model: Model, carried: Mask) -> tuple[Floats, Floats]:
     """The rater's expected effect on each rating, and each cell's share in its item's average.
 
-    The average rater is weighted by the ratings that `counts`, so an item's mean score stays put
-    and a rater with one script cannot move everybody's.
+    The average rater is weighted by the `carried` ratings, so an item's mean score stays put and
+    a rater with one script cannot move everybody's.
     """
     facets = model.facets
-    workload = sum_by(facets.cell, counts + 1e-9)  # an item may have only checks
+    workload = sum_by(facets.cell, carried + 1e-9)  # an item may have only checks
     share = workload / sum_by(facets.cell_item, workload)[facets.cell_item]
     curves = model.mean - _by_item(model, share[:, None] * model.mean)
     effect = np.empty(len(facets.cell))
@@ -47,9 +47,8 @@ def leniency_se(model: Model, share: Floats, covariance: Floats) -> Floats:
 
 def centred_variance(covariance: Floats, group: Ints) -> Floats:
     """Of each estimate less its group's mean."""
-    with_mean: Floats = (covariance * (group[:, None] == group)).sum(axis=1) / count_by(group)[
-        group
-    ]
+    same_group = group[:, None] == group
+    with_mean: Floats = (covariance * same_group).sum(axis=1) / same_group.sum(axis=1)
     return np.maximum(covariance.diagonal() - 2 * with_mean + mean_by(group, with_mean)[group], 0)
 
 
@@ -87,6 +86,7 @@ def separation(severity: Floats, covariance: Floats, group: Ints) -> tuple[float
 
 
 def _population(model: Model) -> Floats:
+    """For each cell, how the abilities behind all its item's ratings are spread over the nodes."""
     mass = _by_item(model, model.mass)
     return np.asarray(mass / mass.sum(axis=1, keepdims=True))
 

@@ -58,10 +58,8 @@ def _to_blame(marks: Comparisons, group: Ints, table: pd.DataFrame) -> list[int]
     suspects = table[table["stands_out"]].sort_values("z", key=abs, ascending=False, kind="stable")
     blamed: list[int] = []
     leanings: dict[int, _Leaning] = {}
-    for rater, own_group, z in suspects.drop_duplicates("rater")[
-        ["rater", "group", "z"]
-    ].to_numpy():
-        rater, own_group = int(rater), int(own_group)
+    clearest = suspects.drop_duplicates("rater")[["rater", "group", "z"]]
+    for rater, own_group, z in clearest.itertuples(index=False):
         if own_group not in leanings:
             leanings[own_group] = _Leaning(marks, group == own_group)
         overlap = leanings[own_group].overlap(rater)

@@ -3,7 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from raterboard.core.arrays import Floats, Ints, count_by, distinct, mean_by, ratio, sum_by
+from raterboard.core.arrays import (
+    Floats,
+    Ints,
+    count_by,
+    distinct,
+    first_rows,
+    mean_by,
+    ratio,
+    sum_by,
+)
 from raterboard.raters.evenness.comparisons import Comparisons
 from raterboard.raters.thresholds import LEAST_OF_GROUP
 
@@ -33,8 +42,7 @@ def contrasts(marks: Comparisons, group: Ints, rest: int) -> pd.DataFrame:
     pair = of_reading[marks.reading]
     cell_keys, cell = distinct(marks.post * codes + np.where(is_tested[pair], group, rest))
     post, is_own = cell_keys // codes, cell_keys % codes != rest
-    one_mark = np.empty(len(post), dtype=np.int64)
-    one_mark[cell] = np.arange(len(cell))
+    one_mark = first_rows(cell, len(post))
 
     ability = marks.ability(group)
     value, variance, errors = _by_cell(marks, cell, post, ability, marks.gaps(ability))

@@ -79,7 +79,7 @@ def examine(sitting: Sitting, columns: Columns, profiles: Mapping[str, Profiles]
     trials = []
     for grouping in groupings:
         groups = grouping.for_testing(marked)
-        marks = every and every.only(groups[every.examinee] != NO_GROUP)
+        marks = every.only(groups[every.examinee] != NO_GROUP) if every else None
         if marks and len(marks.essay):
             table = contrasts(marks, groups[marks.examinee], len(grouping.names))
             trials.append(_Trial(grouping, groups, marks, table))
@@ -94,12 +94,12 @@ def examine(sitting: Sitting, columns: Columns, profiles: Mapping[str, Profiles]
 
 def _cleared(sitting: Sitting, trial: "_Trial", table: pd.DataFrame) -> set[str]:
     """A rater who marked a group, and could not be compared on it, is not cleared."""
-    names, cleared = (
-        trial.grouping.names,
-        set(table["rater"]) - set(table["rater"][~table["cleared"]]),
-    )
+    names = trial.grouping.names
+    cleared = set(table["rater"]) - set(table["rater"][~table["cleared"]])
+    if not cleared:
+        return cleared
     compared = pd.MultiIndex.from_frame(table[["rater", "group"]])
-    for item in sitting.items if cleared else ():
+    for item in sitting.items:
         group = trial.groups[item.examinee]
         rows = (group != NO_GROUP) & (group < len(names))
         keys, pair = distinct(item.rater[rows] * len(names) + group[rows])
@@ -115,7 +115,8 @@ def _named(names: Sequence[str], codes: Ints) -> pd.Index:
 
 def _grouping(sitting: Sitting, title: str, heading: str | None, marked: Mask) -> Grouping:
     own = by_detail(sitting.details[heading], title) if heading else by_centre(sitting, title)
-    if own.why_unusable or np.count_nonzero(count_by(own.for_testing(marked)[marked] + 1)[1:]) > 1:
+    group = own.for_testing(marked)[marked]
+    if own.why_unusable or np.count_nonzero(count_by(group[group != NO_GROUP])) > 1:
         return own
     return Grouping(title, (), np.full(len(marked), NO_GROUP), _NO_TWO)
 

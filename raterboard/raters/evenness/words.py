@@ -44,15 +44,15 @@ def who_is_uneven(evenness: Evenness) -> str:
 
 def of_rater(found: Profiles, rater: int) -> str | None:
     """For the board. None if no groups were tested."""
-    return _comment(found, rater, names_groups=True)
+    return _comment(found, rater, names_group=True)
 
 
 def for_rater(found: Profiles, rater: int) -> str | None:
     """For the rater, who is told nothing about examinees, not even the name of a group."""
-    return _comment(found, rater, names_groups=False)
+    return _comment(found, rater, names_group=False)
 
 
-def _comment(found: Profiles, rater: int, names_groups: bool) -> str | None:
+def _comment(found: Profiles, rater: int, names_group: bool) -> str | None:
     if found.groups is None or found.item.pooled[rater]:
         return None
     rows = found.groups[found.groups["rater"] == found.item.raters[rater]]
@@ -60,7 +60,7 @@ def _comment(found: Profiles, rater: int, names_groups: bool) -> str | None:
         worst = rows[rows["flagged"]].sort_values("difference", key=abs, ascending=False)
         row = worst.iloc[0]
         text = (
-            f"Marks were {_how(row, names_groups)} than on the rest (95% interval "
+            f"Marks were {_how(row, names_group)} than on the rest (95% interval "
             f"{row['low']:+z.2f} to {row['high']:+z.2f}), against other raters' marks of "
             f"{counted(row['n'], 'script')} from that group."
         )
