@@ -8,6 +8,7 @@ import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask, renumber
 from raterboard.core.sitting import Doubt, Item, Sitting
+from raterboard.core.ticks import ON_STEP, TICKS, mark_step, ticks
 from raterboard.models.rasch.model import Facets
 from raterboard.models.support import Unsupported, is_adjustable
 
@@ -109,11 +110,11 @@ def _mark_step(items: Sequence[Item]) -> float:
     """The greatest step on which 99% of the ratings lie, so a stray half mark rescales nothing."""
     scores = np.concatenate([item.score[item.sampled] for item in items])
     values, counts = np.unique(scores, return_counts=True)
-    order = np.argsort(-counts, kind="stable")
-    needed = int(np.searchsorted(counts[order].cumsum(), 0.99 * len(scores))) + 1
-    common = values[order[: max(needed, 2)]]
-    step = np.gcd.reduce(np.rint((common - common.min()) * 1e6).astype(np.int64)) / 1e6
-    return float(max(step, np.ptp(common) / (MOST_CATEGORIES - 1)))
+    # Steps are counted from the commonest mark, since the scale's origin means nothing here.
+    step = mark_step(ticks(scores - values[counts.argmax()])) / TICKS
+    # Marks such as thirds lie on no decimal step, and would get a tiny one.
+    low, high = np.quantile(scores, [(1 - ON_STEP) / 2, (1 + ON_STEP) / 2], method="nearest")
+    return float(max(step, (high - low) / (MOST_CATEGORIES - 1)))
 
 
 def _usable(item: Item, names: pd.Index) -> pd.DataFrame:

@@ -162,6 +162,16 @@ def test_a_stray_half_mark_does_not_halve_the_logits():
     )
 
 
+@pytest.mark.parametrize(("seed", "sign"), [(0, 1), (3, 1), (3, -1)])
+def test_a_stray_half_mark_is_no_step_where_other_marks_are_as_rare(seed, sign):
+    scale = np.linspace(-2, 2, 20)
+    marks = simulated(seed, 60, [scale, scale], np.linspace(-0.2, 0.2, 4), ability_sd=0.4)
+    marks["score"] += 0.5 * (marks.index == marks.index[marks["score"] == 7][0])
+    marks["score"] = 10 + sign * (marks["score"] - 10)
+    coding = model_of(run(marks, {"items": {"Q1": {"max": 20}, "Q2": {"max": 20}}})).ratings.coding
+    assert (coding.form, coding.steps) == ("rating-scale", {"Q1": 1, "Q2": 1})
+
+
 def test_the_form_follows_the_scales_unless_it_is_stated():
     alike = simulated(8, 150, [STEPS, STEPS + 0.5])
     unlike = alike.assign(score=alike["score"].where(alike["item"] == "Q1", alike["score"] // 2))
