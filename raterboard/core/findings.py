@@ -30,6 +30,7 @@ _GRAVE = (
     "rules-overturned",
     "open-alerts",
     "changed-part-way",
+    "raters-untested",
 )
 
 

@@ -29,6 +29,7 @@ _PAGES = {
     "stop-idle": "Marking",
     "open-alerts": "Marking",
     "changed-part-way": "Marking",
+    "raters-untested": "Raters",
 }
 
 

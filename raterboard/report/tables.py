@@ -10,16 +10,16 @@ from raterboard.report import (
     assumptions,
     examinees,
     final,
-    flags,
     groups,
     raters,
     seeds,
     stops,
     teams,
 )
+from raterboard.report.flag_file import flag_file
 
 TABLES: dict[str, Callable[[Analysis], Blocks]] = {
-    "flags": lambda analysis: [flags.flag_table(analysis)],  # the slowest, so begun first
+    "flags": lambda analysis: [flag_file(analysis)],  # the slowest, so begun first
     "raters": lambda analysis: [raters.estimates(analysis.fit)],
     "scores": examinees.scores,
     "grades": examinees.grades,

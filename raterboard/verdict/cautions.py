@@ -14,6 +14,7 @@ from raterboard.models.evidence import Evidence
 from raterboard.models.joint.covariates import OBJECTIVE, OTHER_ITEMS
 from raterboard.models.joint.dealing import CENTRES, OVERLAP
 from raterboard.models.yardstick import Yardstick
+from raterboard.raters.untested import about_untested
 from raterboard.schemes.running import Outcome
 from raterboard.verdict.judging import Verdict
 
@@ -36,6 +37,7 @@ def about_fit(
         *about_positions(yardstick),
         *about_variances(evidence),
         *about_schemes(outcomes, evidence),
+        *about_untested(evidence.sitting),
     )
 
 

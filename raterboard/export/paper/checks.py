@@ -27,6 +27,7 @@ _GRAVE = {
     "absent-but-marked": ("Absences", "An examinee is recorded as absent, but has a mark."),
     "withheld": ("Withheld grades", "An examinee has no grade while a row of marks is in doubt."),
     "rules-overturned": ("Marking rules", "A rule came too late to apply to some saved marks."),
+    "raters-untested": ("Untested raters", "Some item has too many raters to test for flags."),
     "changed-part-way": (
         "Changed marking",
         "A rater's marking seems to have changed part-way, which no scheme can mend. If a reading "

@@ -1,0 +1,35 @@
+"""An item with too many raters to compare is said to be untested, and never seems sound."""
+
+import pytest
+
+import raterboard
+from raterboard.report import agenda
+from raterboard.simulate.faults import EXAM, double_marking
+from tests.helpers import exported, finding_codes, pdf_text
+
+NOT_TESTED = "were not tested"
+
+
+@pytest.fixture
+def report(monkeypatch):
+    """Of a sitting in which several raters would else be flagged."""
+    monkeypatch.setattr("raterboard.raters.habits.MOST_RATERS", 5)
+    return raterboard.analyse(double_marking(1)[0], EXAM, "additive")
+
+
+def test_the_flags_the_summary_and_the_paper_say_so(report):
+    (row,) = report.flags.itertuples()
+    assert (row.rater, row.item, row.flag) == ("", "essay", "untested")
+    assert NOT_TESTED in row.text
+    assert agenda.Entry(row.text, "Raters") in agenda.matters(report.analysis)
+    files = exported(report, ("csv", "pdf"))
+    assert NOT_TESTED in files["flags.csv"].decode()
+    assert NOT_TESTED in pdf_text(files["report.pdf"])
+
+
+def test_an_item_at_the_limit_is_tested(monkeypatch):
+    marks = double_marking(1)[0]
+    monkeypatch.setattr("raterboard.raters.habits.MOST_RATERS", marks["rater"].nunique())
+    report = raterboard.analyse(marks, EXAM, "additive")
+    assert "raters-untested" not in finding_codes(report)
+    assert len(report.flags) and "untested" not in set(report.flags["flag"])
