@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from raterboard.core.arrays import Ints, count_by, mean_by, renumber, starts_run
+from raterboard.core.arrays import Ints, Mask, count_by, mean_by, renumber, starts_run
 from raterboard.core.days import no_days
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding, InputError, Problem, refuse
@@ -23,6 +23,7 @@ from raterboard.intake.stops import (
     without_stopped,
 )
 from raterboard.intake.unnamed_seeds import about_unnamed_seeds
+from raterboard.intake.values import codes_of
 
 _NEED_NO_RATER = [Role.AGREED, Role.DEFINITIVE, Role.FINAL]
 
@@ -32,7 +33,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
 
     `exam` must be settled, so that every item has a scale.
     """
-    problems = [*marks.problems, *_faults(marks, exam), *stop_problems(marks, exam)]
+    problems = [*marks.problems, *_scores_without_rater(marks, exam), *stop_problems(marks, exam)]
     try:
         ratings, findings = settle_repeats(marks, exam)
         ratings = with_unlabelled_as_new(settle_second_marks(ratings, exam, marks), marks, exam)
@@ -42,8 +43,8 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
 
     kept = ratings["role"]  # a saved review has the stopped marks too, so that a stop can be lifted
     ratings, stopped = without_stopped(ratings, marks, exam)
-    if absent := [code for code in exam.pooled_raters if not marks.raters_among([code])]:
-        text = f"No marks carry the pooled {named('rater code', absent)}. Check the spelling."
+    if unseen := [name for name in exam.pooled_raters if not marks.raters_among([name])]:
+        text = f"No marks carry the pooled {named('rater code', unseen)}. Check the spelling."
         findings.append(Finding("pooled-rater-absent", text))
     graded = marks.details["graded"].to_numpy()
     if not graded.any():
@@ -51,27 +52,29 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
         raise InputError(Problem(marks.places.of(ratings), cause, "Add the operational marks."))
     details = marks.details[graded]
     facts = marks.facts if graded.all() else marks.facts[graded]
-    code = np.cumsum(graded) - 1
+    code = np.cumsum(graded) - 1  # each id's position among those who are graded
     pooled = ["", *marks.raters_among(exam.pooled_raters)]
-    halted = marks.raters_among([stop.rater for stop in exam.stopped])
+    stopped_raters = marks.raters_among([stop.rater for stop in exam.stopped])
     items = tuple(
-        _item(name, ratings[ratings["item"] == name], code, exam, pooled, halted)
+        _item(name, ratings[ratings["item"] == name], code, exam, pooled, stopped_raters)
         for name in marks.items
     )
-    away = marks.absences[graded[_codes(marks.absences["examinee"])]]
+    away = marks.absences[graded[codes_of(marks.absences["examinee"])]]
     return Sitting(
         examinees=details.index,
         items=items,
         listed_items=marks.listed_items,
         objective=details["objective"].to_numpy(float) if marks.has_objective else None,
-        centre=_codes(details["centre"]) + 1 if "centre" in details else None,
+        centre=codes_of(details["centre"]) + 1 if "centre" in details else None,
         centres=("", *details["centre"].cat.categories) if "centre" in details else (),
         awarded=details["grade"].to_numpy(object, na_value="") if "grade" in details else None,
         deduction=details["deduction"].to_numpy(float) if "deduction" in details else None,
         details=facts,
-        absent={name: code[_codes(away["examinee"][away["item"] == name])] for name in marks.items},
+        absent={
+            name: code[codes_of(away["examinee"][away["item"] == name])] for name in marks.items
+        },
         withheld=np.flatnonzero(details.index.isin(marks.withheld)),
-        waiting=np.unique(code[_codes(stopped["examinee"][stopped["state"] == WAITING])]),
+        waiting=np.unique(code[codes_of(stopped["examinee"][stopped["state"] == WAITING])]),
         stopped=stopped.astype(dict.fromkeys(["item", "examinee", "rater"], "str")),
         kept=kept,
         rasch_form=exam.rasch_form,
@@ -87,7 +90,7 @@ def assemble(marks: Marks, exam: Exam) -> Sitting:
     )
 
 
-def _faults(marks: Marks, exam: Exam) -> Iterator[Problem]:
+def _scores_without_rater(marks: Marks, exam: Exam) -> Iterator[Problem]:
     ratings, fault = marks.ratings, marks.places.fault
     adjusted = ratings["item"].isin([name for name in marks.items if exam.rules(name).adjust])
     nameless = (ratings["rater"] == "") & adjusted & ~ratings["role"].isin(_NEED_NO_RATER)
@@ -101,21 +104,20 @@ def _item(
     rules = exam.rules(name)
     names, rater = _in_use(rows["rater"], rows["role"].to_numpy() != Role.DEFINITIVE)
     positions, position = _in_use(rows["position"], np.ones(len(rows), dtype=bool))
-    script, score = _codes(rows["examinee"]), rows["score"].to_numpy(float)
+    script, score = codes_of(rows["examinee"]), rows["score"].to_numpy(float)
     role, day = rows["role"].to_numpy(), rows["day"].to_numpy(float)
     reading = script * (len(names) + 1) + rater
     order = np.argsort(reading, kind="stable" if (script[1:] >= script[:-1]).all() else None)
-    if not starts_run(reading[order]).all():
+    if not starts_run(reading[order]).all():  # break ties, so that row order changes nothing
         order = np.lexsort((day, position, score, role, reading))
-    live, seed, standard = (
-        order[kind[order]]
-        for kind in (role < Role.SEED, role == Role.SEED, role == Role.DEFINITIVE)
-    )
+    live = order[role[order] < Role.SEED]
+    seed = order[role[order] == Role.SEED]
+    standard = order[role[order] == Role.DEFINITIVE]
     place = f"Item {quoted(name)}"
     remedy = "Check that the examinee and rater columns hold the right ids, or split the sitting."
     limits.hold_to(limits.RATERS_PER_ITEM, len(names), "raters", place, remedy)
-    k = count_by(script[live])
-    pairs = int((k * (k - 1) // 2).sum())
+    per_essay = count_by(script[live])
+    pairs = int((per_essay * (per_essay - 1) // 2).sum())
     limits.hold_to(limits.PAIRS_PER_ITEM, pairs, "pairs of ratings of one essay", place, remedy)
 
     definitive = mean_by(script[standard], score[standard], len(code))
@@ -153,9 +155,9 @@ def _item(
     )
 
 
-def _in_use(column: pd.Series, among: np.typing.NDArray[np.bool_]) -> tuple[tuple[str, ...], Ints]:
+def _in_use(column: pd.Series, among: Mask) -> tuple[tuple[str, ...], Ints]:
     """The names that occur, and each row's position among them."""
-    codes, categories = _codes(column), column.cat.categories
+    codes, categories = codes_of(column), column.cat.categories
     used = count_by(codes[among], len(categories)) > 0
     return tuple(categories[used]), (np.cumsum(used) - 1)[codes]
 
@@ -168,7 +170,3 @@ def _about_seeds(items: tuple[Item, ...]) -> Iterator[Finding]:
             "raters with each other, but not with the standard."
         )
         yield Finding("seeds-without-standard", text)
-
-
-def _codes(column: pd.Series) -> Ints:
-    return np.asarray(column.cat.codes, dtype=np.int64)

@@ -47,6 +47,7 @@ def add_turns(
     has_column = rows["table"].isin(rows["table"][(rows["key"] != "") & ~places.saved(rows)])
     is_blank = rows["key"] == ""
     marked = is_blank & ~rows["role"].isin([Role.CHECK, Role.REMARK])
+    # A row floats if it belongs to no one attempt, and matters if there are attempts to order.
     floats = is_blank & ~saved & ~marked.groupby([rows["table"], rows["who"]]).transform("any")
     floats |= rows["role"].isin([Role.SEED, Role.DEFINITIVE])
     labels = rows["key"].mask(floats).groupby(rows["who"]).transform("nunique")

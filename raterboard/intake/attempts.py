@@ -32,18 +32,18 @@ def settle_attempts(marks: Marks, exam: Exam, composites: Composites) -> Marks:
     if not marks.has_attempts:
         return marks
     marks = with_stopped_attempts_named(marks, exam)
-    made = _attempts_made(marks, marks.people)
+    made = _attempts_made(marks)
     turns = made.groupby("who")["turn"]
-    counts = turns.min() if exam.attempts == "first" else turns.max()
+    counting_turn = turns.min() if exam.attempts == "first" else turns.max()
     several = made[made["is_open"] & (turns.transform("size") > 1)]
     if exam.attempts == "best" and len(several) and not marks.problems:
-        best = _best(marks, several, counts, exam, composites)
-        counts = best.reindex(counts.index).fillna(counts)
-    chosen = _as_at(marks, counts, exam)
+        best = _best(marks, several, counting_turn, exam, composites)
+        counting_turn = best.reindex(counting_turn.index).fillna(counting_turn)
+    chosen = _as_at(marks, counting_turn, exam)
     if len(several) and exam.attempts is None:
         return chosen.failing([_question(marks, several)])
     if len(several):
-        chosen = _recorded(chosen, several, counts, exam)
+        chosen = _recorded(chosen, several, counting_turn, exam)
     if len(dropped := marks.ratings.drop(chosen.ratings.index)):
         text = (
             f"Set aside {counted(len(dropped), 'rating')} of attempts that do not count "
@@ -63,10 +63,10 @@ def _who(rows: pd.DataFrame) -> pd.Series:
     return rows["examinee"].cat.codes
 
 
-def _attempts_made(marks: Marks, people: pd.DataFrame) -> pd.DataFrame:
+def _attempts_made(marks: Marks) -> pd.DataFrame:
     """A row for each attempt that has a mark. It is open unless a saved review settled it."""
     ratings = marks.ratings[marks.ratings["role"] != Role.CHECK]
-    scored = people[people["has_objective"] & people["examinee"].notna()]
+    scored = marks.people[marks.people["has_objective"] & marks.people["examinee"].notna()]
     columns = ["table", "row", "source", "examinee", "attempt", "turn"]
     rows = pd.concat([ratings[columns], scored[columns]], ignore_index=True).dropna(subset="turn")
     rows = rows.assign(who=_who(rows), is_open=~marks.places.settled(rows))
@@ -90,10 +90,10 @@ def _best(
     return ranked.drop_duplicates("who").set_index("who")["turn"]
 
 
-def _as_at(marks: Marks, counts: pd.Series, exam: Exam) -> Marks:
-    """The marks and details as they stand if each examinee's attempt in `counts` is the one."""
+def _as_at(marks: Marks, counting_turn: pd.Series, exam: Exam) -> Marks:
+    """The marks and details as they stand if these attempts count, one for each examinee."""
     ratings = marks.ratings
-    who, claim = _who(ratings), _claim(ratings, counts, exam)
+    who, claim = _who(ratings), _claim(ratings, counting_turn, exam)
     scoring = claim.where(ratings["role"] != Role.CHECK)
     strongest = scoring.groupby([who, ratings["item"]], observed=True).transform("max")
     kept = claim == strongest
@@ -105,28 +105,29 @@ def _as_at(marks: Marks, counts: pd.Series, exam: Exam) -> Marks:
     is_open = who.isin(who[~marks.places.settled(ratings)])
     has_several = ratings["turn"].groupby(who).transform("nunique") > 1
     kept |= ratings["turn"].isna() | ~(is_open & has_several)
-    people = _own_details(marks, marks.people, kept, counts, exam)
+    people = _own_details(marks, kept, counting_turn, exam)
     return replace(with_people(marks, people.drop(columns="turn")), ratings=ratings[kept])
 
 
-def _claim(rows: pd.DataFrame, counts: pd.Series, exam: Exam) -> pd.Series:
+def _claim(rows: pd.DataFrame, counting_turn: pd.Series, exam: Exam) -> pd.Series:
     """Highest for the attempt that counts, lower for those that may fill its gaps, else NaN."""
-    behind = rows["turn"] - _who(rows).map(counts)
+    behind = rows["turn"] - _who(rows).map(counting_turn)
     return -behind if exam.attempts == "first" else behind.where(behind <= 0)
 
 
 def _own_details(
-    marks: Marks, people: pd.DataFrame, kept: pd.Series, counts: pd.Series, exam: Exam
+    marks: Marks, kept: pd.Series, counting_turn: pd.Series, exam: Exam
 ) -> pd.DataFrame:
     """The rows about examinees, emptied of what belongs to an attempt that does not count."""
-    ratings, who = marks.ratings, _who(people)
-    counts = counts.reindex(who.unique()).fillna(people["turn"].groupby(who).max())
-    claim = _claim(people, counts, exam)
+    ratings, people = marks.ratings, marks.people
+    who = _who(people)
+    counting_turn = counting_turn.reindex(who.unique()).fillna(people["turn"].groupby(who).max())
+    claim = _claim(people, counting_turn, exam)
     claim = claim.where(claim <= 0)
     for_any, in_review = people["turn"].isna(), marks.places.settled(people)
     # A review's details are those of the attempt that counted when it was saved.
     saved = ratings[kept & marks.places.settled(ratings)]
-    still_counts = _who(saved)[saved["turn"] == _who(saved).map(counts)]
+    still_counts = _who(saved)[saved["turn"] == _who(saved).map(counting_turn)]
     claim = claim.mask(in_review & who.isin(still_counts), 0)
     lost = {}
     for what in ("objective", "centre", "grade"):
@@ -155,13 +156,13 @@ def _question(marks: Marks, several: pd.DataFrame) -> Problem:
     return Problem(marks.places.of(first), cause, "Which attempt counts?", _ANSWERS)
 
 
-def _recorded(chosen: Marks, several: pd.DataFrame, counts: pd.Series, exam: Exam) -> Marks:
+def _recorded(chosen: Marks, several: pd.DataFrame, counting_turn: pd.Series, exam: Exam) -> Marks:
     text = (
         f"As the settings say, the {exam.attempts} attempt counts for "
         f"{named('examinee', several['examinee'].drop_duplicates())}."
     )
     made = several.assign(count=several.groupby("who")["turn"].transform("size"))
-    own = made[made["turn"] == made["who"].map(counts)]
+    own = made[made["turn"] == made["who"].map(counting_turn)]
     turns_used = chosen.ratings["turn"].groupby(_who(chosen.ratings)).nunique()
     which = ('attempt "' + own["attempt"] + '"').where(own["attempt"] != "", "the first attempt")
     rule = f" attempts, the {exam.attempts} counts, which is "

@@ -41,19 +41,20 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     parts = [unpivot(layout, exam.files.fill_down) for layout in found.layouts]
     count = sum(len(part.ratings) for part in parts)
     count += sum(len(table.body) for table in found.saved if table.has_ratings)
-    refuse([] if count else no_scores)
+    if not count:
+        refuse(no_scores)
     limits.hold_to(limits.ROWS, count, "ratings", everywhere, "Split the sitting.")
 
     changes = [change for file in opened for change in file.record.corrections]
     typed, notes = _from_review(places, sources, changes)
     source_of = [sources.of(layout.table.grid)[0] for layout in found.layouts]
-    about: list[tuple[Finding, Collection[int]]] = []
+    about_objective: list[tuple[Finding, Collection[int]]] = []
     if parts:
         files = convert(parts, source_of, changes, exam, places)
         typed.append(files.rows)
         notes += files.notes
         problems += files.problems
-        about += about_codes(files.coded_objective, "objective score", exam, places)
+        about_objective += about_codes(files.coded_objective, "objective score", exam, places)
     whole = joined(typed)
     rows, people = whole.ratings, whole.people
 
@@ -81,9 +82,10 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     date_problems = cells.add_days(ratings, exam.files.dates, places)
 
     tallies = tallies_of(places, parts, changes, ratings, blank, absent)
-    about[:0] = [
+    about = [
         *about_tables(places, tallies, found.derived),
         *about_codes(blank[blank["coded"]], "mark", exam, places),
+        *about_objective,
     ]
     merged = *lookalikes.merged("item", item_merges), *lookalikes.merged("rater", rater_merges)
     found_in = found_together(

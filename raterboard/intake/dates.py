@@ -49,10 +49,11 @@ def read_dates(column: pd.Series, order: DateOrder | None) -> Dates:
             continue
         if "a" in parts:
             a, b = parts["a"].astype(int), parts["b"].astype(int)
-            shown = (a > 12).any() or (parts["mark"] == ".").any(), (b > 12).any()
-            if order is None and shown[0] == shown[1]:
+            shows_day_first = (a > 12).any() or (parts["mark"] == ".").any()
+            shows_month_first = (b > 12).any()
+            if order is None and shows_day_first == shows_month_first:
                 ambiguous[parts.index] = a != b
-            day_first = order == "day first" if order else shown[0]
+            day_first = order == "day first" if order else shows_day_first
             parts["day"], parts["month"] = (a, b) if day_first else (b, a)
         elif "name" in parts:
             parts["month"] = parts["name"].map(MONTHS)

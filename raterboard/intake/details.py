@@ -12,7 +12,7 @@ from raterboard.core.sitting import Role
 from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Marks, Places
 from raterboard.intake.saved import PERSON, is_given
-from raterboard.intake.values import read_names, read_numbers
+from raterboard.intake.values import codes_of, read_names, read_numbers
 
 _WITHIN_CENTRES = Answer("Ids are unique only within a centre", {"ids_within_centres": True})
 _GIVE_IT_ONCE = "Give each examinee the same one on every row, or give it once."
@@ -36,9 +36,8 @@ def read_objective(people: pd.DataFrame, places: Places) -> tuple[Floats, list[P
     cause, remedy = "This is not a usable number.", "Type a number, or leave it empty."
     problems = places.fault(given[unreadable], what, cause, remedy)
     nameless = given[given["examinee"] == ""]
-    return scores, problems + places.fault(
-        nameless, what, "This score has no examinee.", "Name one."
-    )
+    problems += places.fault(nameless, what, "This score has no examinee.", "Name one.")
+    return scores, problems
 
 
 def says(people: pd.DataFrame, what: str) -> pd.Series:
@@ -79,7 +78,7 @@ def read_details(
             continue
         if given[what].dtype == "str":
             given = given.assign(**{what: read_names(given[what])[0]})
-        code = np.asarray(given["examinee"].cat.codes, dtype=np.int64)
+        code = codes_of(given["examinee"])
         own = given[what].array.take(first_rows(code, len(details)), allow_fill=True)
         differs = np.asarray(given[what].array != own.take(code)) & ("turn" not in people)
         if differs.any():
@@ -90,7 +89,7 @@ def read_details(
             details[what] = own.fillna(0.0) if what == "deduction" else own
 
     # A script that only tests raters is nobody's to be graded.
-    code = ratings["examinee"].cat.codes.to_numpy().astype(np.int64)
+    code = codes_of(ratings["examinee"])
     is_seed = ratings["role"].isin([Role.SEED, Role.DEFINITIVE]).to_numpy()
     seeds, others = (
         count_by(code[(code >= 0) & rows], len(details)) for rows in (is_seed, ~is_seed)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from raterboard.core.arrays import Ints
+from raterboard.core.arrays import first_rows
 from raterboard.core.findings import Finding
 from raterboard.core.wording import named, quoted
 from raterboard.intake.values import squeezed
@@ -33,7 +33,7 @@ def read_facts(given: pd.DataFrame, examinee: pd.Series) -> tuple[pd.DataFrame, 
         cells = column.set_axis(codes)
         cells = cells[(cells != "").to_numpy() & (cells.index >= 0)]
         who = cells.index.to_numpy(np.int64)
-        first = cells.array.take(_first_rows(who, len(ids)), allow_fill=True)
+        first = cells.array.take(first_rows(who, len(ids)), allow_fill=True)
         facts[heading] = first
         differing = np.unique(who[np.asarray(cells.array != first.take(who))])
         if len(differing):
@@ -44,10 +44,3 @@ def read_facts(given: pd.DataFrame, examinee: pd.Series) -> tuple[pd.DataFrame, 
             )
             findings.append(Finding("details-differ", text))
     return facts, findings
-
-
-def _first_rows(who: Ints, examinees: int) -> Ints:
-    """Each examinee's first row; −1 for one who has none."""
-    first = np.full(examinees, len(who))
-    np.minimum.at(first, who, np.arange(len(who)))
-    return np.where(first < len(who), first, -1)

@@ -11,11 +11,11 @@ from raterboard.core.exam import Exam, ItemRules
 from raterboard.core.findings import Answer, Problem
 from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.core.wording import listed, named, number, quoted
-from raterboard.intake.letters import plain_number
 from raterboard.intake.marks import Marks
 from raterboard.intake.scores import OBJECTIVE, real_marks
 from raterboard.intake.settling import under_item_names
 from raterboard.intake.unread import CODES, code_answers, means_no_mark
+from raterboard.intake.values import plain_number
 
 _MOST_VALUES = 4  # that get a question each
 _REMEDY = "Correct it if it was mistyped, or say what it is."
@@ -73,7 +73,7 @@ def check_values(marks: Marks, exam: Exam) -> Marks:
         low, high = _ends(rules)
         on_scale = (values >= low) & (values <= high)
         if not on_scale.all():
-            problems += _off_scale(marks, ratings[own], name, exam)
+            problems += _off_scale(marks, ratings[own], name, rules, exam)
             values, counts = values[on_scale], counts[on_scale]
         vouched = [*real_marks(exam, name), *map(float, exam.letters.values())]
         small = fractions(values, counts)
@@ -121,8 +121,10 @@ def _as_percentages(marks: Marks, among: Mask, scales: Exam) -> Marks:
     return replace(marks, ratings=ratings).failing(problems).finding("percentages", text, changed)
 
 
-def _off_scale(marks: Marks, rows: pd.DataFrame, name: str, exam: Exam) -> Iterator[Problem]:
-    rules, score = under_item_names(exam, marks.items).rules(name), rows["score"]
+def _off_scale(
+    marks: Marks, rows: pd.DataFrame, name: str, rules: ItemRules, exam: Exam
+) -> Iterator[Problem]:
+    score = rows["score"]
     low, high = _ends(rules)
     for end, off, beyond in (
         ("max", rows[score > high], f"above the maximum of {number(rules.max or 0)}"),
@@ -158,8 +160,11 @@ def _far_off(marks: Marks, is_far: Mask, exam: Exam) -> Iterator[Problem]:
     values = _values(far)
     for group in [[value] for value in values] if len(values) <= _MOST_VALUES else [values]:
         rows = far[far["score"].isin(group)]
-        answers = [means_no_mark(group, exam), _real(rows, exam)]
-        answers[:0] = _code_on_some_items(marks, rows, group, exam)
+        answers = [
+            *_code_on_some_items(marks, rows, group, exam),
+            means_no_mark(group, exam),
+            _real(rows, exam),
+        ]
         items = rows["item"].astype("str").unique()
         rest = marks.ratings["score"][~is_far & marks.ratings["item"].isin(items)]
         if len(rows) == len(group) and max(group) < 4 * rest.max() and group[0] not in CODES:

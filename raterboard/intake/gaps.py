@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from raterboard.core.arrays import Ints
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding
 from raterboard.core.sitting import Role
 from raterboard.core.wording import counted, named
 from raterboard.intake.marks import Marks
+from raterboard.intake.values import codes_of
 
 
 def about_gaps(marks: Marks, exam: Exam) -> Iterator[Finding]:
@@ -41,6 +43,6 @@ def about_gaps(marks: Marks, exam: Exam) -> Iterator[Finding]:
                 yield Finding(f"marks-{code}", text)
 
 
-def _essays(rows: pd.DataFrame) -> np.typing.NDArray[np.int64]:
-    examinee, item = (rows[what].cat.codes.to_numpy(np.int64) for what in ("examinee", "item"))
-    return examinee * len(rows["item"].cat.categories) + item
+def _essays(rows: pd.DataFrame) -> Ints:
+    """A number for each row's examinee and item."""
+    return codes_of(rows["examinee"]) * len(rows["item"].cat.categories) + codes_of(rows["item"])

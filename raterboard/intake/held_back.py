@@ -28,7 +28,7 @@ def hold_back(marks: Marks, released: pd.Series) -> Marks:
     is_new = [~marks.places.settled(rows) for rows in tables]
     if not any(own.any() for own in is_new):
         return marks
-    is_out = np.append(is_among(marks.details.index, released), False)
+    is_out = np.append(is_among(marks.details.index, released), False)  # last: a missing id
     rated, gap, listed = (
         own & is_out[rows["examinee"].cat.codes] for rows, own in zip(tables, is_new, strict=True)
     )

@@ -64,12 +64,14 @@ def with_same_names(frames: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
 
 
 def _united(columns: Sequence[pd.Series]) -> list[pd.Categorical]:
-    distinct: list[pd.Index] = []
-    which = []
+    """The columns with the same categories: all the names that any of them has."""
+    distinct: list[pd.Index] = []  # the sets of categories, each once
+    which = []  # each column's set
     for own in (column.cat.categories for column in columns):
         known = (n for n, names in enumerate(distinct) if names is own or names.equals(own))
         which.append(next(known, len(distinct)))
-        distinct += [own] if which[-1] == len(distinct) else []
+        if which[-1] == len(distinct):
+            distinct.append(own)
     if not distinct:
         return []
     longest = max(range(len(distinct)), key=lambda n: len(distinct[n]))

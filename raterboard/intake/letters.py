@@ -11,6 +11,7 @@ from raterboard.core.findings import Answer, Problem
 from raterboard.core.wording import listed, number, quoted
 from raterboard.intake.marks import Places
 from raterboard.intake.scores import keys_for
+from raterboard.intake.values import plain_number
 
 MOST_LETTERS = 40
 # Each from the worst to the best.
@@ -132,8 +133,3 @@ def _answer(order: Order, exam: Exam) -> Answer:
 def _ends(worth: Mapping[str, float]) -> str:
     shown = [f"{letter} is {number(points)}" for letter, points in worth.items()]
     return ", ".join(shown if len(shown) < 8 else [*shown[:3], f"and so on until {shown[-1]}"])
-
-
-def plain_number(value: float) -> float:
-    """For an answer's settings, which should read 99 and not 99.0."""
-    return int(value) if float(value).is_integer() else float(value)

@@ -47,7 +47,7 @@ class Places:
         return np.asarray(rows["table"].to_numpy() >= len(self.layouts))
 
     def settled(self, rows: pd.DataFrame) -> Mask:
-        """Those to which the rules were applied too, as they were not to marks held back."""
+        """Which rows a saved review holds with the rules applied: all but those held back."""
         own = [table.is_settled for table in self.saved_tables]
         return np.array([False] * len(self.layouts) + own)[rows["table"].to_numpy()]
 

@@ -59,7 +59,9 @@ def _too_late(marks: Marks, exam: Exam) -> list[Finding]:
         "changed, and stay as they were. The change applies only to marks added since. To apply "
         "it to all, start again from the original files."
     )
-    overturned = exam.attempts and saved.attempts and exam.attempts != saved.attempts
-    overturned = overturned or (saved.self_marks and "self_marks" in changed)
-    overturned = overturned or any(exam.letters.get(k, v) != v for k, v in saved.letters.items())
+    overturned = (
+        (saved.attempts and "attempts" in changed)
+        or (saved.self_marks and "self_marks" in changed)
+        or any(exam.letters.get(letter, was) != was for letter, was in saved.letters.items())
+    )
     return [Finding("rules-overturned" if overturned else "rules-added", text)]

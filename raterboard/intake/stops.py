@@ -147,12 +147,7 @@ def without_stopped(
     )
 
 
-def _usual_marks(
-    item: pd.Series,
-    essay: Ints,
-    untouched: Mask,
-    count: Ints,
-) -> Ints:
+def _usual_marks(item: pd.Series, essay: Ints, untouched: Mask, count: Ints) -> Ints:
     """For each rating, how many operational marks most of its item's other essays have.
 
     Where every essay has a stopped mark, it is the essay's own `count`.
@@ -164,7 +159,7 @@ def _usual_marks(
     return np.where(np.isnan(known), count, known).astype(np.int64)
 
 
-def _strays(stopped: pd.DataFrame, marks: Marks) -> list[str]:
+def _stray_remarks(stopped: pd.DataFrame, marks: Marks) -> list[str]:
     """The odd re-marks in a file that is mostly of stopped scripts, while some of those wait."""
     remarks = marks.ratings[marks.ratings["role"] == Role.REMARK]
     is_stray = ~remarks["examinee"].isin(stopped["examinee"])
@@ -186,7 +181,7 @@ def about_stops(stopped: pd.DataFrame, marks: Marks, exam: Exam) -> Iterator[Fin
         if not stopped["rater"].isin(marks.raters_among([stop.rater])).any():
             idle = f"Rater {quoted(stop.rater)} is stopped {stop.when}, which leaves out no mark."
             yield Finding("stop-idle", f"{idle} Check the day.")
-    if len(strays := _strays(stopped, marks)):
+    if len(strays := _stray_remarks(stopped, marks)):
         yield Finding(
             "replacement-strays",
             f"A worksheet of new marks has one for {named('examinee', strays)}, whose mark was not "

@@ -10,6 +10,7 @@ from raterboard.core.findings import Problem
 from raterboard.core.sitting import Role
 from raterboard.core.wording import listed, quoted, suggestion
 from raterboard.intake.marks import SHOWN, Places
+from raterboard.intake.values import codes_of
 
 _LATER = [Role.CHECK, Role.REMARK, Role.FINAL]
 _A_BATCH = 3  # examinees with only a final mark, who are no slips if they fill most of a table
@@ -26,7 +27,7 @@ def without_strays(
     if not (is_later & is_mark).any() or not (is_mark & ~is_later).any():
         return rows  # a sitting may well have nothing but final marks
     known = _known(rows, people, is_later, is_mark)
-    stranger = is_later & is_mark & ~known[_codes(rows, "examinee")]
+    stranger = is_later & is_mark & ~known[codes_of(rows["examinee"])]
     stranger &= ~_by_design(rows, is_later, stranger)
     if stranger.any():
         ids = rows["examinee"].cat.categories[known[:-1]]
@@ -35,7 +36,7 @@ def without_strays(
         problems += _faults(rows[stranger], "examinee", ids, cause, remedy, places)
 
     is_again = is_later & (rows["role"] != Role.FINAL).to_numpy()
-    item, items = _codes(rows, "item"), rows["item"].cat.categories
+    item, items = codes_of(rows["item"]), rows["item"].cat.categories
     in_use = np.append(count_by(item[~is_again & (item >= 0)], len(items)) > 0, True)
     unknown = is_again & ~in_use[item]
     unknown &= ~_by_design(rows, is_later, unknown)
@@ -49,22 +50,18 @@ def without_strays(
     return rows
 
 
-def _codes(rows: pd.DataFrame, what: str) -> Ints:
-    return np.asarray(rows[what].cat.codes, dtype=np.int64)
-
-
 def _known(rows: pd.DataFrame, people: pd.DataFrame, is_later: Mask, is_mark: Mask) -> Mask:
     """For each id, whether anything else vouches for it. The last entry is for a missing id."""
     known = np.zeros(len(rows["examinee"].cat.categories) + 1, dtype=bool)
-    known[_codes(rows, "examinee")[~is_later]] = True
-    if known[_codes(rows, "examinee")[is_later]].all():
+    known[codes_of(rows["examinee"])[~is_later]] = True
+    if known[codes_of(rows["examinee"])[is_later]].all():
         return known
     later = rows[is_later]
     elsewhere = ~np.isin(_row_keys(people), _row_keys(later))
-    known[_codes(people, "examinee")[elsewhere | people["has_objective"]]] = True
+    known[codes_of(people["examinee"])[elsewhere | people["has_objective"]]] = True
     # Two raters do not make the same slip.
     marked = rows[is_later & is_mark]
-    readings = marked[["rater", "role"]].assign(who=_codes(marked, "examinee")).drop_duplicates()
+    readings = marked[["rater", "role"]].assign(who=codes_of(marked["examinee"])).drop_duplicates()
     known[readings["who"][readings["who"].duplicated()]] = True
     return known
 

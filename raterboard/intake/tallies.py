@@ -17,10 +17,15 @@ Found = Iterator[tuple[Finding, Collection[int]]]  # each with the tables that i
 
 
 def tallies_of(
-    places: Places, parts: Sequence[Unpivoted], changes: Sequence[Correction], *kinds: pd.DataFrame
+    places: Places,
+    parts: Sequence[Unpivoted],
+    changes: Sequence[Correction],
+    ratings: pd.DataFrame,
+    blank: pd.DataFrame,
+    absent: pd.DataFrame,
 ) -> tuple[Tally, ...]:
-    """`kinds` are the ratings, the blank marks and the absences."""
-    ratings, blank, absent = (rows["table"].value_counts().to_dict() for rows in kinds)
+    """One for each table. The three frames hold the rows of each kind, from all the tables."""
+    by_table = [rows["table"].value_counts().to_dict() for rows in (ratings, blank, absent)]
     tallies = []
     for n, table in enumerate(places.tables):
         above = list(table.title_rows)
@@ -29,7 +34,8 @@ def tallies_of(
         own = [c.row for c in changes if c.sets_aside and c.grid is table.grid]
         aside |= {_BY_THE_USER: own} if own else {}
         rows = len(table.body) + len(above) + len(table.other_sittings)
-        tallies.append(Tally(rows, ratings.get(n, 0), blank.get(n, 0), absent.get(n, 0), aside))
+        rated, left_blank, away = (counts.get(n, 0) for counts in by_table)
+        tallies.append(Tally(rows, rated, left_blank, away, aside))
     return tuple(tallies)
 
 

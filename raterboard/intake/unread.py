@@ -10,9 +10,10 @@ from raterboard.core.arrays import Mask
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Problem
 from raterboard.core.wording import listed, quoted
-from raterboard.intake.letters import MOST_LETTERS, ask_about_letters, in_an_order, plain_number
+from raterboard.intake.letters import MOST_LETTERS, ask_about_letters, in_an_order
 from raterboard.intake.marks import Places
 from raterboard.intake.scores import Scores, keys_for
+from raterboard.intake.values import plain_number
 
 CODES = (9, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 8888, 9999, 99999, 999999)
 _WORD = (

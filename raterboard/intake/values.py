@@ -48,6 +48,16 @@ def spellings_of(column: pd.Series) -> tuple[Ints, pd.Series]:
     return codes[run], pd.Series(distinct, dtype="str")
 
 
+def codes_of(names: pd.Series) -> Ints:
+    """The position of each of a column's names among its categories; −1 if it is missing."""
+    return np.asarray(names.cat.codes, dtype=np.int64)
+
+
+def plain_number(value: float) -> float:
+    """For an answer's settings, which should read 99 and not 99.0."""
+    return int(value) if float(value).is_integer() else float(value)
+
+
 def read_numbers(column: pd.Series) -> tuple[Floats, Mask]:
     """The numbers (NaN where there is none), and which cells are neither a number nor no mark."""
     codes, distinct = spellings_of(column)
@@ -121,7 +131,7 @@ def folded(ids: pd.Series | pd.Index) -> pd.Series:
 def read_ids(column: pd.Series) -> pd.Categorical:
     """Ids as typed, in the order that people expect: R2 before R10."""
     if column.dtype == "category":  # only its categories need be read, and only those in use
-        own, names = np.asarray(column.cat.codes, dtype=np.int64), column.cat.categories
+        own, names = codes_of(column), column.cat.categories
         used = count_by(own[own >= 0], len(names)) > 0
         among_used = np.append(np.cumsum(used) - 1, -1)[own]
         return read_ids(pd.Series(names[used], dtype="str")).take(among_used, allow_fill=True)
