@@ -57,12 +57,12 @@ def add_turns(
     named = rows[~is_blank].drop_duplicates("key")
     turn_of = _turns(named, exam)
     needed = rows[matters & ~is_blank].drop_duplicates("key")
+    problems = []
     if stated and needed["key"].isin(list(stated)).all():
         turn_of = named["key"].map(stated).set_axis(named["key"])
-    problems = []
-    own = turn_of[needed["key"]]
-    if own.isna().any() or (own <= _COUNT_UP_TO).nunique() > 1:
-        problems = [_which_first(needed, rows[matters], exam, places)]
+    elif not _is_evident(turn_of[needed["key"]], rows[matters], stated):
+        likely = _in_likely_order(needed, turn_of, stated)
+        problems = [_which_first(likely, rows[matters], exam, places)]
         turn_of = pd.Series(np.arange(2.0, len(named) + 2), named["key"])
     turn = rows["key"].map(turn_of.fillna(1)).astype(float)
 
@@ -94,6 +94,38 @@ def _turns(named: pd.DataFrame, exam: Exam) -> pd.Series:
     read = texts.head(_MOST_LABELS).map(_turn).astype(float).reindex(texts.index)
     days = read_dates(texts.where(read.isna(), ""), exam.files.dates).days
     return read.fillna(pd.Series(days)).set_axis(named["key"])
+
+
+def _are_comparable(turns: pd.Series) -> bool:
+    """Whether all were read, and either all as counts or all as dates."""
+    return bool(turns.notna().all()) and (turns <= _COUNT_UP_TO).nunique() <= 1
+
+
+def _is_evident(turn_of: pd.Series, rows: pd.DataFrame, stated: dict[str, int]) -> bool:
+    """Whether the labels' own turns order these rows, in keeping with any part that is stated."""
+    if not _are_comparable(turn_of):
+        return False
+    as_stated = turn_of[[key for key in stated if key in turn_of.index]]
+    if (as_stated.diff() <= 0).any():
+        return False
+    if "" in stated and (rows["key"] == "").any() and (turn_of <= stated[""]).any():
+        return False
+    # "Resit" and "Retake" both read as the second, but on one essay they may be two attempts.
+    words = turn_of.index.to_series().str.extract(f"({_AGAIN})")[0].dropna()
+    stems = words.str.replace("-", "").str[:4]
+    if stems.nunique() < 2:
+        return True
+    again = rows.assign(turn=rows["key"].map(turn_of), stem=rows["key"].map(stems))
+    return not (again.groupby(["who", "item", "turn"], observed=True)["stem"].nunique() > 1).any()
+
+
+def _in_likely_order(named: pd.DataFrame, turn_of: pd.Series, stated: dict[str, int]) -> list[str]:
+    """The stated labels first. The others go by their turns if they can, or else as they come."""
+    turns = turn_of[named["key"]]
+    ranks = named.assign(
+        stated=named["key"].map(stated), turn=turns.to_numpy() if _are_comparable(turns) else 0
+    )
+    return ranks.sort_values(["stated", "turn"])["attempt"].tolist()
 
 
 def _turn(label: str) -> float:
@@ -128,13 +160,16 @@ def _in_order(named: pd.DataFrame, turn_of: pd.Series) -> list[str]:
     return named["attempt"].iloc[order].tolist()
 
 
-def _which_first(named: pd.DataFrame, rows: pd.DataFrame, exam: Exam, places: Places) -> Problem:
-    labels = named["attempt"].tolist()
+def _which_first(labels: list[str], rows: pd.DataFrame, exam: Exam, places: Places) -> Problem:
+    empty = [""] if "" in exam.attempt_order else []  # an empty cell stays the earliest
     answers = [
-        Answer(f"In this order: {listed(order, 8, 'then', quoted)}", {"attempt_order": order})
+        Answer(
+            f"In this order: {listed(order, 8, 'then', quoted)}",
+            {"attempt_order": [*empty, *order]},
+        )
         for order in (labels, labels[::-1])
     ]
-    if read_dates(named["attempt"], exam.files.dates).ambiguous.any():
+    if read_dates(pd.Series(labels, dtype="str"), exam.files.dates).ambiguous.any():
         answers = [
             Answer(f"They are dates, and the {first} comes first", {"dates": f"{first} first"})
             for first in ("day", "month")

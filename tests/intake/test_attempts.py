@@ -138,3 +138,30 @@ def test_a_check_of_another_attempt_is_no_second_mark_of_this_one():
     report = analysed(frame("a 1 P 30 live; a 1 Q 32 check; a 2 Q 60 check", f"{ONE} role"))
     assert report.analysis.sitting.items[0].score.tolist() == [30, 32]
     assert "Set aside 1 rating" in finding_texts(report, "attempts")
+
+
+def test_a_resit_and_a_retake_of_one_essay_are_not_averaged():
+    marks = frame("a Resit Q 35; a Retake R 60; a Main P 30", ONE)
+    (question,) = problems_of(marks, COLUMNS | {"attempts": "last"})
+    assert as_marked(analysed(marks, attempts="last", **question.likely.settings)) == {"a": 60}
+    rows = "a Main A P 30; a Main B P 20; a Resit A P 40; a Re-sit A Q 50; a Resubmission B P 60"
+    assert as_marked(analysed(frame(rows, ITEMS), attempts="last")) == {"a": 105}
+
+
+@pytest.mark.parametrize(
+    ("order", "rows"),
+    [
+        (["", "1"], "a _ P 30; a 1 Q 60; b 1 Q 30; b 2 R 50"),
+        (["2", "1"], "a 2 P 30; a 1 Q 60; b 3 P 50; b 2 Q 30"),
+    ],
+)
+def test_a_stated_order_is_not_overruled_when_a_new_attempt_appears(order, rows):
+    marks = frame(rows, ONE).replace("_", "")
+    (question,) = problems_of(marks, COLUMNS | {"attempts": "last", "attempt_order": order})
+    report = analysed(marks, attempts="last", **question.likely.settings)
+    assert as_marked(report) == {"a": 60, "b": 50}
+
+
+def test_a_new_attempt_that_evidently_follows_the_stated_ones_gets_no_question():
+    report = analysed(resits("", "Resit", "Resit 2"), attempts="last", attempt_order=["", "Resit"])
+    assert as_marked(report) == {"a": 50, "b": 70}
