@@ -10,7 +10,7 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import Problem
 from raterboard.intake import cells, corrections
 from raterboard.intake.deductions import read_deductions
-from raterboard.intake.details import put_centres_in_ids, read_objective
+from raterboard.intake.details import lacking_a_centre, put_centres_in_ids, read_objective
 from raterboard.intake.facts import stacked_facts
 from raterboard.intake.joining import Typed
 from raterboard.intake.marks import Places
@@ -40,8 +40,7 @@ def convert(
     people = stacked_tables(part.details for part in parts)
     for frame in rows, people:
         frame["source"] = np.array(sources, dtype=np.int16)[frame["table"]]
-    if exam.files.ids_within_centres:
-        put_centres_in_ids(rows, people)
+    within_centres = put_centres_in_ids(rows, people) if exam.files.ids_within_centres else None
     rows, people, notes = corrections.set_rows_aside(rows, people, changes, places)
 
     problems: list[Problem] = []
@@ -49,14 +48,18 @@ def convert(
     problems += cells.convert(rows, exam, places)
     coded_objective = cells.drop_objective_codes(people, exam)
     people["deduction"], faults = read_deductions(people, places)
+    problems += faults
     people["has_objective"] = people["objective"] != ""
-    people["objective"], more_faults = read_objective(people, places)
+    people["objective"], faults = read_objective(people, places)
+    problems += faults
+    if within_centres is not None:
+        problems += lacking_a_centre(rows, people, within_centres, places)
 
     people["examinee"], rows["examinee"] = read_examinees(people["examinee"], rows["examinee"])
     rows["item"], rows["rater"] = read_ids(_or_missing(rows["item"])), read_ids(rows["rater"])
     rows["position"], rows["day"] = cells.read_positions(rows["position"]), np.nan
     typed = Typed(rows, people, stacked_facts([part.facts for part in parts]))
-    return Converted(typed, notes, coded_objective, [*problems, *faults, *more_faults])
+    return Converted(typed, notes, coded_objective, problems)
 
 
 def read_examinees(listed: pd.Series, rated: pd.Series) -> tuple[pd.Categorical, pd.Categorical]:

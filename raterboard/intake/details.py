@@ -12,7 +12,7 @@ from raterboard.core.sitting import Role
 from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Marks, Places
 from raterboard.intake.saved import PERSON, is_given
-from raterboard.intake.values import codes_of, read_names, read_numbers
+from raterboard.intake.values import codes_of, is_among, read_names, read_numbers
 
 _WITHIN_CENTRES = Answer("Ids are unique only within a centre", {"ids_within_centres": True})
 _GIVE_IT_ONCE = "Give each examinee the same one on every row, or give it once."
@@ -109,12 +109,30 @@ def _clashes(rows: pd.DataFrame, what: str, places: Places) -> list[Problem]:
     return [Clash(**vars(fault)) for fault in faults]
 
 
-def put_centres_in_ids(ratings: pd.DataFrame, people: pd.DataFrame) -> None:
-    """For boards whose candidate numbers start again in every centre."""
+def put_centres_in_ids(ratings: pd.DataFrame, people: pd.DataFrame) -> pd.Series:
+    """For boards whose candidate numbers start again in every centre.
+
+    Returns the ids that were given a centre, as they were typed.
+    """
     known = (people["centre"] != "") & (people["examinee"] != "")
+    within_centres = people["examinee"][known]
     prefix = (people["centre"] + LEVELS).where(known, "")
     people["examinee"] = prefix + people["examinee"]
     by_row = prefix.set_axis(pd.MultiIndex.from_frame(people[["table", "row"]]))
     by_row = by_row[~by_row.index.duplicated()]
     own = by_row.reindex(pd.MultiIndex.from_frame(ratings[["table", "row"]]), fill_value="")
     ratings["examinee"] = own.set_axis(ratings.index) + ratings["examinee"]
+    return within_centres
+
+
+def lacking_a_centre(
+    ratings: pd.DataFrame, people: pd.DataFrame, within_centres: pd.Series, places: Places
+) -> list[Problem]:
+    """Points under a bare id that some centre uses would go to an examinee who does not exist."""
+    cause = "This id is used within a centre, but the row names no centre."
+    remedy = f'Give the centre in its column, or before the id, as in "North{LEVELS}17".'
+    marked = ratings[ratings["score"].notna() & (ratings["role"] < Role.SEED)]
+    with_points = people[people["objective"].notna() | (people["deduction"] > 0)]
+    columns = ["table", "row", "examinee"]
+    rows = pd.concat([marked[columns], with_points[columns]], ignore_index=True)
+    return places.fault(rows[is_among(rows["examinee"], within_centres)], "examinee", cause, remedy)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import raterboard
-from tests.helpers import problems_of
+from tests.helpers import as_marked, frame, problems_of
 
 DETAILS = ("Surname", "Language", "Region")
 
@@ -31,3 +31,16 @@ def test_details_and_items_are_recognised_as_they_are_with_unique_ids():
     assert dict(zip(grades["Surname"], grades["Language"], strict=True)) == {
         f"Name {centre}{n}": language for n, centre, language in people
     }
+
+
+def test_points_under_an_id_that_lacks_its_centre_make_no_further_examinee():
+    exam, columns = {"ids_within_centres": True}, "examinee centre rater score"
+    marks = frame("1 N P 4; 1 S P 8; 2 S P 9", columns)
+    for more in frame("1 _ Q 6", columns).replace("_", ""), frame("2 3", "examinee deduction"):
+        (fault,) = problems_of([marks, more], exam)
+        assert fault.place.startswith("Data frame 2, row 1, column examinee")
+
+    rest = frame("1 Q 6 live; 9 Q 7 live; 2 Q 5 seed", "examinee rater score role")
+    rest.loc[0, "examinee"] = "N / 1"
+    report = raterboard.analyse([marks, rest], exam, "additive")
+    assert as_marked(report) == {"N / 1": 5, "S / 1": 8, "S / 2": 9, "9": 7}
