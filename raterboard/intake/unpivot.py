@@ -44,9 +44,9 @@ def unpivot(layout: Layout, fill_down: bool) -> Unpivoted:
     """With `fill_down`, an empty examinee or item cell means the same as the one above it."""
     set_aside = rows_to_set_aside(layout)
     body = _data_rows(layout, set_aside, fill_down)
-    body, replaced = _one_of_two(layout, body)
+    body, replaced = _with_stand_ins(layout, body)
     for text in layout.standards:  # a dash beside a live script is no missing mark
-        body = body.assign(**{text: body[text].mask(body[text].str.lower().isin(BLANK), "")})
+        body = body.assign(**{text: body[text].mask(_is_blank(body[text]), "")})
     groups: dict[tuple[bool, tuple[tuple[str, ...], ...]], list[str]] = {}
     for score in layout.holding("score"):
         shared = tuple(tuple(layout.source(what, score)) for what in LABELS)
@@ -158,19 +158,28 @@ def _with_flag(roles: pd.Series, flagged: pd.Series) -> pd.Series:
     return roles.mask(is_open & (flagged != ""), flagged)
 
 
-def _one_of_two(layout: Layout, body: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Index]]:
-    """Empties a column's cells where the one that it stands in for has a mark.
+def _with_stand_ins(layout: Layout, body: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Index]]:
+    """Empties a column's cells where one that it stands in for has a mark.
 
-    Also gives, for each column that has a stand-in, the rows on which the stand-in counts.
+    Also gives, for each column that has a stand-in, the rows on which a stand-in counts.
     """
-    replaced = {}
+    replaced: dict[str, pd.Index] = {}
     headings = {squeezed(text): text for text in layout.holding("score")}
     for text in layout.holding("score"):
-        if first := headings.get(squeezed(layout.rules[text].unless)):
-            is_empty = body[first].str.lower().isin(BLANK)
-            body = body.assign(**{text: body[text].where(is_empty, "")})
-            replaced[first] = body.index[~body[text].str.lower().isin(BLANK)]
+        chain = [text]  # a stand-in may have a stand-in of its own
+        while (
+            ahead := headings.get(squeezed(layout.rules[chain[-1]].unless))
+        ) and ahead not in chain:
+            chain.append(ahead)
+            body = body.assign(**{text: body[text].where(_is_blank(body[ahead]), "")})
+        for ahead in chain[1:]:
+            rows = body.index[~_is_blank(body[text])]
+            replaced[ahead] = replaced.get(ahead, rows).union(rows)
     return body, replaced
+
+
+def _is_blank(cells: pd.Series) -> pd.Series:
+    return cells.str.lower().isin(BLANK)
 
 
 def _both(first: pd.Series, second: pd.Series) -> pd.Series:
