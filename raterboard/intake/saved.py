@@ -123,7 +123,9 @@ class SavedTable(Table):
         values: dict[str, str | float] = {heading: typed}
         if column.dtype == "float64":
             read = read_scores(pd.Series([typed], dtype="str"), Exam())
-            if read.unreadable[0]:
+            # One cell cannot show that all are written as 7/10 or 70%, as a file's column can.
+            is_share = not np.isnan(read.values[0]) and ("/" in typed or "%" in typed)
+            if read.unreadable[0] or is_share:
                 place, cause = f"{self.place}, row {row}", "This is not a usable number."
                 raise InputError(Problem(place, cause, "Type the points, or a dash for none."))
             values = {heading: abs(read.values[0]) if heading == "deduction" else read.values[0]}

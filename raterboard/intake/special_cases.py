@@ -7,7 +7,7 @@ import pandas as pd
 from raterboard.core.findings import Finding
 from raterboard.core.wording import counted, quoted
 from raterboard.intake.layout.words import ATTEMPTS, DEDUCTIONS, parse
-from raterboard.intake.values import YES
+from raterboard.intake.values import YES, in_any_case
 
 COUNTS_IN_FULL = "counts-in-full"
 _WORDS = ATTEMPTS | DEDUCTIONS | {"late", "cap", "capped"}
@@ -18,8 +18,8 @@ def about_special_cases(details: pd.DataFrame, has_deductions: bool) -> Iterator
     words = _WORDS - DEDUCTIONS - {"late"} if has_deductions else _WORDS
     for heading, cells in details.items():
         wanted = {*words, *YES} if parse(str(heading)).words & words else words - {"cap"}
-        spellings = [each for word in wanted for each in (word, word.title(), word.upper())]
-        if len(found := cells[cells.isin(spellings)]):
+        found = cells[cells.isin(in_any_case(*wanted))]
+        if len(found):
             text = (
                 f"There is {quoted(found.iloc[0])} under {quoted(heading)} for "
                 f"{counted(len(found), 'examinee')}, whose marks count in full. If your rules cap "

@@ -14,6 +14,7 @@ from raterboard.core.sitting import Role
 from raterboard.core.wording import counted, named, quoted, suggestion
 from raterboard.intake.exam_file import exam_settings
 from raterboard.intake.marks import Marks
+from raterboard.intake.values import squeezed
 
 # What has become of a stopped mark's essay.
 WAITING, REPLACED, NOT_NEEDED = "waiting", "replaced", "not needed"
@@ -170,7 +171,8 @@ def _stray_remarks(stopped: pd.DataFrame, marks: Marks) -> list[str]:
 
 def about_stops(stopped: pd.DataFrame, marks: Marks, exam: Exam) -> Iterator[Finding]:
     earlier = marks.saved_with.stopped if marks.saved_with else ()
-    if lifted := {stop.rater for stop in earlier} - {stop.rater for stop in exam.stopped}:
+    still_stopped = {squeezed(stop.rater) for stop in exam.stopped}
+    if lifted := {stop.rater for stop in earlier if squeezed(stop.rater) not in still_stopped}:
         text = f"The saved review had stopped {named('rater', sorted(lifted))}, but these settings"
         yield Finding("stop-lifted", f"{text} do not, so those marks count again.")
     if not exam.stopped:

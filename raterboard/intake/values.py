@@ -109,7 +109,7 @@ def looks_numeric(table: pd.DataFrame) -> Mask:
 
 def in_any_case(*words: str) -> list[str]:
     """Spellings to look for, which is far quicker than lowering every cell of a long column."""
-    return [case(word) for word in words for case in (str, str.capitalize, str.upper)]
+    return [case(word) for word in words for case in (str, str.capitalize, str.title, str.upper)]
 
 
 def squeezed(name: str) -> str:

@@ -3,7 +3,7 @@ import pytest
 
 import raterboard
 from raterboard.intake import limits
-from tests.helpers import OUT_OF_TEN, by_examinee, finding_codes, frame, refusal
+from tests.helpers import OUT_OF_TEN, as_marked, by_examinee, finding_codes, frame, refusal
 from tests.intake.saving import as_workbook
 
 CLEAN = "examinee,rater,score\n007,Zoë,6.5\n007,Bo,7\n7,Zoë,4\n7,Bo,5.5\nNA,Zoë,8\nNA,Bo,8\n"
@@ -73,6 +73,7 @@ def test_an_error_cell_is_not_taken_for_a_blank(saved):
         ("examinee,rater,score\na,P,-1\n", ["row 2", "-1", "minimum of 0"]),
         ("examinee,rater,score\na,P,6\nb,P,6,5\n", ["row 3", "more cells than headings"]),
         ("examinee,rater,score\n,P,6\na,,5\n", ["row 2, column examinee", "row 3, column rater"]),
+        ("examinee,rater,score\na,P,6\nb,Not Marked,0\n", ["row 3", "has no rater"]),
         ("examinee,rater,score,role\na,P,6,extra\n", ['"extra"', "operational, check"]),
         ('examinee,rater,score\n"a,P,6\nb",P,5\n', ["row 2", "line break"]),
         ('examinee,rater,score\n"a,P,6\nb,P,5\n', ["quotation mark"]),
@@ -123,3 +124,13 @@ def test_second_marks_with_no_role_are_asked_about_when_grades_depend_on_them():
     assert "checks, or do they count?" in refusal(marks, exam)
     for answer, score in (({"combine": "mean"}, 7), ({"second_marks": "check"}, 6)):
         assert raterboard.analyse(marks, exam | answer).scores["operational"].tolist() == [score, 5]
+
+
+@pytest.mark.parametrize("order", [["Auto", "Tutor", "Chief"], ["Chief", "Tutor", "Auto"]])
+def test_of_a_chain_of_stand_ins_one_mark_counts_in_any_order_of_columns(order):
+    marks = frame("a 30 35 60; b 30 _ 50; c 30 45 _; d 70 _ _", "examinee Auto Tutor Chief")
+    ahead = {"Auto": "Tutor", "Tutor": "Chief", "Chief": ""}
+    columns = {name: {"holds": "score", "rater": name, "unless": ahead[name]} for name in order}
+    marks = marks[["examinee", *order]].replace("_", "")
+    report = raterboard.analyse(marks, {"columns": columns}, "additive")
+    assert as_marked(report) == {"a": 60, "b": 50, "c": 45, "d": 70}

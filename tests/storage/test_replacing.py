@@ -208,8 +208,9 @@ def test_a_fault_that_a_new_setting_reveals_in_a_review_is_named_and_can_be_corr
     (cell,) = cells_at_fault([opened], exam)
     assert (cell.place, cell.value) == ("saved, ratings, row 2, column score", "9.5")
     assert cell.row_text(3) == 'examinee: "b"; item: "essay"; rater: "P"'
-    with pytest.raises(InputError, match="not a usable number"):
-        cell.corrected("7o", DAY)
+    for typed in "7o", "7/10", "7%":
+        with pytest.raises(InputError, match="not a usable number"):
+            cell.corrected(typed, DAY)
     mended = run([corrected(opened, [cell.corrected("7,5", DAY)])], exam)
     assert mended.final.composite.tolist() == [4, 7.5]
     withheld = run([corrected(opened, [cell.set_aside("withhold", DAY)])], exam)

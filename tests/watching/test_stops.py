@@ -159,6 +159,7 @@ def test_a_saved_review_keeps_the_stopped_marks_and_approval_leaves_room_for_the
     lifted = raterboard.analyse(path, EXAM)
     assert as_marked(lifted) == as_marked(run(SINGLE, {}))
     assert "count again" in finding_texts(lifted, "stop-lifted")
+    assert not finding_texts(raterboard.analyse(path, EXAM | stopping("H")), "stop-lifted")
     path.write_bytes(review_bytes(approved(report.analysis, "The chair", date(2026, 7, 1))))
     late = raterboard.analyse([path, frame("b Q 10 remark 2026-06-04", COLUMNS)])
     assert (as_marked(late)["b"], as_marked(late)["c"], late.analysis.final.counts.late) == (
