@@ -20,7 +20,7 @@ _WORD = (
     r"(?:\pL[\pL\pN .:/'’*+−–-]{0,30}|[1-9] ?(?:\pL{1,2}|[*+−–-]|:[12])"
     r"|\d{1,2} ?[-–=:.)(] ?\pL\D{0,60})"  # a form's choice, such as "4 - Good"
 )
-_CODE = r"[^0-9#=]{1,20}"  # with a digit it is more likely a mistyped mark
+_CODE = r"[^\pN#=]{1,20}"  # with a digit of any script, it is more likely a mistyped mark
 _MOST_CODES = 4
 _WHERE = ["item"], ["table", "column"]  # letters may be the rule on an item, or in a column
 _PERCENTAGES = Answer("They are marks: 55% is 55", {"percentages": True})

@@ -91,6 +91,11 @@ def test_missing_codes_are_numbers_or_text_however_they_are_typed():
     assert exam_settings(report.analysis.stated)["missing_codes"] == ["99", "X", "-1"]
 
 
+@pytest.mark.parametrize("typed", ["3o", "\uff13\uff0e\uff15", "\u0664", "½"])
+def test_a_cell_with_a_digit_of_any_script_is_not_offered_as_a_missing_code(typed):
+    assert outcomes(beside(TO_SIX, typed)) == []
+
+
 def test_a_code_on_one_item_may_be_a_mark_on_another():
     marks = pd.concat([beside(TO_SIX, 99).assign(item="A"), beside(NEAR_55, 99).assign(item="B")])
     assert outcomes(marks) == [3 + 77, 3 + 55, 51 + 77]
