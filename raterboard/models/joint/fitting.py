@@ -1,5 +1,6 @@
 """Fitting the joint model: leniency told apart from the ability of the scripts dealt."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,6 +31,8 @@ from raterboard.models.longford.variances import Variances
 PLAIN_GAP = 1e-6  # the p-value at which unlinked groups differ more than their raters can explain
 _START = np.array([2.0, 0.1, 0.1, 0.2])
 _GROUPS_AT_A_TIME = 200
+# Standard deviations of leniency, in times a small one, with the width that each stands for.
+_SPREADS = {1: 1.5, 2: 1.5, 4: 3.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +94,8 @@ class JointModel:
         far_out, far_p = unshrunk.far_out()
         if enough and len(far_out) and not self.ratings.far_out:
             return self._with_apart(far_out, far_p)
+        if p >= SIGNIFICANT and not is_small:
+            cautious_variance = np.fmax(cautious_variance, self._if_unsure(with_leniency, small))
         if self.ratings.far_out and p >= SIGNIFICANT:
             # The rest are not shown to differ, which is not to say that each is known to be fair.
             own_error = np.where(d.apart, own_error, cautious_variance)
@@ -137,6 +142,17 @@ class JointModel:
             expected=self._expected(effects, bias_in(self.ratings.item, leniency, offsets)),
             expected_for=self.ratings.examinee,
         )
+
+    def _if_unsure(self, with_leniency: Callable[[float], Equations], small: float) -> Floats:
+        """Each leniency's mean square, over the spreads that weak evidence leaves open."""
+        deviances, squares = [], []
+        for times in _SPREADS:
+            at = with_leniency(small * times**2)
+            deviances.append(at.deviance)
+            squares.append(self._error_variance(at) + self._leniency(at.effects) ** 2)
+            del at
+        weights = np.exp((min(deviances) - np.array(deviances)) / 2) * list(_SPREADS.values())
+        return np.asarray(np.average(squares, axis=0, weights=weights))
 
     def _with_whole_gaps(self, effects: Floats) -> Floats:
         """Dealt at random, a plain gap between unlinked groups is leniency in full.

@@ -180,3 +180,16 @@ def test_no_rater_need_stand_out_for_the_summary_to_be_drawn():
     report = joint(marked(rng, rng.normal(55, 10, 400), essay, rater, rng.normal(0, 5, 200)))
     assert report.summary["recommended"] == "joint"
     assert len(verdict.raters_who_matter(report.analysis).query("workload < 10")) == 0
+
+
+@pytest.mark.parametrize("allocation", ["random", "unknown"])
+def test_intervals_allow_for_a_leniency_that_the_marks_cannot_show(allocation):
+    """With one mark from each rater, nothing tells leniency from error."""
+    rng, rater = np.random.default_rng(4), np.arange(400)
+    leniency, true = rng.normal(0, 0.6, 400), rng.normal(10, 2, 20)[rater // 20]
+    score = (true + leniency + rng.normal(0, 0.8, 400)).round()
+    marks = pd.DataFrame({"examinee": rater // 20, "rater": rater + 100, "score": score})
+    exam = {"allocation": allocation, "items": {"essay": {"max": 20}}}
+    found = raterboard.analyse(marks, exam, "joint").raters
+    assert not found["leniency"].any()
+    assert np.mean((found["low"] < leniency) & (leniency < found["high"])) > 0.85
