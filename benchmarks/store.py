@@ -16,10 +16,12 @@ from benchmarks.office_user import User
 from benchmarks.servers import running
 from raterboard.analysis import Analysis
 from raterboard.core.work import silently
+from raterboard.intake.files import File
 from raterboard.storage.store.opening import open_store
 from raterboard.storage.store.people import ACCOUNT, Person
 from raterboard.workspace import edits, signing
 from raterboard.workspace.edits import Edit
+from raterboard.workspace.uploads import Upload
 from raterboard.workspace.workspace import Workspace
 
 BROWSER, PERSON = "a" * 64, Person(ACCOUNT, "The benchmark")
@@ -69,7 +71,30 @@ def decide(folder: Path) -> None:
         slowest = max(saving(edit) for _ in range(10))
         say(f"Saving {title}, the slowest of ten", f"{slowest:.3f} s")
     say("Saving the approval", f"{saving(approval):.3f} s")
+    workspace.refresh(silently)
+    late_scripts(workspace)
     store.close()
+
+
+def late_scripts(workspace: Workspace) -> None:
+    """Each is timed until the results are up to date."""
+    assert workspace.results.analysis
+    item, fitted = workspace.results.analysis.sitting.items[0], workspace.results.analysis.fit
+    rows = (f"Late {n},{item.name},{item.raters[n]},{n % 10},operational" for n in range(500))
+    late = File("late.csv", "\n".join(["examinee,item,rater,score,role", *rows]).encode())
+    steps = {
+        "Adding 500 late scripts": lambda _: workspace.add(Upload((late,), PERSON, joining=True)),
+        "Releasing their grades": lambda analysis: workspace.apply(
+            signing.release_late(workspace.work, analysis), PERSON
+        ),
+    }
+    for title, step in steps.items():
+        started = time.perf_counter()
+        step(workspace.results.analysis)
+        workspace.refresh(silently)
+        say(title, f"{time.perf_counter() - started:.1f} s")
+        if workspace.results.analysis.fit.evidence.joint is not fitted.evidence.joint:
+            sys.exit("That took a new fit.")
 
 
 def main(inputs: Path) -> None:
@@ -82,7 +107,7 @@ def main(inputs: Path) -> None:
             say("Uploading, saving and fitting", f"{seconds:.1f} s")
         reopen(folder, "Reopening after a restart")
         decide(folder)
-        reopen(folder, "Reopening it once approved")
+        reopen(folder, "Reopening it once approved, with the late scripts")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,8 @@ def about_unnamed_seeds(
 ) -> Iterator[Finding]:
     """`facts` has a row for each examinee.
 
-    Raters are also linked by real examinees' scripts, so a detail must set these apart as well.
+    Raters are also linked by real examinees' scripts, so the finding is grave only if a detail
+    sets these apart as well.
     """
     is_like_a_seed = np.zeros(len(examinees), dtype=bool)
     for item in items:
@@ -32,13 +33,18 @@ def about_unnamed_seeds(
             is_like_a_seed |= by_all
     if not is_like_a_seed.any():
         return
+    seen = (
+        f"Nearly every rater marked {named('examinee', examinees[is_like_a_seed])}, while most "
+        "scripts have one mark."
+    )
+    remedy = 'If they are seeds, say yes on their rows in a column "Seed".'
     if apart := [text for text in facts.columns if _sets_apart(facts[text], is_like_a_seed)]:
-        text = (
-            f"Nearly every rater marked {named('examinee', examinees[is_like_a_seed])}, while most "
-            f"scripts have one mark. They also stand apart under {named('column', apart)}, but are "
-            'graded like any other. If they are seeds, say yes on their rows in a column "Seed".'
+        also = (
+            f"They also stand apart under {named('column', apart)}, but are graded like any other."
         )
-        yield Finding("seeds-graded", text)
+        yield Finding("seeds-graded", f"{seen} {also} {remedy}")
+    else:
+        yield Finding("marked-by-all", f"{seen} They are graded like any other. {remedy}")
 
 
 def _sets_apart(detail: pd.Series, these: Mask) -> bool:

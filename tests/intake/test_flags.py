@@ -139,6 +139,7 @@ def test_shared_scripts_that_nothing_sets_apart_may_be_real_examinees(tmp_path):
     report = raterboard.analyse(on_disk(export(), tmp_path), unused, "additive")
     assert report.summary["examinees"] == 42
     assert "seeds-graded" not in finding_codes(report)
+    assert "marked-by-all" in finding_codes(report)
 
 
 def test_a_flag_in_a_list_of_examinees_stays_a_detail():
