@@ -10,6 +10,8 @@ from raterboard.analysis import Analysis
 from raterboard.core.wording import counted, listed
 from raterboard.raters import flags
 from raterboard.raters.evenness.words import SHARED_BIAS
+from raterboard.raters.habits import too_many_raters
+from raterboard.raters.untested import untested_sentence
 from raterboard.report.habits import HABITS, NO_CONCERN, NOT_ENOUGH, OPEN_ALERT, assessment, flagged
 
 NONE_FLAGGED = "No rater is flagged."
@@ -30,7 +32,7 @@ def kinds_of_flag(sign: int) -> dict[str, str]:
 
 
 def flag_table(analysis: Analysis) -> pd.DataFrame:
-    """`flags.csv`."""
+    """A row for each rater, item and flag."""
     rows = [
         (found.item.raters[rater], item, flag, habit.sentence(found, rater))
         for item, found in analysis.profiles().items()
@@ -86,9 +88,12 @@ def flag_sentence(analysis: Analysis, item: str) -> str:
     if alerted := assessments[OPEN_ALERT]:
         parts.append(f"There is an open alert, though no flag, on {counted(alerted, 'rater')}.")
     sound = assessments[NO_CONCERN]
-    parts += unflagged_sentences(sound, assessments[NOT_ENOUGH], assessments.total())
-    if (sound or flags_of_each) and np.isnan(found.habits.drift.value).all():
-        parts.append("There are too few dates to test for drift.")
+    if too_many_raters(found.marks):
+        parts.append(untested_sentence([item]))
+    else:
+        parts += unflagged_sentences(sound, assessments[NOT_ENOUGH], assessments.total())
+        if (sound or flags_of_each) and np.isnan(found.habits.drift.value).all():
+            parts.append("There are too few dates to test for drift.")
     if flags.UNEVEN in found.judgements:
         parts.append(SHARED_BIAS)
     if others := sum(bool(flagged(each).any()) for each in every.values() if each is not found):

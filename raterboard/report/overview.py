@@ -13,6 +13,7 @@ from raterboard.core.exam import Stop
 from raterboard.core.wording import named
 from raterboard.intake.values import squeezed
 from raterboard.raters.flags import UNEVEN
+from raterboard.raters.habits import too_many_raters
 from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report import habits, raters
 from raterboard.report.habits import NO_CONCERN, NOT_ENOUGH, OPEN_ALERT
@@ -38,6 +39,7 @@ class Standing:
     reading: str = raters.NO_ESTIMATE  # of their leniency on a script
     excludes_zero: bool = False  # that leniency's interval
     pooled: bool = False
+    untested: bool = False  # on some item, whose raters are too many
     judged: int = 0  # items
     cleared: int = 0  # items
     most_shared: int = 0  # essays, on any one item
@@ -72,6 +74,8 @@ class Standing:
     def _without_a_flag(self) -> str:
         if not self.judged:
             return "A code for several people." if self.pooled else "Gave no blind first marks."
+        if self.untested:
+            return "Not tested, as there are too many raters to compare."
         if self.reading in CLEARLY:
             if self.word == NO_CONCERN:
                 return f"{self.reading}, but by too little to matter."
@@ -128,10 +132,11 @@ def _standings(analysis: Analysis, leniency: pd.DataFrame) -> dict[str, Standing
     every: dict[str, Standing] = defaultdict(Standing)
     for item in analysis.sitting.listed_items:
         found = analysis.profiles()[item]
-        cleared = habits.cleared(found)
+        cleared, untested = habits.cleared(found), too_many_raters(found.marks)
         for code, name in enumerate(found.item.raters):
             own, judged = every[name], bool(found.item.judged[code])
             own.pooled |= bool(found.item.pooled[code])
+            own.untested |= untested
             own.judged += judged
             own.cleared += judged and bool(cleared[code])
             own.most_shared = max(own.most_shared, int(found.essays[code]))

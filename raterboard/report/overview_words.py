@@ -2,6 +2,7 @@
 
 from raterboard.analysis import Analysis
 from raterboard.core.wording import counted, named, quoted
+from raterboard.raters.untested import untested_items, untested_sentence
 from raterboard.report import raters
 from raterboard.report.flags import NONE_FLAGGED, flagged_sentence, unflagged_sentences
 from raterboard.report.habits import NO_CONCERN, NOT_ENOUGH, OPEN_ALERT
@@ -84,4 +85,6 @@ def rest_sentence(analysis: Analysis) -> str:
     found = overview(analysis)
     unsure, sound = len(found.who(DIFFERS, NOT_ENOUGH)), len(found.who(NO_CONCERN))
     parts = [] if found.who(*NEED_ACTION) else [NONE_FLAGGED]
+    if items := untested_items(analysis.profiles()):
+        return " ".join([*parts, untested_sentence(items)])
     return " ".join([*parts, *unflagged_sentences(sound, unsure, len(found.table))])

@@ -10,6 +10,7 @@ from raterboard.core.arrays import count_by
 from raterboard.core.caches import once
 from raterboard.core.sitting import Item
 from raterboard.core.wording import counted, listed, named, number, quoted
+from raterboard.raters.habits import MOST_RATERS
 from raterboard.raters.rubrics import Readings, Rubric, find_rubrics
 from raterboard.raters.thresholds import LEAST_ESSAYS
 
@@ -90,6 +91,8 @@ def halo_table(rubric: Rubric) -> pd.DataFrame:
 
 def halo_sentence(rubric: Rubric) -> str:
     table = halo_table(rubric)
+    if table.empty and len(rubric.raters) > MOST_RATERS:
+        return f"The raters were not tested for a halo, as there are more than {MOST_RATERS:,}."
     if table.empty:
         return (
             f"These marks cannot show a halo. It takes three linked raters who each share "

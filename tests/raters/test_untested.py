@@ -3,7 +3,8 @@
 import pytest
 
 import raterboard
-from raterboard.report import agenda
+from raterboard.export.pdf.feedback import feedback_sheet
+from raterboard.report import agenda, flags, overview, overview_words
 from raterboard.simulate.faults import EXAM, double_marking
 from tests.helpers import exported, finding_codes, pdf_text
 
@@ -25,6 +26,16 @@ def test_the_flags_the_summary_and_the_paper_say_so(report):
     files = exported(report, ("csv", "pdf"))
     assert NOT_TESTED in files["flags.csv"].decode()
     assert NOT_TESTED in pdf_text(files["report.pdf"])
+    assert "No rater is flagged" not in pdf_text(files["report.pdf"])
+
+
+def test_the_raters_page_and_the_sheet_ask_for_no_more_marks(report):
+    analysis = report.analysis
+    for text in overview_words.rest_sentence(analysis), flags.flag_sentence(analysis, "essay"):
+        assert NOT_TESTED in text and "More second marks" not in text
+    table = overview.overview(analysis).table.query("standing != @overview.OPEN_ALERT")
+    assert len(table) and table["text"].str.startswith("Not tested").all()
+    assert "not fully tested" in pdf_text(feedback_sheet(analysis, table["rater"].iloc[0]))
 
 
 def test_an_item_at_the_limit_is_tested(monkeypatch):

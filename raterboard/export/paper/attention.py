@@ -16,6 +16,7 @@ from raterboard.export.paper.checks import grave_findings
 from raterboard.export.paper.names import in_order
 from raterboard.export.paper.subject import Appendix, Subject
 from raterboard.grading.cuts import NO_GRADE
+from raterboard.raters.untested import untested_items
 from raterboard.report import assumptions, habits, stops
 from raterboard.report.flags import kinds_of_flag
 from raterboard.watching.words import in_brief
@@ -152,6 +153,8 @@ def _flags(found: Matters, subject: Subject) -> None:
     if not any(each.essays.any() for each in profiles):
         found.unchecked["Flags"] = "No rater's marks can be set against another's, or a seed's."
         return
+    if untested_items(subject.analysis.profiles()):
+        return  # a grave finding says so
     unsure = {
         each.item.raters[rater]
         for each in profiles

@@ -10,6 +10,7 @@ from raterboard.export.outline import Outline
 from raterboard.export.pdf.charts import paired_bars
 from raterboard.export.pdf.document import typeset
 from raterboard.raters import flags
+from raterboard.raters.habits import too_many_raters
 from raterboard.raters.thresholds import LEAST_ESSAYS
 from raterboard.report import colours, habits
 from raterboard.report.profiles import OTHERS, Profile, by_item, profiles_of
@@ -146,6 +147,11 @@ def _message(own: Sequence[Profile], has_halo: bool) -> tuple[str, str]:
         return (
             "In line with your colleagues",
             "The comparisons that we could make raise no concern.",
+        )
+    if any(too_many_raters(profile.found.marks) for profile in own):
+        return (
+            "Your marking was not fully tested",
+            "There were too many raters to compare. This is no criticism of your marking.",
         )
     return (
         "Not enough evidence for a full picture",
