@@ -465,6 +465,40 @@ def test_one_very_long_row_is_refused_at_once(at, extra):
     assert "16,003 cells on one row, where most rows have 3" in problem.cause
 
 
+@pytest.mark.parametrize("ending", ["", "\n"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        'Student,Marker,Mark,Note\na,P,3,ok\nb,P,4,"good\nc,Q,6,fine',
+        'Student,Note,Marker,Mark\na,ok,P,3\nb,"good,P,4\nc,"fine,Q,6\nd,ok,Q,2',
+        'Student;Marker;Note;Mark\r\na;P;ok;3\r\nb;P;";4\r\nc;Q;";6\r\nd;Q;ok;2',
+    ],
+)
+def test_a_stray_quotation_mark_does_not_swallow_a_row(content, ending):
+    problem = problem_of(File("m.csv", (content + ending).encode()))
+    assert problem.place == "m.csv, row 3"
+    assert "stray quotation mark" in problem.remedy
+
+
+def test_a_comment_may_run_over_lines():
+    comment = "Clear, apt, neat\nbut short, alas"
+    rows = [["Student", "Note", "Marker", "Mark"], ["a", f'"{comment}"', "P", 3], ["b", "", "P", 4]]
+    assert column_of(csv(rows), 1) == [comment, ""]
+
+
+def test_a_stray_cell_is_named_where_the_workbook_does_not_state_its_extent():
+    far = '<row r="1000001"><c r="ALM1000001"><v>1</v></c></row></sheetData>'
+    understated = with_sheet(xlsx(ROWS), lambda xml: xml.replace("</sheetData>", far))
+    far = (
+        '<table:table-row table:number-rows-repeated="999996"><table:table-cell/></table:table-row>'
+        '<table:table-row><table:table-cell table:number-columns-repeated="1000"/>'
+        f"{ods_number(1, 1)}</table:table-row></table:table>"
+    )
+    unstated = rewritten(ods(ROWS), "content.xml", lambda xml: xml.replace("</table:table>", far))
+    for file in understated, unstated:
+        assert "reaches column ALM and row 1,000,001" in problem_of(file).cause
+
+
 def test_a_wide_table_under_many_titles_is_not_ragged():
     table = [["Rater", *(f"s{n}" for n in range(3_000))], ["P", *[5] * 3_000]]
     assert grids_of(csv([["Title"]] * 5 + table))[0].cells.shape == (7, 3_001)

@@ -183,6 +183,44 @@ def test_the_foot_of_a_list_holds_no_examinee(foot):
     assert (list(marks.details.index), marks.problems) == (list("12345"), ())
 
 
+LETTERS = {"letters": {"A": 3, "B": 2, "Gut": 2, "1: Weak": 1, "3: Good": 3}}
+
+
+@pytest.mark.parametrize(
+    ("rows", "scores"),
+    [
+        ("Jo Kay,P,A, | Al Ng,Q,B,Structure: weak", [3, 2]),
+        ("Jo Kay,P,Gut, | Al Ng,Q,Gut,* late", [2, 2]),
+        ("Jo Kay,P,1: Weak, | Al Ng,Q,3: Good,", [1, 3]),
+        ("XYZ,P,A, | s1,Q,B, | s2,P,B, | s3,P,B,", [3, 2, 2, 2]),
+    ],
+)
+@pytest.mark.parametrize("foot", ["", " | Signed: AB,,Date: today,", " | Top grade:,,A,"])
+def test_a_row_with_a_letter_is_no_note_and_no_header(rows, scores, foot):
+    files = [text(f"Student,Marker,Mark,Comments | {rows}{foot}")]
+    assert marks_of(files, with_settings(Exam(), LETTERS)).ratings["score"].tolist() == scores
+
+
+def test_an_absence_with_its_reason_is_no_note():
+    content = "Student,Marker,Mark,Comments | Jo Kay,P,5, | Bo Li,P,abs,Reason: ill"
+    (tally,) = marks_of([text(content)]).tallies
+    assert (tally.absent, tally.set_aside) == (1, {})
+
+
+def test_a_last_mark_that_happens_to_be_the_mean_counts():
+    files = [text("Student,Marker,Mark | a,P,3 | ,Q,5 | b,P,4 | ,Q,2 | c,P,6 | ,Q,4")]
+    assert read(files, {"fill_down": True})[-2:] == [("c", "essay", "P", 6), ("c", "essay", "Q", 4)]
+
+
+@pytest.mark.parametrize("none", ["", "-", "NA", "N/A"])
+def test_no_mark_means_the_same_however_it_is_typed(none):
+    panel = "Student,Ng,Bo,Al | a,1,2,? | b,?,3,4 | c,5,?,6"
+    assert marks_of([text(panel.replace("?", none))]).raters == ["Al", "Bo", "Ng"]
+    third = f"{SIDES},Marker 3,Mark 3 | a,P,1,Q,2,?,? | b,P,4,Q,9,R,6 | c,P,4,Q,5,?,?"
+    marks = answered([text(third.replace("?", none))], "replaces")
+    assert listing(marks.ratings[marks.ratings["role"] == Role.FINAL]) == [("b", "essay", "R", 6)]
+
+
 def test_examinees_whose_names_are_also_words():
     content = "Student,Ng,Bo,Al | Sum Wong,1,2, | Jo Kay,,3,4 | Max,5,,6"
     assert len(marks_of([text(content)]).details) == 3

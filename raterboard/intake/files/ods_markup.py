@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import product
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -48,6 +49,23 @@ def ods_markup(archive: ZipFile) -> dict[str, Markup]:
     return found
 
 
+def ods_extents(archive: ZipFile) -> Iterator[tuple[int, int]]:
+    """For each sheet, the rows and columns that its filled cells span."""
+    rows = last_row = last_column = 0
+    with archive.open(CONTENT) as xml:
+        for _, element in ElementTree.iterparse(xml):
+            if element.tag == f"{_TABLE}table-row":
+                rows, columns = _span(element, rows, "rows-repeated").stop, 0
+                for cell in element:
+                    columns = _span(cell, columns, "columns-repeated").stop
+                    if cell.get(_KIND):
+                        last_row, last_column = rows, max(last_column, columns)
+                element.clear()
+            elif element.tag == f"{_TABLE}table":
+                yield last_row, last_column
+                rows = last_row = last_column = 0
+
+
 def _has_markup(archive: ZipFile) -> bool:
     block = b""
     with archive.open(CONTENT) as xml:
@@ -88,7 +106,8 @@ class _Sheet:
 
     def _add_cells(self, cell: ElementTree.Element, rows: range, columns: range) -> None:
         if len(down := _span(cell, rows.start, "rows-spanned")) > 1:
-            self._markup.merges += [((down[0], n), (down[-1], n)) for n in self._some(columns)]
+            self._count(len(columns))
+            self._markup.merges += [((down[0], n), (down[-1], n)) for n in columns]
         kind, is_error = cell.get(_KIND), cell.get(_CALC_KIND) == "error"
         if kind == "string" and not is_error:
             return
@@ -103,14 +122,14 @@ class _Sheet:
             self._markup.uncalculated += self._cells(rows, columns)
 
     def _cells(self, rows: range, columns: range) -> list[Cell]:
-        self._some(range(len(rows) * len(columns)))
+        self._count(len(rows) * len(columns))
         return list(product(rows, columns))
 
-    def _some(self, run: range) -> range:
-        self._noted += len(run)
+    def _count(self, cells: int) -> None:
+        """A short file can repeat one cell until the memory runs out."""
+        self._noted += cells
         if self._noted > limits.SHEET_CELLS:
             raise ValueError("more cells than a sheet can hold")
-        return run
 
 
 def _span(element: ElementTree.Element, start: int, what: str) -> range:

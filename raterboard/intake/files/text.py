@@ -18,6 +18,7 @@ from raterboard.core.wording import numbered, quoted
 from raterboard.intake import limits
 from raterboard.intake.files.grid import SAVE_AGAIN, TOP_ROWS, File, Grid, as_cells
 from raterboard.intake.files.other_kinds import refuse_other_kinds
+from raterboard.intake.files.quotes import check_quotes
 from raterboard.intake.files.restoring import restored
 from raterboard.intake.files.separators import rows_of, separator_of
 
@@ -94,8 +95,9 @@ def text_grid(file: File) -> Grid:
         raise InputError(Problem(file.name, cause, "Look for a stray quotation mark.")) from None
     if f'{separator} "' in start:  # the parser takes quotes for quotes only straight after it
         cells = cells.apply(lambda column: column.str.replace(r'^"(.*)"$', r"\1", regex=True))
-    if len(cells) < lines:
-        _check_quotes(cells, separator, file.name)
+    has_open_line = not data.endswith((b"\n", b"\r"))
+    if len(cells) < lines + has_open_line:  # so some cell holds a line break
+        check_quotes(cells, separator, file.name)
     grid = Grid(file.name, PurePath(file.name).stem, cells, top_widths=widths, findings=findings)
     return restored(grid) if b'="' in data or b":0" in data else grid
 
@@ -167,20 +169,8 @@ def _check_ragged(
     limits.hold_to_shape(count, widest, place)
 
 
-def _check_quotes(cells: pd.DataFrame, separator: str, place: str) -> None:
-    """A stray quotation mark swallows the rows after it into one cell."""
-    gaps = max(len(cells.columns) - 1, 1)
-    swallowed = rf"[\r\n](?:[^\r\n]*?[{separator}]){{{min(gaps, 20)}}}"
-    for _, column in cells.items():
-        rows = column.index[column.str.contains(swallowed)]
-        if len(rows):
-            cause = "A cell runs on over a line break, and takes in what look like further rows."
-            where = f"{place}, {numbered('row', rows)}"
-            raise InputError(Problem(where, cause, "Look there for a stray quotation mark."))
-
-
 def _count_lines(file: File) -> int:
-    """Checked on the bytes, so that an enormous line is refused before any work is done on it."""
+    """The line breaks. Checked on the bytes, so that an enormous line is refused at once."""
     lines = max(file.data.count(b"\n"), file.data.count(b"\r"))
     limits.hold_to_shape(lines, 1, file.name)
     step = limits.LINE_CHARACTERS

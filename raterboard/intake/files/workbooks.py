@@ -3,7 +3,8 @@
 import io
 import re
 import zipfile
-from dataclasses import replace
+from contextlib import suppress
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+from xlsxwriter.utility import xl_col_to_name
 
 from raterboard.core.findings import InputError, Problem, refuse
 from raterboard.core.wording import quoted
@@ -23,7 +25,7 @@ from raterboard.intake import limits
 from raterboard.intake.files import showing
 from raterboard.intake.files.grid import SAVE_AGAIN, File, Grid, as_cells, cell_text, may_hold
 from raterboard.intake.files.markup import Markup
-from raterboard.intake.files.ods_markup import CONTENT, ods_markup
+from raterboard.intake.files.ods_markup import CONTENT, ods_extents, ods_markup
 from raterboard.intake.files.restoring import restored
 from raterboard.intake.files.xls_markup import xls_markup
 from raterboard.intake.files.xlsx_markup import WORKBOOK, xlsx_markup
@@ -53,8 +55,7 @@ def workbook_grids(file: File) -> list[Grid]:
         # A panic in the reader's Rust code arrives as a class that cannot be imported.
         if not isinstance(error, CalamineError | OSError) and "Panic" not in type(error).__name__:
             raise
-        if "limit" in str(error):
-            raise InputError(Problem(file.name, "A sheet spans too many cells.", _STRAY)) from None
+        _refuse_a_stray_cell(file)
         raise InputError(Problem(file.name, _DAMAGED, SAVE_AGAIN)) from None
     if not any(len(grid.cells) for grid in grids):
         raise InputError(Problem(file.name, "The workbook is empty.", "Choose the file of marks."))
@@ -96,9 +97,12 @@ def _check_archive(archive: zipfile.ZipFile, place: str) -> None:
     limits.hold_to_bytes(sum(part.file_size for part in parts), place, "bytes once unpacked")
     if archive.testzip():  # also finds a part that is larger than it says
         raise zipfile.BadZipFile
-    for part in parts:
-        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename):
-            _check_extent(archive, part, place)
+    for part in _xlsx_sheets(archive):
+        _check_extent(archive, part, place)
+
+
+def _xlsx_sheets(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    return [p for p in archive.infolist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", p.filename)]
 
 
 def _check_extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo, place: str) -> None:
@@ -109,6 +113,24 @@ def _check_extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo, place: str) -
     if stated and 1 < _column_number(stated[1]) * int(stated[2]) <= allowed:
         return
     # The stated extent takes in cells that are only formatted, so find the filled ones.
+    _hold_extent_to(allowed, *_filled_extent(archive, part), place)
+
+
+def _refuse_a_stray_cell(file: File) -> None:
+    """The reader fails in the same way on too many cells as on damage, so measure the sheets."""
+    if not file.data.startswith(_ZIP):
+        return
+    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        extents = [_filled_extent(archive, part) for part in _xlsx_sheets(archive)]
+        if CONTENT in archive.namelist():
+            with suppress(ParseError, LookupError, ValueError):  # it is damaged
+                extents += ods_extents(archive)
+    for rows, columns in extents:
+        _hold_extent_to(limits.SHEET_CELLS, rows, columns, file.name)
+
+
+def _filled_extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> tuple[int, int]:
+    """The rows and columns that an xlsx sheet's filled cells span."""
     letters, rows = b"A", 1
     with archive.open(part) as xml:
         while block := xml.read(1 << 24):
@@ -116,8 +138,13 @@ def _check_extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo, place: str) -
                 columns, numbers = zip(*cells, strict=True)
                 letters = max(letters, *set(columns), key=_column_number)
                 rows = max(rows, *map(int, set(numbers)))
-    if _column_number(letters) * rows > allowed:
-        cause = f"A sheet reaches column {letters.decode()} and row {rows:,}, but is mostly empty."
+    return rows, _column_number(letters)
+
+
+def _hold_extent_to(allowed: int, rows: int, columns: int, place: str) -> None:
+    if rows * columns > allowed:
+        letters = xl_col_to_name(columns - 1)
+        cause = f"A sheet reaches column {letters} and row {rows:,}, but is mostly empty."
         raise InputError(Problem(place, cause, _STRAY))
 
 
@@ -146,6 +173,6 @@ def _grid(
     cells = list(map(cell_text, values[filled].ravel("F").tolist()))
     text = pc.utf8_trim_whitespace(pa.array(cells, pa.large_string()))
     columns = (text.slice(n * len(filled), len(filled)) for n in range(values.shape[1]))
-    grid = Grid(place, about.name.strip(), as_cells(columns, filled + 1), file.name, hidden)
-    grid = replace(grid, findings=() if hidden else findings)
+    table, findings = as_cells(columns, filled + 1), () if hidden else findings
+    grid = Grid(place, about.name.strip(), table, file.name, hidden, findings=findings)
     return restored(grid) if may_hold(text, "=:") else grid

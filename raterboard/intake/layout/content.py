@@ -1,6 +1,5 @@
 """A table's cells as evidence about what its columns are."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,16 +12,11 @@ from raterboard.intake.layout.draft import Draft
 from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.rows import rows_to_set_aside
 from raterboard.intake.layout.rules import Layout
-from raterboard.intake.layout.words import ATTEMPTS, parse
-from raterboard.intake.values import ABSENT, BLANK, read_numbers, spellings_of, squeezed
+from raterboard.intake.layout.words import ATTEMPTS, LIKE_A_LETTER, parse
+from raterboard.intake.values import ABSENT, BLANK, read_numbers, spellings_of, squeezed, stacked
 
-_LETTER = re.compile(
-    r"[a-hu][1-5]?[+*−-]{0,2}|[a-h]/[a-h]|(level|band|l) ?\d[a-c+-]?|[1-9][a-c+-]|2[:.](1|2|ii?)"
-    r"|(high |low |borderline |clear )?(distinction|merit|credit|pass|fail|first|third)|1st|3rd"
-    r"|\d{1,2} ?[-–=:.)(] ?[^\W\d]\D*"  # "4 - Good"
-    r"|excellent|(very )?(good|poor)|(un)?satisfactory|fair|weak|proficient|developing|emerging"
-)
 _MOST_LETTERS = 40
+_LOOKED_AT = 40  # columns or values, where a few are enough to tell
 MOST_COLUMNS = 60  # that a check looks at, in a table that may have thousands
 
 
@@ -31,9 +25,10 @@ class _Rows:
 
     def __init__(self, table: Table, labels: Mapping[str, ColumnRule]) -> None:
         self._table = table
-        # Which columns are marks is not yet known, so all numbers stand in for them.
+        # Which columns are marks is not yet known, so all numbers stand in, or else all letters.
         numeric = (text for text in table.body.columns if text in table.numeric)
-        marks = (text for text in numeric if not table.holds_ids(text))
+        marks = [text for text in numeric if not table.holds_ids(text)]
+        marks = marks or sorted(lettered_columns(table, Exam(), any_letters=True))
         self._rules = dict.fromkeys(marks, ColumnRule("score")) | dict(labels)
         self.numbers: dict[str, Floats] = {}
         self.codes: dict[str, Ints] = {}
@@ -148,13 +143,14 @@ class Content:
 
     def are_sparse(self, texts: Sequence[str]) -> bool:
         """Whether rows with a mark often lack others, as where each rater has a column."""
-        empty = self.sample[list(texts[:_MOST_LETTERS])].isin(BLANK).to_numpy()
-        marked = ~empty.all(axis=1) if len(texts) <= _MOST_LETTERS else slice(None)
+        cells = self.sample[list(texts[:_LOOKED_AT])]
+        empty = stacked(cells).str.lower().isin(BLANK).to_numpy().reshape(cells.shape, order="F")
+        marked = ~empty.all(axis=1) if len(texts) <= _LOOKED_AT else slice(None)
         return bool(empty[marked].size and empty[marked].mean() > 0.15)
 
     def speaks_of_attempts(self, text: str) -> bool:
         """In its heading, or in short cells such as "August resit"."""
-        cells = [cell for cell in self.whole[text].unique()[:_MOST_LETTERS] if len(cell) < 25]
+        cells = [cell for cell in self.whole[text].unique()[:_LOOKED_AT] if len(cell) < 25]
         return any(parse(each).words & ATTEMPTS for each in [text, *cells])
 
     def is_prose(self, text: str) -> bool:
@@ -191,7 +187,7 @@ def lettered_columns(table: Table, exam: Exam, any_letters: bool) -> frozenset[s
         like = [
             cell
             for cell in cells
-            if squeezed(cell) in known or (any_letters and _LETTER.fullmatch(cell))
+            if squeezed(cell) in known or (any_letters and LIKE_A_LETTER.fullmatch(cell))
         ]
         if text not in table.numeric and len(cells) <= _MOST_LETTERS and len(like) > len(cells) / 2:
             found.append(text)

@@ -7,6 +7,7 @@ from raterboard.core.wording import listed, quoted
 from raterboard.intake.layout.draft import Draft, columns_answer
 from raterboard.intake.layout.labels import one_of
 from raterboard.intake.layout.words import Heading
+from raterboard.intake.values import BLANK
 
 NEEDS_NO_RATER = ("agreed", "definitive", "final")
 
@@ -167,11 +168,12 @@ def _ask_about_shared_words(draft: Draft, pairs: list[tuple[Heading, Heading | N
 
 
 def _ask_about_third_marks(draft: Draft, score: Heading, rater: Heading) -> None:
-    cells = draft.table.body[score.text]
-    is_moderated = score.position == "moderator" and bool((cells != "").any())
-    if not (is_moderated or (score.position == "3" and 0 < (cells != "").mean() < 0.8)):
+    if score.position not in ("3", "moderator") or draft.exam.combine or draft.exam.second_marks:
         return
-    if draft.exam.combine or draft.exam.second_marks:
+    no_mark = [*BLANK, *(code.lower() for code in draft.exam.missing_codes)]
+    marked = (~draft.table.body[score.text].str.lower().isin(no_mark)).mean()
+    is_moderated = score.position == "moderator"
+    if not (marked > 0 and (is_moderated or marked < 0.8)):
         return
     roles = {
         "It counts with the others": "remark",

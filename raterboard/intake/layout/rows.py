@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.intake.layout.rules import Layout
-from raterboard.intake.layout.words import DERIVED, LEVELS, parse
+from raterboard.intake.layout.words import DERIVED, LEVELS, LIKE_A_LETTER, parse
 from raterboard.intake.values import (
     ABSENT,
     BLANK,
@@ -25,6 +25,7 @@ _STATISTIC = (
 _AROUND = r"grand|overall|class|group|marker|marks?|marked|scores?|scripts|of|all"
 _AVERAGES = in_any_case("average", "mean", "total")
 _HEAD, _FOOT = 3, 20  # rows
+_MOST_COLUMNS = 50  # that a check looks at
 _MOSTLY = 0.7
 
 Rows = dict[str, list[int]]  # row numbers, by reason
@@ -43,7 +44,7 @@ def rows_to_set_aside(layout: Layout) -> Rows:
         "a total or an average": totals,
         "the header again": again.index[~_has_number(again)].tolist(),
         "more of the header": _under_the_header(layout, keys[0], totals),
-        "a note": _notes(body.tail(_FOOT).drop(index=totals, errors="ignore"), keys[0], scores),
+        "a note": _notes(layout, keys[0], totals),
     }
     return {reason: rows for reason, rows in reasons.items() if rows}
 
@@ -51,6 +52,24 @@ def rows_to_set_aside(layout: Layout) -> Rows:
 def _has_number(cells: pd.DataFrame) -> np.typing.NDArray[np.bool_]:
     is_number = stacked(cells).str.fullmatch(LIKE_A_NUMBER).to_numpy(dtype=bool)
     return np.asarray(is_number.reshape(cells.shape[::-1]).any(axis=0))
+
+
+def _has_mark_in_words(layout: Layout, rows: pd.DataFrame, key: str) -> pd.Series:
+    """By row: a letter, a level or an absence, unless the id is a label such as "Key:"."""
+    table, scores = layout.table, layout.holding("score")[:_MOST_COLUMNS]
+    cells = pd.Series(rows[scores].to_numpy().tolist(), rows.index, dtype=object)
+    found = cells.map(_is_absence).astype(bool)
+    for text in (text for text in scores if text not in table.numeric):
+        column = table.sample.body[text]
+        usual = column[column.duplicated() & ~column.str.lower().isin(BLANK)]
+        found |= rows[text].isin(usual.unique())
+        found |= np.array([bool(LIKE_A_LETTER.fullmatch(c.lower())) for c in rows[text]], bool)
+    return found & ~rows[key].str.contains(r":|^\*")
+
+
+def _is_absence(cells: list[str]) -> bool:
+    filled = {cell.lower() for cell in cells} - set(BLANK)
+    return bool(filled) and filled.issubset(ABSENT)
 
 
 def _totals(layout: Layout, key: pd.Series) -> list[int]:
@@ -92,7 +111,7 @@ def _totals_among_the_ratings(layout: Layout) -> list[int]:
     found: list[int] = []
     for text in layout.holding("rater") if examinee else ():
         found += body.index[body[text].isin(_AVERAGES)].tolist()
-    if not (examinee and len(items) == 1 and 1 <= len(layout.holding("score")) <= 50):
+    if not (examinee and len(items) == 1 and 1 <= len(layout.holding("score")) <= _MOST_COLUMNS):
         return found
     sample, score = layout.table.sample.body, layout.holding("score")[0]
     keys = [sample[text] for text in [*examinee, *layout.source("rater", score)]]
@@ -118,7 +137,7 @@ def _is_made_of(item: str, marks: pd.DataFrame) -> bool:
 
 def _under_the_header(layout: Layout, key: str, totals: list[int]) -> list[int]:
     """Opening rows with no id like the others', which hold maxima or words in place of marks."""
-    body, scores = layout.table.sample.body, layout.holding("score")[:50]
+    body, scores = layout.table.sample.body, layout.holding("score")[:_MOST_COLUMNS]
     if len(body) <= _HEAD or not scores:
         return []
     ids = body[key]
@@ -131,10 +150,11 @@ def _under_the_header(layout: Layout, key: str, totals: list[int]) -> list[int]:
         return []
     marks = np.column_stack([read_numbers(body[text])[0] for text in scores])
     highest, found = np.nan_to_num(marks[_HEAD:]).max(axis=0), []
+    is_marked = _has_mark_in_words(layout, body.head(_HEAD), key)
     for row, own, name in zip(body.index[:_HEAD], marks, ids, strict=False):
         cells = body.loc[row, scores].str.lower()
         has_words = (np.isnan(own) & ~cells.isin([*ABSENT, *BLANK])).any() or name in BLANK
-        is_words = np.isnan(own).all() and has_words
+        is_words = np.isnan(own).all() and has_words and not is_marked[row]
         has_rater = any(body.loc[row, text] for text in layout.holding("rater"))
         is_maxima = len(scores) > 1 and not has_rater and np.all(own >= highest)
         if row not in totals:
@@ -145,25 +165,34 @@ def _under_the_header(layout: Layout, key: str, totals: list[int]) -> list[int]:
 
 
 def _is_mean_or_sum(layout: Layout) -> bool:
-    """Whether the last row, which has no label, is worked out from the rows above."""
-    verdicts = []
-    for text in layout.holding("score")[:50]:
-        *_, last = values = read_numbers(layout.table.body[text])[0]
+    """Whether the last row, which has no id, is worked out from the rows above."""
+    body, verdicts = layout.table.body, []
+    labels = [*layout.holding("rater"), *layout.holding("item")]
+    for cells in (body[text] for text in labels):
+        if cells.iloc[-1] and (cells == cells.iloc[-1]).sum() > 1:
+            return False  # a rating, whose examinee was typed once for several rows
+    for text in layout.holding("score")[:_MOST_COLUMNS]:
+        *_, last = values = read_numbers(body[text])[0]
         above = values[:-1][~np.isnan(values[:-1])]
         if len(above) > 2 and not np.isnan(last):
             verdicts.append(min(abs(last - above.mean()), abs(last - above.sum())) <= 0.051)
     return bool(verdicts) and all(verdicts)
 
 
-def _notes(foot: pd.DataFrame, key: str, scores: list[str]) -> list[int]:
+def _notes(layout: Layout, key: str, totals: list[int]) -> list[int]:
     """Closing rows with no mark, that read as a sentence or stand apart from the list."""
+    foot = layout.table.body.tail(_FOOT).drop(index=totals, errors="ignore")
     wordy = pd.Series(False, foot.index)
-    for _, cells in foot.iloc[:, :50].items():
+    for _, cells in foot.iloc[:, :_MOST_COLUMNS].items():
         wordy |= cells.str.contains(r":\s|:$|^\*")
     lone = (foot != "").sum(axis="columns") == 1
     wordy |= lone & foot[key].str.contains(r"\S+ \S+ \S+ \S+")
     apart = foot.index.to_series().diff().gt(1).cummax() & foot[key].str.contains(r"^$|\s") & lone
-    closing = pd.Series(~_has_number(foot[scores[:50]]), foot.index)[::-1].cummin()[::-1]
-    wordy |= ~foot.iloc[:, :50].sum(axis="columns").astype("str").str.contains(r"[\pL\d]")
+    scores = layout.holding("score")[:_MOST_COLUMNS]
+    has_mark = _has_mark_in_words(layout, foot, key) | _has_number(foot[scores])
+    closing = (~has_mark)[::-1].cummin()[::-1]
+    wordy |= ~foot.iloc[:, :_MOST_COLUMNS].sum(axis="columns").astype("str").str.contains(
+        r"[\pL\d]"
+    )
     is_id = foot[key].str.fullmatch(r"[\w./-]*\w[\w./-]*")
     return foot.index[closing & (wordy | apart) & ~is_id].tolist()

@@ -80,6 +80,13 @@ _CRITERIA = _words(
 )
 _SUMMARIES = _words("summary results totals overview overall final combined all master")
 
+# A mark that is no number, in lower case.
+LIKE_A_LETTER = re.compile(
+    r"[a-hu][1-5]?[+*−-]{0,2}|[a-h]/[a-h]|(level|band|l) ?\d[a-c+-]?|[1-9][a-c+-]|2[:.](1|2|ii?)"
+    r"|(high |low |borderline |clear )?(distinction|merit|credit|pass|fail|first|third)|1st|3rd"
+    r"|\d{1,2} ?[-–=:.)(] ?[^\W\d]\D*"  # "4 - Good"
+    r"|excellent|(very )?(good|poor)|(un)?satisfactory|fair|weak|proficient|developing|emerging"
+)
 _ITEM = re.compile(
     r"\b(?:q[ .#-]*\d+[a-z]?|(?:question|item|essay|task|paper|section|part|component|criterion|"
     r"assignment|prompt)(?:[ .#-]*\d+[a-z]?|[ .#-]+(?:[a-z]|[ivx]+)))\b",
