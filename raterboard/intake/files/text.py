@@ -99,6 +99,7 @@ def text_grid(file: File) -> Grid:
     if len(cells) < lines + has_open_line:  # so some cell holds a line break
         check_quotes(cells, separator, file.name)
     grid = Grid(file.name, PurePath(file.name).stem, cells, top_widths=widths, findings=findings)
+    # Only a formula, or a time such as 2:01, can need restoring.
     return restored(grid) if b'="' in data or b":0" in data else grid
 
 
@@ -126,12 +127,13 @@ def _cells(data: bytes, separator: str, width: int, headings: int, place: str) -
     )
     numbers = np.arange(1, len(table) + len(others) + 1)
     columns = table.columns
-    if others:
+    if others:  # back into their places, with every row padded to the longest
         rows = {n: next(rows_of(text, separator), []) for n, text in others.items()}
         _check_ragged(rows, width, headings, len(numbers), place)
         odd = np.array(list(rows)) - 1
         order = np.argsort(np.concatenate([np.delete(numbers - 1, odd), odd]), kind="stable")
         nothing = pa.chunked_array([pa.repeat(pa.scalar("", pa.large_string()), len(table))])
+        # The row of blanks pads the other rows to the usual width, and is then cut off.
         columns = [
             pa.chunked_array([*own.chunks, pa.array(more[:-1], own.type)]).take(order)
             for own, more in zip(

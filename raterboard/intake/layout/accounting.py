@@ -47,8 +47,7 @@ def _may_be_a_part(content: Content, heading: Heading) -> bool:
 def _rule_for(content: Content, heading: Heading) -> ColumnRule | None:
     """None if a question was asked in its place."""
     draft, text = content.draft, heading.text
-    filled = content.filled(text)
-    if not filled.any():
+    if not content.filled(text).any():
         return _IGNORE
     if _groups_the_raters(content, heading):
         return ColumnRule("panel")
@@ -152,12 +151,8 @@ def _parts_the_ratings(content: Content, heading: Heading) -> bool:
     if text in draft.table.numeric and heading.words & words.MEASURES:
         return False
     is_year = all(re.match(r"(19|20)\d\d\b", cell) for cell in draft.table.examples(text))
-    names_sitting = heading.words & words.SITTINGS and not heading.words & {
-        "name",
-        "number",
-        "no",
-        "id",
-    }
+    is_label = heading.words & {"name", "number", "no", "id"}  # as "Exam number" is the examinee's
+    names_sitting = heading.words & words.SITTINGS and not is_label
     is_sitting = (names_sitting and not heading.rest) or (is_year and heading.words == {"year"})
     if is_sitting and kinds <= len(content.whole) / 5 and not draft.holding("item"):
         return True
@@ -179,7 +174,8 @@ def _parts_the_ratings(content: Content, heading: Heading) -> bool:
     if len(draft.holding("score")) == 1 and content.distinct(mark) > kinds:
         explaining.append(mark)
     return not any(
-        content.repeats(keys) >= 3 and content.values_for_each(keys, text, True).max() == 1
+        content.repeats(keys) >= 3
+        and content.values_for_each(keys, text, blanks_count=True).max() == 1
         for keys in explaining
     )
 

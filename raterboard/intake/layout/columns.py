@@ -25,7 +25,7 @@ from raterboard.intake.layout.words import (
 )
 
 
-def propose(draft: Draft, setting: headed.Setting) -> None:
+def propose(draft: Draft, neighbours: headed.Neighbours) -> None:
     """Gives a rule to the columns that make up the ratings. Raises a question where it cannot."""
     find_labels(draft)
     flags.find_flags(draft)
@@ -35,7 +35,7 @@ def propose(draft: Draft, setting: headed.Setting) -> None:
     if (
         not draft.holding("score")
         and not any(map(draft.is_numeric, scores))
-        and setting.needs_marks
+        and neighbours.needs_marks
     ):
         draft.lettered = lettered_columns(draft.table, draft.exam, any_letters=True)
         scores = _score_columns(draft)
@@ -49,7 +49,7 @@ def propose(draft: Draft, setting: headed.Setting) -> None:
     elif raters:
         paired.pair_up(draft, raters, scores)
     elif not is_summary(draft.table.grid.name) or not draft.table.grid.workbook:
-        headed.no_rater_column(draft, scores, setting)
+        headed.no_rater_column(draft, scores, neighbours)
 
 
 def settle(draft: Draft) -> dict[str, ColumnRule]:

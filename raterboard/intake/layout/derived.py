@@ -53,9 +53,7 @@ def is_derived(content: Content, heading: Heading, marks: Sequence[str]) -> bool
             return True
     taken_off = -np.abs(content.matrix(draft.holding("deduction")))
     extras = np.column_stack([content.matrix(draft.holding("objective")), taken_off])
-    by_item = np.column_stack(
-        [row_means(given[:, own]) for own in _columns_by_item(content, marks)]
-    )
+    by_item = _means_by_item(content, marks, given)
     # Weights are the exam file's to give, so a total that has its own is worth a question.
     are_weighed = bool(extras.size) or (len(draft.exam.items) > 1 and by_item.shape[1] > 1)
     return are_weighed and any(
@@ -150,17 +148,16 @@ def _runs(count: int) -> Iterator[slice]:
         yield from (slice(start, start + size) for start in range(count - size + 1))
 
 
-def _columns_by_item(content: Content, marks: Sequence[str]) -> list[Mask]:
+def _means_by_item(content: Content, marks: Sequence[str], given: Floats) -> Floats:
+    """Rows × items: the mean of each item's columns."""
     items = np.array([content.draft.rules[text].item for text in marks])
-    return [np.asarray(items == item) for item in dict.fromkeys(items)]
+    return np.column_stack([row_means(given[:, items == item]) for item in dict.fromkeys(items)])
 
 
 def _composite(content: Content, marks: Sequence[str], given: Floats) -> Floats:
     """For each row, its examinee's sum over the items of the mean over the raters."""
     draft = content.draft
-    by_item = np.column_stack(
-        [row_means(given[:, own]) for own in _columns_by_item(content, marks)]
-    )
+    by_item = _means_by_item(content, marks, given)
     total = pd.Series(np.nansum(by_item, axis=1)).where(~np.isnan(row_means(given)))
     examinee, item = (
         [content.sample[text].to_numpy() for text in draft.holding(what)]
@@ -173,6 +170,7 @@ def _composite(content: Content, marks: Sequence[str], given: Floats) -> Floats:
 
 
 def _equal(own: Floats, figure: Floats, may_round: bool) -> bool:
+    """On every row. If it is rounded, to whole or half marks, it is in one way throughout."""
     if np.all(np.abs(own - figure) <= _SLACK):
         return True
     ways = (np.floor(figure + 0.5), np.rint(figure), np.floor(figure), np.ceil(figure))

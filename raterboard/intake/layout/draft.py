@@ -32,10 +32,7 @@ class Draft:
     questions: list[Problem] = field(default_factory=list)  # whose likely answers are in `rules`
 
     def __post_init__(self) -> None:
-        stated = {squeezed(text): rule for text, rule in self.exam.files.columns.items()}
-        for text in self.table.body.columns:
-            if rule := stated.get(squeezed(text)):
-                self.rules[text] = rule
+        self.rules |= stated_rules(self.table, self.exam)
         self.stated = frozenset(self.rules)
 
     @property
@@ -98,6 +95,12 @@ class Draft:
             )
         place = f"{grid.place}, header row {self.table.header_row}"
         return InputError(Problem(place, cause, question, tuple(offered)))
+
+
+def stated_rules(table: Table, exam: Exam) -> dict[str, ColumnRule]:
+    """The exam file's rules for this table's columns, whatever the case and spaces of a heading."""
+    stated = {squeezed(text): rule for text, rule in exam.files.columns.items()}
+    return {text: stated[squeezed(text)] for text in table.body.columns if squeezed(text) in stated}
 
 
 def sheet_address(grid: Grid) -> str:

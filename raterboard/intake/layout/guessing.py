@@ -52,7 +52,7 @@ def examinee_answers(draft: Draft) -> list[Answer]:
 
 
 def score_answers(draft: Draft) -> list[Answer]:
-    """The columns of numbers together, if they are on much the same scale, and then each alone."""
+    """The columns of numbers together, and then each column alone."""
     free = [h for h in draft.table.headings if h.text not in draft.stated]
     free = [h for h in free if h.text not in draft.rules or draft.rules[h.text].holds == "grade"]
     content = Content(draft)
@@ -70,9 +70,8 @@ def score_answers(draft: Draft) -> list[Answer]:
 def rater_answers(draft: Draft, marks: list[str]) -> list[Answer]:
     """Wherever these marks' rater could be named: in a column, a heading or the file's name."""
     content = Content(draft)
-    free = [text for text in draft.table.body.columns if draft.is_free(text) and text not in marks][
-        :MOST_COLUMNS
-    ]
+    columns = draft.table.body.columns
+    free = [text for text in columns if draft.is_free(text) and text not in marks][:MOST_COLUMNS]
     varying = [text for text in free if content.distinct([text]) > 1]
     headed = [t for t in varying if parse(t).kind == "rater" and not draft.table.holds_dates(t)]
     headed.sort(key=lambda text: "assigned" in parse(text).words)  # who may not have done the work
@@ -117,8 +116,7 @@ def raters_beside_marks(content: Content) -> list[Answer]:
             for other, theirs in pools.items()
         )
     ]
-    for side in (1, -1) if len(names) > 1 else ():
-        beside = [columns[(columns.index(text) + side) % len(columns)] for text in names]
+    for beside in draft.table.columns_beside(names) if len(names) > 1 else ():
         if draft.table.numeric.issuperset(beside) and all(parse(t).kind != DERIVED for t in beside):
             items = [parse(text).item for text in beside]
             are_items = all(items) and len(set(items)) == len(items)

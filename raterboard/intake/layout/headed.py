@@ -13,11 +13,9 @@ from raterboard.intake.layout.draft import Draft, columns_answer
 from raterboard.intake.layout.verifying import is_like_the_marks
 from raterboard.intake.layout.words import ALSO_NAMES, LEVELS, ORDINALS, Heading, names_an_item
 
-_LEAST_EXAMINEES = 3  # in columns
-
 
 @dataclass(frozen=True)
-class Setting:
+class Neighbours:
     """What the other tables say about this one."""
 
     sheet_could_be: Names | None  # where it is one of several sheets of the same shape
@@ -35,10 +33,11 @@ def examinee_for_each_column(draft: Draft, raters: list[Heading], scores: list[H
         return
     keys = [*(rater.text for rater in raters), *draft.holding("item")]
     body = draft.table.body
+    least = 2 if any(h.kind == "examinee" for h in scores) else 3  # columns
     fits = (
         len(raters) <= 1
         and bool(keys)
-        and len(scores) >= _LEAST_EXAMINEES - any(h.kind == "examinee" for h in scores)
+        and len(scores) >= least
         and not any(h.kind == "score" or names_an_item(h.text) for h in scores)
         and not body[keys][(body[keys] != "").all(axis="columns")].duplicated().any()
     )
@@ -50,7 +49,7 @@ def examinee_for_each_column(draft: Draft, raters: list[Heading], scores: list[H
     draft.rules |= {h.text: ColumnRule("score", examinee=h.text) for h in scores}
 
 
-def no_rater_column(draft: Draft, scores: list[Heading], setting: Setting) -> None:
+def no_rater_column(draft: Draft, scores: list[Heading], neighbours: Neighbours) -> None:
     settled = [h for h in scores if h.role in paired.NEEDS_NO_RATER]
     marks = [h for h in scores if h not in settled]
     plain = [h for h in marks if h.kind == "score" and not (h.item or h.rest)]
@@ -59,17 +58,17 @@ def no_rater_column(draft: Draft, scores: list[Heading], setting: Setting) -> No
     like_items = "items" if any(r.item for r in known) else ""
     like_known = "raters" if any(r.rater for r in known) else like_items
     stated = draft.exam.files.headings_are or like_known
-    if not marks and settled and setting.sheet_could_be == "raters":
+    if not marks and settled and neighbours.sheet_could_be == "raters":
         marks, plain, settled = settled[:1], settled[:1], []
     # Among a row of first names, Mark is one more.
     among_names = len(marks) > 2 and not any(h.item or h.kind for h in marks if h not in plain)
-    if len(plain) == 1 and stated != "raters" and (setting.sheet_could_be or not among_names):
+    if len(plain) == 1 and stated != "raters" and (neighbours.sheet_could_be or not among_names):
         role = plain[0].role if plain[0].role not in paired.NEEDS_NO_RATER else ""
         draft.rules[plain[0].text] = ColumnRule("score", role=role)
     elif marks and (stated or not draft.holding("score") or len(marks) > 1):
-        kind = stated or _headings_are(draft, marks, setting)
+        kind = stated or _headings_are(draft, marks, neighbours)
         more = _named_like_words(draft, marks) if kind == "raters" else []
-        _apply(draft, marks + more, kind)
+        _name_by_headings(draft, marks + more, kind)
     for score in settled:
         paired.unpaired(draft, score)
 
@@ -87,7 +86,7 @@ def _named_like_words(draft: Draft, marks: list[Heading]) -> list[Heading]:
     ]
 
 
-def _headings_are(draft: Draft, marks: list[Heading], setting: Setting) -> str:
+def _headings_are(draft: Draft, marks: list[Heading], neighbours: Neighbours) -> str:
     if all(h.item and (h.rest or h.kind == "rater") for h in marks):
         return "raters"
     if all(LEVELS in h.text and h.kind != "score" for h in marks):
@@ -95,28 +94,31 @@ def _headings_are(draft: Draft, marks: list[Heading], setting: Setting) -> str:
     is_item = [bool(draft.exam_item(h.label)) or names_an_item(h.label) for h in marks]
     if all(is_item):
         return "items"
-    if setting.raters_elsewhere and not setting.sheet_could_be and not any(h.kind for h in marks):
+    if (
+        neighbours.raters_elsewhere
+        and not neighbours.sheet_could_be
+        and not any(h.kind for h in marks)
+    ):
         for heading in (h for h, item in zip(marks, is_item, strict=True) if item):
             draft.rules[heading.text] = ColumnRule("score", draft.item_name(heading.label))
         if len(marks) < 2 or draft.holding("centre") or draft.holding("objective"):
             return "nothing"
 
     # "First marker" and "Second marker" are posts, which different people hold on each row.
-    posts = any(
-        h.words & ORDINALS.keys() or h.position.isalpha() * len(h.position) > 1 for h in marks
-    )
+    posts = any(h.words & ORDINALS.keys() for h in marks)
+    posts |= any(h.position.isalpha() and len(h.position) > 1 for h in marks)  # as Supervisor is
     posts |= [h.position for h in marks] == ["1", "2"] and not marks[0].words & {"rater", "judge"}
     posts |= any(h.kind == "score" and h.position for h in marks)
     content, essay = Content(draft), [*draft.identity, *draft.holding("item")]
     sparse = content.are_sparse([h.text for h in marks])
     one_item = len(draft.exam.items) == 1 or bool(draft.holding("item"))
-    people = all(h.kind == "rater" for h in marks) or setting.sheet_could_be == "items"
+    people = all(h.kind == "rater" for h in marks) or neighbours.sheet_could_be == "items"
     # A column such as "Graded by" may name the rater, as something must if essays have several
     # rows. So may the names of several like files.
     named_elsewhere = any(h.kind == "rater" and h not in marks for h in draft.open)
     if not (people or sparse):
         named_elsewhere |= bool(draft.twins) or content.repeats(essay) > len(content.whole) / 10
-    if setting.sheet_could_be == "raters" and not (people or sparse):
+    if neighbours.sheet_could_be == "raters" and not (people or sparse):
         if draft.exam.files.sheets_are == "raters":
             return "items"
     elif not (posts or any(is_item) or named_elsewhere) and (people or sparse or one_item):
@@ -132,7 +134,10 @@ def _headings_are(draft: Draft, marks: list[Heading], setting: Setting) -> str:
 
 
 def _by_levels(draft: Draft, marks: list[Heading]) -> str:
-    """Two header rows, of which one names items and the other raters."""
+    """Two header rows, of which one names items and the other raters.
+
+    It gives the rules itself, and so leaves "nothing" for the headings to name.
+    """
     levels = {h.text: h.text.split(LEVELS, 1) for h in marks}
 
     def rules(item: int) -> dict[str, dict[str, str]]:
@@ -157,7 +162,8 @@ def _by_levels(draft: Draft, marks: list[Heading]) -> str:
     )
 
 
-def _apply(draft: Draft, marks: list[Heading], kind: str) -> None:
+def _name_by_headings(draft: Draft, marks: list[Heading], kind: str) -> None:
+    """Gives each column its rater or its item. Any other `kind` gives no rules."""
     all_say_mark = all(h.kind == "score" for h in marks)
     items = Counter(map(draft.item_of, marks) if kind == "items" else ())
     for h in marks:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -92,6 +93,12 @@ class Table:
         body.loc[row, heading] = typed
         return replace(self, body=body)
 
+    def columns_beside(self, headings: list[str]) -> Iterator[list[str]]:
+        """The column after each of these, and then the one before each, wrapping at the ends."""
+        columns = list(self.body.columns)
+        for side in (1, -1):
+            yield [columns[(columns.index(text) + side) % len(columns)] for text in headings]
+
     def holds_dates(self, heading: str) -> bool:
         examples = self.examples(heading)
         return bool(examples) and all(map(_DATE.search, examples))
@@ -166,18 +173,16 @@ def find_table(grid: Grid) -> Table | None:
         first = last = max(candidates, key=lambda n: (_likeness(unique[n]), wide[n], -n))
         if last + 1 < len(top) and _continues(top[last], top[last + 1]):
             last += 1
-        elif first and cells.index[first - 1] == cells.index[first] - 1:
-            first -= _spans(top[first - 1], top[first])
+        elif first and cells.index[first - 1] == cells.index[first] - 1:  # with no gap between
+            first -= 1 if _spans(top[first - 1], top[first]) else 0
     texts = top[last] if first == last else _joined(top[first], top[last])
 
     body = cells.iloc[last + 1 :]
     used = [n for n, text in enumerate(texts) if text or (body[n] != "").any()]
     unnamed = {n: f"Column {xl_col_to_name(n)}" for n in used if not texts[n]}
     headings = _distinct([unnamed.get(n) or " ".join(texts[n].split()) for n in used])
-    titles, headed = (
-        _block_titles(cells, first, last),
-        body[used].set_axis(headings, axis="columns"),
-    )
+    headed = body[used].set_axis(headings, axis="columns")
+    titles = _block_titles(cells, first, last)
     if len(titles):
         above = titles.reindex(cells.index).ffill().fillna("")
         headed = headed.assign(**{_BLOCK: above}).drop(index=titles.index, errors="ignore")
@@ -230,7 +235,7 @@ def _likeness(row: list[str]) -> int:
         heading = parse(cell)
         if cell.endswith(":") or heading.rest:
             continue
-        if heading.kind is None and heading.bare and (heading.is_id or heading.is_name):
+        if heading.is_bare_id_or_name:
             kinds.add("examinee")
         elif heading.bare or (heading.kind == "score" and not heading.item):
             kinds.add(heading.kind or "")
@@ -246,6 +251,7 @@ def _has_gaps(row: list[str], other: list[str]) -> bool:
 
 
 def _continues(upper: list[str], lower: list[str]) -> bool:
+    """Whether the row under the header is its second row."""
     lead = next(n for n, cell in enumerate(upper) if cell)
     under_a_blank = lead > 0 and _likeness(lower) > 0 and not any(map(str.isdigit, lower))
     return _has_gaps(upper[lead:], lower[lead:]) and (
@@ -254,6 +260,7 @@ def _continues(upper: list[str], lower: list[str]) -> bool:
 
 
 def _spans(upper: list[str], lower: list[str]) -> bool:
+    """Whether the row over the header groups its headings, and so is no title."""
     labels = [cell for cell in upper if cell]
     if len(labels) < 2 or any(label.endswith(":") for label in labels):
         return False
@@ -272,6 +279,7 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
 
 
 def _distinct(headings: list[str]) -> list[str]:
+    """A second "Mark" becomes "Mark #2"."""
     taken: dict[str, str] = {}
     uses: Counter[str] = Counter()
     for heading in headings:

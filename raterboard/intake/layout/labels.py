@@ -15,7 +15,7 @@ from raterboard.intake.values import ROLE_WORDS
 
 _MOST_GRADES = 12
 _PEOPLE = {"student", "learner", "candidate", "marker", "grader", "examiner", "teacher"}
-_OWN_NAMES = {
+_OWN_NAMES = {  # headings that are the very word for what the column holds
     "attempt": ColumnRule("attempt"),
     "deduction": ColumnRule("deduction"),
     "detail": ColumnRule("detail"),
@@ -66,8 +66,8 @@ def find_awarded_grade(content: Content) -> None:
             is_grade = rows.duplicated(examinee).mean() < 0.1
         # A grade on each marker's row is that marker's, and not the one awarded.
         if is_grade and examinee and not draft.holding("grade"):
-            several = content.repeats(examinee) * 1.0
-            if np.sum(content.values_for_each(examinee, heading.text) > 1) <= 0.1 * several:
+            with_several = np.sum(content.values_for_each(examinee, heading.text) > 1)
+            if with_several <= 0.1 * content.repeats(examinee):
                 draft.rules[heading.text] = ColumnRule("grade")
 
 
@@ -95,6 +95,7 @@ def _by_their_cells(draft: Draft) -> None:
 
 
 def _plainly(draft: Draft, heading: Heading) -> bool:
+    """Whether the heading can only mean what its kind says."""
     if heading.kind == "objective":
         return not heading.rest
     if heading.kind == "role" and "role" not in heading.words:  # "Mark type", but not "School type"

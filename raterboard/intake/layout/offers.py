@@ -133,7 +133,7 @@ def _meanings(content: Content, heading: Heading) -> dict[str, Answer]:
         offered["rater"] = "One more rater's marks", {"holds": "score", "rater": heading.label}
     elif any(rule.examinee for rule in scores):
         offered["examinee"] = "One more examinee's marks", {"holds": "score", "examinee": text}
-    elif len(draft.holding("rater")) == 1 or not draft.holding("rater"):
+    elif len(draft.holding("rater")) <= 1:
         offered["item"] = "An item of its own, by the same rater", {"holds": "score", "item": label}
     part = {"holds": "score", "item": label, "role": "final"}
     offered["part"] = "A further part of the total, which has no rater", part
@@ -161,14 +161,11 @@ def _meanings(content: Content, heading: Heading) -> dict[str, Answer]:
         if len(draft.holding("rater")) <= 1 and not any(rule.rater for rule in scores):
             answers["instead"] = columns_answer("The rater's only mark that counts", alone)
     weights = weights_in(content, text, draft.holding("score"))
-    is_uneven = weights is not None and np.ptp(weights) > 0.1 * weights.mean()
-    if (
-        weights is not None
-        and is_uneven
-        and (weighted := weights_answer(content, weights.tolist()))
-    ):
-        settings = {**weighted.settings, "columns": {text: "ignore"}}
-        answers["weights"] = Answer(weighted.label, settings)
+    if weights is not None and np.ptp(weights) > 0.1 * weights.mean():  # they are uneven
+        weighted = weights_answer(content, weights.tolist())
+        if weighted:
+            settings = {**weighted.settings, "columns": {text: "ignore"}}
+            answers["weights"] = Answer(weighted.label, settings)
     if beside := rater_beside(content, text):
         position = str(len(draft.holding("rater")) + 1)
         answers["paired"] = columns_answer(

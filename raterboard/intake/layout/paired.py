@@ -36,9 +36,8 @@ def pair_stated_raters(draft: Draft, scores: list[Heading]) -> list[Heading]:
     """
     raters = [text for text in draft.holding("rater") if draft.rules[text] == ColumnRule("rater")]
     stated = [text for text in draft.holding("score") if draft.rules[text] == ColumnRule("score")]
-    columns, marks = list(draft.table.body.columns), {*stated, *(score.text for score in scores)}
-    for side in (1, -1) if len(raters) > 1 else ():
-        beside = [columns[(columns.index(text) + side) % len(columns)] for text in raters]
+    marks = {*stated, *(score.text for score in scores)}
+    for beside in draft.table.columns_beside(raters) if len(raters) > 1 else ():
         if marks.issuperset(beside):
             for position, (rater, mark) in enumerate(zip(raters, beside, strict=True), start=1):
                 item = draft.exam_item(mark) or ""
@@ -52,7 +51,8 @@ def pair_up(draft: Draft, raters: list[Heading], scores: list[Heading]) -> None:
     stated_scores = draft.score_rules()
     for rule in stated_scores:
         stated = Heading("", "score", rule.item, rule.position, rule.role, "", frozenset())
-        if own := _rater_of(stated, raters) or (len(raters) == 1 and not scores and raters[0]):
+        only_rater = raters[0] if len(raters) == 1 and not scores else None
+        if own := _rater_of(stated, raters) or only_rater:
             belongs = ColumnRule(
                 "rater", draft.item_name(own.item), role=own.role, position=own.position
             )
@@ -175,23 +175,22 @@ def _ask_about_third_marks(draft: Draft, score: Heading, rater: Heading) -> None
     is_moderated = score.position == "moderator"
     if not (marked > 0 and (is_moderated or marked < 0.8)):
         return
-    roles = {
-        "It counts with the others": "remark",
-        "It replaces the others": "final",
-        "It is only a check": "check",
+    labels = {
+        "remark": "It counts with the others",
+        "final": "It replaces the others",
+        "check": "It is only a check",
     }
-    if is_moderated:
-        roles = dict(sorted(roles.items(), key=lambda entry: entry[1] != "final"))
+    order = ["final", "remark", "check"] if is_moderated else ["remark", "final", "check"]
     answers = [
         columns_answer(
-            label,
+            labels[role],
             {
                 heading.text: {"holds": holds, "role": role}
                 | ({"item": score.item} if score.item else {})
                 for heading, holds in ((rater, "rater"), (score, "score"))
             },
         )
-        for label, role in roles.items()
+        for role in order
     ]
     cause = f"There is a further mark under {quoted(score.text)}."
     raise draft.question(cause, "What is it for?", answers)

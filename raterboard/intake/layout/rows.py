@@ -73,6 +73,7 @@ def _is_absence(cells: list[str]) -> bool:
 
 
 def _totals(layout: Layout, key: pd.Series) -> list[int]:
+    """Rows labelled as a statistic, and their like at the foot. `key` is in lower case."""
     body = layout.table.body
     raters = layout.holding("rater") if layout.holding("examinee") else []
     # Where ids are numbered, a row whose id is words is suspect. Where they are names, Sum Wong
@@ -172,8 +173,8 @@ def _is_mean_or_sum(layout: Layout) -> bool:
         if cells.iloc[-1] and (cells == cells.iloc[-1]).sum() > 1:
             return False  # a rating, whose examinee was typed once for several rows
     for text in layout.holding("score")[:_MOST_COLUMNS]:
-        *_, last = values = read_numbers(body[text])[0]
-        above = values[:-1][~np.isnan(values[:-1])]
+        values = read_numbers(body[text])[0]
+        last, above = values[-1], values[:-1][~np.isnan(values[:-1])]
         if len(above) > 2 and not np.isnan(last):
             verdicts.append(min(abs(last - above.mean()), abs(last - above.sum())) <= 0.051)
     return bool(verdicts) and all(verdicts)

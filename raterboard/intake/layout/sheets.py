@@ -12,9 +12,10 @@ from raterboard.intake.layout.draft import (
     column_rules,
     columns_answer,
     sheet_address,
+    stated_rules,
 )
 from raterboard.intake.layout.guessing import rater_answers, score_answers
-from raterboard.intake.layout.headed import Setting
+from raterboard.intake.layout.headed import Neighbours
 from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.paired import NEEDS_NO_RATER
 from raterboard.intake.layout.rules import Layout
@@ -87,16 +88,15 @@ def _lay_out(tables: Sequence[Table], exam: Exam, beside_saved: bool) -> Layouts
         alike = [other for other in tables if shapes[other] == shapes[table]]
         could_be = "raters" if table.title_rater else names_could_be(alike, exam)
         elsewhere = any(other is not table for other in with_raters)
-        needs_marks = table in with_raters or len(alike) == len(tables)
+        all_alike = len(alike) == len(tables)
+        needs_marks = table in with_raters or all_alike
         same = by_headings[tuple(table.body.columns)]
         twins = [other for other in same if other is not table]
         draft = Draft(_own_rows(table, exam), exam, twins, is_first=table is same[0])
         try:
             _check_rows_are_left(draft, table)
-            propose(draft, Setting(could_be, elsewhere, needs_marks))
-            name_is = _find_raters(
-                draft, could_be, needs_marks and len(tables) == len(alike) and not beside_saved
-            )
+            propose(draft, Neighbours(could_be, elsewhere, needs_marks))
+            name_is = _find_raters(draft, could_be, is_alone=all_alike and not beside_saved)
             layouts.append(Layout(draft.table, settle(draft), name_is))
         except InputError as error:
             draft.questions += error.problems
@@ -125,7 +125,7 @@ def _lay_out(tables: Sequence[Table], exam: Exam, beside_saved: bool) -> Layouts
 
 def _own_rows(table: Table, exam: Exam) -> Table:
     """Without the rows that belong to other sittings."""
-    for text, rule in Draft(table, exam).rules.items():
+    for text, rule in stated_rules(table, exam).items():
         if rule.only:
             table = table.only(text, rule.only)
     return table
@@ -150,10 +150,9 @@ def _check_rows_are_left(draft: Draft, whole: Table) -> None:
 
 
 def _kinds(table: Table, exam: Exam) -> set[str]:
-    kinds: set[str] = {rule.holds for rule in Draft(table, exam).rules.values()}
+    kinds: set[str] = {rule.holds for rule in stated_rules(table, exam).values()}
     for heading in table.headings:
-        is_label = heading.kind is None and heading.bare and (heading.is_id or heading.is_name)
-        if is_label or (heading.kind and not heading.rest):
+        if heading.is_bare_id_or_name or (heading.kind and not heading.rest):
             kinds.add(heading.kind or "name")
     return kinds
 
@@ -162,9 +161,8 @@ def _why_skipped(table: Table, tables: Sequence[Table], exam: Exam) -> str | Non
     grid = table.grid
     if grid.workbook is None:
         return None
-    if {squeezed(grid.name), squeezed(sheet_address(grid))} & set(
-        map(squeezed, exam.files.skip_sheets)
-    ):
+    to_skip = set(map(squeezed, exam.files.skip_sheets))
+    if squeezed(grid.name) in to_skip or squeezed(sheet_address(grid)) in to_skip:
         return "the settings say so"
     if grid.hidden:
         return "it is hidden"

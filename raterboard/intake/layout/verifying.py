@@ -12,7 +12,7 @@ from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import Heading, names_an_item, parse
 from raterboard.intake.values import BLANK
 
-LEAST_REPEATS = 6  # second ratings, after which a column that never differs is no rating
+_LEAST_REPEATS = 6  # second ratings, after which a column that never differs is no rating
 _LEAST_ROWS = 5
 
 
@@ -23,8 +23,7 @@ def drop_what_is_no_mark(content: Content) -> None:
         heading
         for heading in draft.table.headings
         if heading.text not in draft.stated
-        and heading.text in draft.rules
-        and draft.rules[heading.text].holds == "score"
+        and _is_still_a_mark(draft, heading)
         and heading.text in draft.table.numeric
     ]
     if len(proposed) > MOST_COLUMNS:  # among hundreds of columns, the strays sit at the ends
@@ -89,7 +88,7 @@ def never_differs(content: Content, text: str) -> bool:
     rows = content.sample if draft.holding("rater") else content.with_twins
     rows = rows[rows[text] != ""]
     repeats = int(rows.duplicated(essay).sum())
-    return repeats >= LEAST_REPEATS and int(rows.duplicated([*essay, text]).sum()) == repeats
+    return repeats >= _LEAST_REPEATS and int(rows.duplicated([*essay, text]).sum()) == repeats
 
 
 def _is_vouched_for(draft: Draft, heading: Heading) -> bool:

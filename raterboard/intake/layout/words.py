@@ -116,6 +116,7 @@ class Heading:
 
     @property
     def bare(self) -> bool:
+        """It says what the column holds, and nothing more."""
         return not (self.item or self.position or self.role or self.rest)
 
     @property
@@ -125,6 +126,11 @@ class Heading:
     @property
     def is_name(self) -> bool:
         return bool(self.words & _NAMES)
+
+    @property
+    def is_bare_id_or_name(self) -> bool:
+        """Such as "ID" or "Surname", which does not say whose."""
+        return self.kind is None and self.bare and (self.is_id or self.is_name)
 
     @property
     def label(self) -> str:
@@ -141,9 +147,9 @@ class Heading:
         drop = _KINDS["score"] | _KINDS["rater"] | _POSTS | ORDINALS.keys() | _ROLES.keys()
         drop |= set(self.position.split())
         kept = []
-        for piece in re.split(
-            r"([\s_]+)", self.label.replace(self.item, "\0") if self.item else self.label
-        ):
+        # A null stands in for the item, so that the 2 of "Essay 2" is not dropped as a position.
+        shielded = self.label.replace(self.item, "\0") if self.item else self.label
+        for piece in re.split(r"([\s_]+)", shielded):
             if piece.strip("()[]:-/").casefold() not in drop:
                 kept.append(piece)
         name = " ".join("".join(kept).replace("\0", self.item).split()).strip(" _-:/")
@@ -152,6 +158,7 @@ class Heading:
 
 
 def parse(text: str) -> Heading:
+    """What the words of a heading, or of a sheet's name, propose."""
     plain = _SCALE.sub(" ", text[:200])
     found = _ITEM.search(plain.replace("_", " "))
     item = plain[found.start() : found.end()] if found else ""
