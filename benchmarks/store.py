@@ -82,7 +82,7 @@ def late_scripts(workspace: Workspace) -> None:
     item, fitted = workspace.results.analysis.sitting.items[0], workspace.results.analysis.fit
     rows = (f"Late {n},{item.name},{item.raters[n]},{n % 10},operational" for n in range(500))
     late = File("late.csv", "\n".join(["examinee,item,rater,score,role", *rows]).encode())
-    steps = {
+    steps: dict[str, Callable[[Analysis], None]] = {
         "Adding 500 late scripts": lambda _: workspace.add(Upload((late,), PERSON, joining=True)),
         "Releasing their grades": lambda analysis: workspace.apply(
             signing.release_late(workspace.work, analysis), PERSON

@@ -34,9 +34,6 @@ Schemes = tuple[list[str], list[str]]  # those to run, and those that were not a
 
 @dataclass(frozen=True, eq=False)
 class LastFit:
-    """A fit, with what it was made from."""
-
-    sitting: Sitting
     schemes: Schemes
     fit: Fit
 
@@ -139,24 +136,25 @@ class Analyser:
         except InputError as error:
             raise InputError(*error.problems, *settled.problems) from None
         refuse(settled.problems)
-        late = few_late_marks(sitting, approval)
-        if late is None:
-            return self._fit_of(sitting, schemes, progress)
-        approved = self._fit_of(late.approved, schemes, progress)
-        with one_thread():
-            return extended(approved, sitting, late)
+        if late := few_late_marks(sitting, approval):
+            approved = self._fit_of(late.approved, schemes, progress)
+            with one_thread():
+                if fitted := extended(approved, sitting, late):
+                    return fitted
+            del approved
+        return self._fit_of(sitting, schemes, progress)
 
     def _fit_of(self, sitting: Sitting, schemes: Schemes, progress: Progress) -> Fit:
         last, self.last_fit = self.last_fit, None
-        if last and last.schemes == schemes and last.sitting.has_same_ratings(sitting):
-            self.last_fit = LastFit(sitting, schemes, last.fit.of_same_ratings(sitting))
-            return self.last_fit.fit
-        del last
-        # Later, a huge sitting's profiles would be worked out on top of every scheme's results.
-        with_profiles = self._with_profiles or sitting.rating_count > HUGE
-        with threads_for(sitting.most_raters):
-            fitted = fit(sitting, *schemes, progress, with_profiles)
-        self.last_fit = LastFit(sitting, schemes, fitted)
+        if last and last.schemes == schemes and last.fit.digest == sitting.digest:
+            fitted = last.fit.of_same_ratings(sitting)
+        else:
+            del last
+            # Later, a huge sitting's profiles would be worked out on top of every scheme's results.
+            with_profiles = self._with_profiles or sitting.rating_count > HUGE
+            with threads_for(sitting.most_raters):
+                fitted = fit(sitting, *schemes, progress, with_profiles)
+        self.last_fit = LastFit(schemes, fitted)
         return fitted
 
 

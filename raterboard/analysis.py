@@ -37,7 +37,7 @@ from raterboard.verdict import cautions
 from raterboard.verdict.case import Case
 from raterboard.verdict.errors import ScoreErrors, score_errors
 from raterboard.verdict.held_out import HeldOut, hold_out
-from raterboard.verdict.judging import Verdict, judge, since_approval
+from raterboard.verdict.judging import Verdict, judge, with_note_on_approval
 from raterboard.verdict.risk import TrueComposites, true_composites
 from raterboard.watching.watch import Watch, watch
 from raterboard.watching.words import about_alerts, about_flat_adjustment
@@ -76,12 +76,17 @@ class Fit:
     def findings(self) -> tuple[Finding, ...]:
         return (*about_alerts(self.watch), *self.cautions)
 
+    @property
+    def digest(self) -> str:
+        """Of the marks that the models were fitted to."""
+        return (self.approved or self).screening.given.digest
+
     def of_same_ratings(self, sitting: Sitting) -> "Fit":
         """For a sitting that differs only in what no fit reads, such as names or its files."""
-        sitting = replace(sitting, items=self.sitting.items)
+        given, sitting = sitting, replace(sitting, items=self.sitting.items)
         return replace(
             self,
-            screening=replace(self.screening, sitting=sitting),
+            screening=replace(self.screening, given=given, sitting=sitting),
             evidence=replace(self.evidence, sitting=sitting),
             yardstick=replace(self.yardstick, sitting=sitting),
             _evenness=Latest(),
@@ -192,6 +197,14 @@ class Compared:
         return truth if truth and truth.is_measured else None
 
 
+def since_approval(fitted: Fit, approval: Approval | None) -> list[Finding]:
+    """Which marks the raters' figures rest on, if the marks have changed since the approval."""
+    if fitted.late:
+        return list(cautions.about_late_marks(fitted.late))
+    has_changed = approval and approval.digest and approval.digest != fitted.digest
+    return [cautions.ESTIMATED_AFRESH] if has_changed else []
+
+
 def compare(fitted: Fit, settled: Settled, approval: Approval | None = None) -> Compared:
     """The quick step: applies the weights and cuts under every scheme, and gives the verdict."""
     released = as_released(fitted.sitting, settled.exam, approval) if approval else None
@@ -218,7 +231,7 @@ def compare(fitted: Fit, settled: Settled, approval: Approval | None = None) -> 
         *checks.findings(case.checks, name_items=len(fitted.sitting.items) > 1),
         *fitted.sitting.findings,
         *fitted.findings,
-        *cautions.about_late_marks(fitted.late),
+        *since_approval(fitted, approval),
         *settled.findings,
         *cautions.about_examinees(grader),
     )
@@ -273,7 +286,7 @@ def decide(
     # A review and a later export of the same marks can give the same finding.
     distinct = dict.fromkeys((*compared.findings, *about))
     findings = sorted(distinct, key=lambda finding: not finding.is_grave)
-    verdict = since_approval(compared.verdict, decisions.approval, bool(compared.fit.late))
+    verdict = with_note_on_approval(compared.verdict, decisions.approval, bool(compared.fit.late))
     return Analysis(
         **vars(replace(compared, findings=tuple(findings), verdict=verdict)),
         marks=marks,

@@ -11,9 +11,15 @@ from raterboard.verdict.errors import score_errors
 from raterboard.watching.watch import watch
 
 
-def extended(approved: Fit, sitting: Sitting, late: LateMarks) -> Fit:
-    """The raters' estimates stay as they are. The late marks are still watched and screened."""
-    watched, screening = watch(sitting), screen(sitting)
+def extended(approved: Fit, sitting: Sitting, late: LateMarks) -> Fit | None:
+    """The raters' estimates stay as they are. The late marks are still watched and screened.
+
+    None if they change what the checks find, since the fit would then contradict those.
+    """
+    screening = screen(sitting)
+    if screening.outcomes != approved.screening.outcomes:
+        return None
+    watched = watch(sitting)
     sitting = screening.sitting
     fits = {
         name: replace(fit, expected_for=late.who[fit.expected_for])

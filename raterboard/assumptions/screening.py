@@ -13,7 +13,7 @@ from raterboard.assumptions.constant import check_constant
 from raterboard.assumptions.copied import check_copying
 from raterboard.assumptions.coverage import check_coverage
 from raterboard.assumptions.rough_error import rough_error
-from raterboard.assumptions.slips import find_slips
+from raterboard.assumptions.slips import NO_SLIPS, find_slips
 from raterboard.core.arrays import Mask
 from raterboard.core.sitting import Item, Sitting
 from raterboard.models.joint.bundles import totals
@@ -22,11 +22,18 @@ from raterboard.models.support import is_adjustable
 
 @dataclass(frozen=True, eq=False)
 class Screening:
+    given: Sitting
     sitting: Sitting  # with each rating's doubt
     checks: tuple[Check, ...]
     slips: Mapping[str, pd.DataFrame]  # by item, as `find_slips` gives them
     understated: Mapping[str, float]  # by item: true inconsistency over that in its second marks
     rough_error: Mapping[str, float]  # by item: a mark's error variance, from marks set aside
+
+    @property
+    def outcomes(self) -> set[tuple[str, str, bool]]:
+        """Which checks were made on each item, and whether they failed. Slips are left out."""
+        checks = (check for check in self.checks if check.assumption is not NO_SLIPS)
+        return {(check.assumption.code, check.item, bool(check.seen)) for check in checks}
 
 
 def screen(sitting: Sitting) -> Screening:
@@ -50,7 +57,7 @@ def screen(sitting: Sitting) -> Screening:
     errors = {name: rough_error(items[name], slips[name]["row"]) for name in understated}
     rough = {name: error for name, error in errors.items() if error is not None}
     screened = replace(sitting, items=tuple(items.values()))
-    return Screening(screened, tuple(checks), slips, understated, rough)
+    return Screening(sitting, screened, tuple(checks), slips, understated, rough)
 
 
 def _chosen(sitting: Sitting, items: list[Item]) -> list[Mask | None]:

@@ -53,8 +53,9 @@ class Approval:
     raters: pd.DataFrame  # the chosen scheme's estimates
     fingerprint: str  # of the grades, when they were approved
     conventions: Conventions | None  # None in a review before format 3
-    # These two tell the approved marks from later ones. Before format 4, the first is None.
-    ungraded: pd.DataFrame | None  # the marks of those who had no grade, as `marks_of` gives them
+    # These three tell the approved marks from later ones. Before format 4 they are empty.
+    digest: str  # of the sitting that was fitted
+    ungraded: pd.DataFrame  # the marks of those who had no grade, as `marks_of` gives them
     released_late: pd.DataFrame  # examinee
     is_intact: bool = True  # the grades still have that fingerprint
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,8 @@ import pyarrow.compute as pc
 
 from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by, ratio, starts_run, sum_by
 from raterboard.core.caches import cached_property
+from raterboard.core.digests import digest
 from raterboard.core.findings import Finding
-from raterboard.core.sameness import are_same
 from raterboard.core.ticks import TICKS, mark_step, ticks
 
 CROWDED = 0.05  # the least share of an item's marks that can crowd the top of its scale
@@ -287,6 +286,10 @@ class Item:
         return np.asarray((self.low == 0) & ~answered[self.examinee])
 
 
+def raters_of(items: Iterable[Item]) -> list[str]:
+    return sorted({rater for item in items for rater in item.raters})
+
+
 @dataclass(frozen=True, eq=False)
 class Sitting:
     """One exam's checked marks.
@@ -321,8 +324,7 @@ class Sitting:
 
     @cached_property
     def _rater_codes(self) -> dict[str, int]:
-        names = sorted({rater for item in self.items for rater in item.raters})
-        return {name: code for code, name in enumerate(names)}
+        return {name: code for code, name in enumerate(raters_of(self.items))}
 
     @property
     def rater_count(self) -> int:
@@ -357,12 +359,11 @@ class Sitting:
         codes = np.array([self._rater_codes[name] for name in item.raters], dtype=np.int64)
         return item.examinee * len(self._rater_codes) + codes[item.rater]
 
-    def has_same_ratings(self, other: "Sitting") -> bool:
-        """Whether all that a fit reads is the same in both."""
-        read = attrgetter(
-            "items", "objective", "centre", "centres", "dealt_at_random", "rasch_form"
-        )
-        return self.examinees.equals(other.examinees) and are_same(read(self), read(other))
+    @cached_property
+    def digest(self) -> str:
+        """Of all that a fit reads."""
+        of_examinees = self.examinees, self.objective, self.centre, self.centres
+        return digest((self.items, *of_examinees, self.dealt_at_random, self.rasch_form))
 
     def without_remarks(self) -> "Sitting":
         return replace(self, items=tuple(i.only(i.role != Role.REMARK) for i in self.items))

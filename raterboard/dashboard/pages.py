@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from raterboard.analysis import Analysis
+from raterboard.analysis import Analysis, since_approval
 from raterboard.dashboard import going, widgets
 from raterboard.dashboard.form_words import is_in_form
 from raterboard.dashboard.going import HOME
@@ -27,7 +27,6 @@ from raterboard.dashboard.views import (
     team_fit,
     watch,
 )
-from raterboard.verdict.cautions import about_late_marks
 
 
 def pages() -> dict[str, list[st.Page]]:
@@ -73,10 +72,12 @@ def _results(title: str, icon: str, show: Callable[[Analysis], None], fills: str
 
 
 def _of_raters(show: Callable[[Analysis], None]) -> Callable[[Analysis], None]:
-    """Such a page says so if it leaves out late marks."""
+    """Such a page says which marks it rests on, if any came after the approval."""
 
     def with_note(analysis: Analysis) -> None:
-        widgets.note(*(finding.text for finding in about_late_marks(analysis.fit.late)))
+        widgets.note(
+            *(finding.text for finding in since_approval(analysis.fit, analysis.decisions.approval))
+        )
         show(analysis)
 
     return with_note

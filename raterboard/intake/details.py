@@ -116,7 +116,8 @@ def put_centres_in_ids(ratings: pd.DataFrame, people: pd.DataFrame) -> pd.Series
     """
     known = (people["centre"] != "") & (people["examinee"] != "")
     within_centres = people["examinee"][known]
-    prefix = (people["centre"] + LEVELS).where(known, "")
+    centre = pd.Series(read_names(people["centre"])[0], people.index).astype("str")
+    prefix = (centre + LEVELS).where(known, "")
     people["examinee"] = prefix + people["examinee"]
     by_row = prefix.set_axis(pd.MultiIndex.from_frame(people[["table", "row"]]))
     by_row = by_row[~by_row.index.duplicated()]

@@ -65,11 +65,12 @@ def settle_repeats(marks: Marks, exam: Exam) -> tuple[pd.DataFrame, list[Finding
     # Under "both", the same score on another day is a rating of its own.
     same = [*_RATING, "score", *(["date"] if exam.repeats == "both" else [])]
     copies = remaining[remaining.duplicated(same)]
-    named_copies = copies[copies["rater"] != ""]
-    if len(named_copies):
+    # An agreed or final mark may well stand on the row of each of its essay's raters.
+    unexpected = copies[(copies["rater"] != "") | (copies["role"] == Role.OPERATIONAL)]
+    if len(unexpected):
         text = (
-            f"Set aside {counted(len(named_copies), 'rating')} that exactly repeated another "
-            f"({places.of(named_copies)}). Each rating counts once."
+            f"Set aside {counted(len(unexpected), 'rating')} that exactly repeated another "
+            f"({places.of(unexpected)}). Each rating counts once."
         )
         findings.append(Finding("exact-duplicates", text))
     dropped = superseded.index.union(copies.index)

@@ -12,7 +12,7 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer
 from raterboard.core.sitting import Role
 from raterboard.core.wording import counted
-from raterboard.intake.layout.words import parse
+from raterboard.intake.layout.words import LEVELS, parse
 from raterboard.intake.marks import Marks
 from raterboard.intake.values import folded
 
@@ -66,8 +66,12 @@ def _own(marks: Marks, exam: Exam) -> Mask:
         found = pc.index_in(pa.array(_plain(texts)), known, skip_nulls=True)
         return np.asarray(found.fill_null(-1).to_numpy()[examinee] == rater)
 
-    is_own = same_as_rater(ratings["examinee"].cat.categories)
-    if exam.self_marks != "ignore" and is_own.any() and _coincide(ratings, raters, is_own):
+    ids = ratings["examinee"].cat.categories
+    is_own = same_as_rater(ids)
+    if exam.files.ids_within_centres:
+        ids = ids.str.replace(f"^.*?{LEVELS}", "", regex=True)
+        is_own |= same_as_rater(ids)
+    if exam.self_marks != "ignore" and is_own.any() and _coincide(ratings, raters, ids, is_own):
         is_own[:] = False
     for heading in map(parse, marks.facts.columns):
         if heading.is_name and heading.bare and heading.kind in (None, "examinee"):
@@ -80,7 +84,7 @@ def _plain(ids: pd.Index) -> pd.Index:
     return plain
 
 
-def _coincide(ratings: pd.DataFrame, raters: pd.Index, same_id: Mask) -> bool:
+def _coincide(ratings: pd.DataFrame, raters: pd.Index, ids: pd.Index, same_id: Mask) -> bool:
     """Whether raters and examinees are only numbered alike: rater 3 need not be examinee 3."""
     selves = np.unique(ratings["rater"].cat.codes[same_id])
     if not raters[selves].str.fullmatch(r"\d{1,4}|[a-z]").all():
@@ -88,7 +92,7 @@ def _coincide(ratings: pd.DataFrame, raters: pd.Index, same_id: Mask) -> bool:
     pairs = pd.DataFrame({who: ratings[who].cat.codes for who in ("rater", "examinee")})
     pairs = pairs.assign(same=same_id).drop_duplicates(["rater", "examinee"])
     load, readers = (pairs.groupby(who)["same"].transform("size") for who in ("rater", "examinee"))
-    examinees = _plain(ratings["examinee"].cat.categories)
+    examinees = _plain(ids).unique()
     numbered = raters[raters.str.fullmatch(r"\d+|[a-z]")]
     in_both = numbered.isin(examinees).sum()
     overlap = in_both / (len(numbered) + len(examinees) - in_both)

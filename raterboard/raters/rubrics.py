@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, distinct, mean_by, ratio, renumber
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.sitting import Item, Sitting, raters_of
 from raterboard.models.joint.bundles import read_together
 from raterboard.models.numerics.dense import threads_for
 from raterboard.raters import thresholds
@@ -55,10 +55,6 @@ class Rubric:
     scripts: Ints  # that another rater also marked
     contrast: Measure  # how far apart a script's criteria are scored, over the typical rater's
     halo: Mask
-
-
-def raters_of(items: Sequence[Item]) -> list[str]:
-    return sorted({rater for item in items for rater in item.raters})
 
 
 def find_rubrics(sitting: Sitting, profiles: Mapping[str, Profiles]) -> list[Rubric]:

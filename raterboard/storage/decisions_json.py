@@ -22,7 +22,7 @@ from raterboard.grading.approval.fingerprint import fingerprint
 
 _TABLES = ("released", "adjusted", "curves", "raters")  # kept beside the JSON
 _LATE_TABLES = ("ungraded", "released_late")  # and these, by an approval in format 4 or later
-_APPROVAL_KEYS = ("name", "day", "version", "verdict", "overrides", "cuts", "fingerprint")
+_APPROVAL_KEYS = ("name", "day", "version", "verdict", "overrides", "cuts", "fingerprint", "digest")
 
 Json = Mapping[str, Any]
 
@@ -40,14 +40,13 @@ def decisions_json(decisions: Decisions) -> dict[str, Any]:
 
 
 def approval_tables(approval: Approval) -> dict[str, pd.DataFrame]:
-    names = _TABLES if approval.ungraded is None else (*_TABLES, *_LATE_TABLES)
+    names = (*_TABLES, *_LATE_TABLES) if approval.digest else _TABLES
     return {name: getattr(approval, name) for name in names}
 
 
 def _approval_json(approval: Approval) -> dict[str, Any]:
     conventions = approval.conventions and asdict(approval.conventions)
-    more = {"conventions": conventions, "tells_late_marks": approval.ungraded is not None}
-    return {key: getattr(approval, key) for key in _APPROVAL_KEYS} | more
+    return {key: getattr(approval, key) for key in _APPROVAL_KEYS} | {"conventions": conventions}
 
 
 def read_decisions(about: Json, table: Callable[[str], pd.DataFrame]) -> Decisions:
@@ -78,8 +77,8 @@ def _approval(
 ) -> Approval:
     headline, reason = map(str, given["verdict"])
     tables = {name: table(name) for name in _TABLES}
-    ungraded, released_late = None, tables["released"][["examinee"]].head(0)
-    if given.get("tells_late_marks"):
+    ungraded, released_late = pd.DataFrame(), tables["released"][["examinee"]].head(0)
+    if given.get("digest"):
         ungraded, released_late = map(table, _LATE_TABLES)
     count = int(given["overrides"])
     found = fingerprint(tables["released"], overrides[:count])
@@ -96,6 +95,7 @@ def _approval(
         raters=tables["raters"],
         fingerprint=str(given.get("fingerprint", found)),  # there was none before format 3
         conventions=_conventions(given["conventions"]) if given.get("conventions") else None,
+        digest=str(given.get("digest", "")),
         ungraded=ungraded,
         released_late=released_late,
     )

@@ -65,7 +65,9 @@ def approved(analysis: Analysis, name: str, day: date) -> Review:
     """The review of an analysis whose grades are approved as they stand."""
     final, advice = analysis.final, (headline(analysis), analysis.verdict.reason)
     outcomes, raters = analysis.fit.outcomes, recorded_raters(analysis)
-    decisions = making.approve(final, analysis.decisions, outcomes, name, day, advice, raters)
+    decisions = making.approve(
+        final, analysis.decisions, outcomes, name, day, advice, raters, analysis.fit.digest
+    )
     review = review_of(analysis)
     exam = replace(final.grader.exam, policy=final.policy, groups=review.exam.groups)
     return replace(review, exam=exam, decisions=decisions)

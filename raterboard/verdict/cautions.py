@@ -26,6 +26,12 @@ SOURCES = {
     CENTRES: "the centres",
 }
 
+ESTIMATED_AFRESH = Finding(
+    "estimated-afresh",
+    "The raters' leniencies, habits and links are worked out afresh from all the marks now here, "
+    "and may differ from those that were approved. The adjustments awarded stay as approved.",
+)
+
 
 def about_fit(
     evidence: Evidence, yardstick: Yardstick, outcomes: Mapping[str, Outcome]
@@ -41,8 +47,8 @@ def about_fit(
     )
 
 
-def about_late_marks(late: LateMarks | None) -> Iterator[Finding]:
-    if late and late.count:
+def about_late_marks(late: LateMarks) -> Iterator[Finding]:
+    if late.count:
         yield Finding(
             "late-marks",
             "The raters' leniencies, habits and links are those of the approved marks, and leave "

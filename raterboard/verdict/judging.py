@@ -83,7 +83,9 @@ def judge(case: Case) -> Verdict:
     return verdict("cannot tell", reason, needed=needed)
 
 
-def since_approval(verdict: Verdict, approval: Approval | None, has_same_fit: bool) -> Verdict:
+def with_note_on_approval(
+    verdict: Verdict, approval: Approval | None, has_same_fit: bool
+) -> Verdict:
     """Late scripts change the verdict's figures, but not the record's."""
     if approval is None or approval.verdict[1] == verdict.reason:
         return verdict

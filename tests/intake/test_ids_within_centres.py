@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import raterboard
+from raterboard.intake.layout.words import LEVELS
 from tests.helpers import as_marked, frame, problems_of
 
 DETAILS = ("Surname", "Language", "Region")
@@ -44,3 +45,24 @@ def test_points_under_an_id_that_lacks_its_centre_make_no_further_examinee():
     rest.loc[0, "examinee"] = "N / 1"
     report = raterboard.analyse([marks, rest], exam, "additive")
     assert as_marked(report) == {"N / 1": 5, "S / 1": 8, "S / 2": 9, "9": 7}
+
+
+def test_a_centre_in_another_case_is_the_same_centre():
+    marks = frame(
+        "1 North P 5; 1 north Q 7; 1 South P 3; 2 North Q 4", "examinee centre rater score"
+    )
+    report = raterboard.analyse(marks, {"ids_within_centres": True, "combine": "mean"}, "additive")
+    assert as_marked(report) == {f"North{LEVELS}1": 6, f"North{LEVELS}2": 4, f"South{LEVELS}1": 3}
+
+
+def test_a_self_mark_is_found_by_the_id_as_it_was_typed():
+    rows = "ann N ann 9; ann N bob 5; bob N ann 6; ann S cy 4"
+    marks, exam = frame(rows, "examinee centre rater score"), {"ids_within_centres": True}
+    assert "The rater is the examinee, in 1 rating" in problems_of(marks, exam)[0].cause
+
+
+def test_a_rater_numbered_like_an_examinee_in_every_centre_gave_no_self_marks():
+    rows = "; ".join(f"{n} {centre} {n % 4 + n // 9} 5" for centre in "NSEW" for n in range(1, 30))
+    marks = frame(rows, "examinee centre rater score")
+    report = raterboard.analyse(marks, {"ids_within_centres": True}, "additive")
+    assert report.summary["ratings"] == len(marks)

@@ -1,6 +1,8 @@
 """A few late marks take no new fit, and move no estimate."""
 
+from dataclasses import replace
 from datetime import date
+from string import ascii_letters
 
 import numpy as np
 import pandas as pd
@@ -67,6 +69,7 @@ def test_they_take_no_fit_and_move_nobody_else(name, forbid_fits):
     early, late = in_two_batches(name)
     clerk, before = approved(name, early)
     forbid_fits()
+    assert finding_codes(clerk.report) == finding_codes(before)
     after = with_late(clerk, late).report
     assert "late-marks" in finding_codes(after) and after.analysis.final.counts.late >= 3
 
@@ -138,15 +141,47 @@ def test_their_ids_change_no_result():
         pd.testing.assert_frame_equal(*tables)
 
 
-@pytest.mark.parametrize("change", ["many", "a new rater"])
-def test_the_raters_are_estimated_again_if_the_approved_marks_cannot_speak_for_them(change):
-    early, late = in_two_batches("de-gruijter", late=40 if change == "many" else 2)
-    if change == "a new rater":
-        late = late.assign(rater=late["rater"].mask(late.index == late.index[0], "Chief"))
+CHANGES = {
+    "many": lambda late: pd.concat(
+        [late.assign(examinee=late["examinee"] + s) for s in ascii_letters]
+    ),
+    "a new rater": lambda late: late.assign(
+        rater=late["rater"].mask(late.index == late.index[0], "Chief")
+    ),
+    "a seed": lambda late: late.assign(
+        role=np.where(late["examinee"] == "E001", "seed", "operational")
+    ),
+    "only a seed": lambda late: late[:2].assign(role="seed"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_raters_are_estimated_afresh_if_the_approved_marks_cannot_speak_for_them(change):
+    early, late = in_two_batches("de-gruijter")
+    late = CHANGES[change](late.sort_values("examinee"))
     after = with_late(approved("de-gruijter", early)[0], late).report
-    whole = raterboard.analyse(pd.concat([early, late]), SAMPLES["de-gruijter"].exam)
+    whole = raterboard.analyse([early, late], SAMPLES["de-gruijter"].exam)
     assert_same(after, whole, ("raters", "scores"))
-    assert "late-marks" not in finding_codes(after) and "afresh" in after.summary["reason"]
+    assert finding_codes(after) & {"late-marks", "estimated-afresh"} == {"estimated-afresh"}
+
+
+def test_a_mark_that_was_fitted_and_is_then_replaced_is_no_mere_late_mark():
+    early, late = in_two_batches("psychology")
+    exam = replace(SAMPLES["psychology"].exam, repeats="last")
+    ungraded = early[early["examinee"] == late["examinee"].max()].head(1)
+    changed = ungraded.assign(score=(ungraded["score"] + 3) % 9)
+    after = with_late(approved_under(exam, early)[0], changed).report
+    assert_same(after, raterboard.analyse([early, changed], exam), ("raters",))
+    assert "estimated-afresh" in finding_codes(after)
+
+
+def test_late_marks_that_fail_a_check_withhold_what_that_check_withholds():
+    marks = SAMPLES["schools"].ratings(2).query("role == 'operational'")
+    exam, late = SAMPLES["schools"].exam, marks[:100].assign(examinee="L" + marks["examinee"][:100])
+    copies = late.assign(role="check", rater=np.where(late["rater"] == "R01", "R02", "R01"))
+    clerk = approved_under(replace(exam, allocation="random"), marks)[0]
+    after = with_late(clerk, pd.concat([late, copies])).report
+    assert {"second-marks-copied", "estimated-afresh"} <= finding_codes(after)
 
 
 def test_withdrawing_the_approval_brings_them_into_the_fit():

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from raterboard.core.decisions import Override
+from raterboard.core.digests import text_pieces
 
 _DIGITS = 32
 
@@ -22,17 +23,10 @@ def fingerprint(released: pd.DataFrame, overrides: Sequence[Override]) -> str:
     order = pc.sort_indices(pa.array(released["examinee"])).to_numpy()
     digest = hashlib.sha256()
     for column in ("examinee", "grade"):
-        cells = pa.array(released[column].take(order), pa.large_string())
-        digest.update(np.asarray(pc.binary_length(cells), "<i8").tobytes())
-        digest.update(_run_together(cells))
+        for piece in text_pieces(released[column].take(order)):
+            digest.update(piece)
     millionths = np.round(released["composite"].to_numpy()[order] * 1e6)
     digest.update((millionths + 0.0).astype("<f8").tobytes())  # + 0.0 turns −0 into 0
     digest.update(json.dumps([[each.examinee, each.grade] for each in overrides]).encode())
     digits = digest.hexdigest()[:_DIGITS].upper()
     return " ".join(digits[start : start + 4] for start in range(0, _DIGITS, 4))
-
-
-def _run_together(cells: pa.Array | pa.ChunkedArray) -> bytes:
-    whole = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-    one_list = pa.LargeListArray.from_arrays([0, len(whole)], whole)
-    return bytes(pc.binary_join(one_list, pa.scalar("", pa.large_string()))[0].as_buffer())

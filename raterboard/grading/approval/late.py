@@ -8,7 +8,6 @@ import pandas as pd
 
 from raterboard.core.arrays import Ints, Mask, count_by
 from raterboard.core.decisions import Approval
-from raterboard.core.sameness import are_same
 from raterboard.core.sitting import Item, Sitting
 from raterboard.grading.approval.frozen import KEY, ratings_table
 
@@ -42,7 +41,7 @@ def marks_of(sitting: Sitting, examinees: Mask) -> pd.DataFrame:
 
 def few_late_marks(sitting: Sitting, approval: Approval | None) -> LateMarks | None:
     """None if nothing is late, or if the approved marks cannot stand for all that are here."""
-    if approval is None or approval.ungraded is None:
+    if approval is None or not approval.digest:
         return None
     was_graded = np.zeros(len(sitting.examinees), dtype=bool)
     was_graded[sitting.positions_of(approval.released["examinee"])] = True
@@ -61,9 +60,11 @@ def few_late_marks(sitting: Sitting, approval: Approval | None) -> LateMarks | N
         objective = objective.copy()
         objective[found[found >= 0]] = listed["score"].to_numpy()[found >= 0]
     has_new_rows = not was_here.all() or any(rows.any() for rows in is_late.values())
-    if not has_new_rows and are_same(objective, sitting.objective):
+    if not has_new_rows and sitting.digest == approval.digest:
         return None
     approved = _without(replace(sitting, objective=objective), was_here, is_late)
+    if approved.digest != approval.digest:  # as when a seed has come, or a mark has been replaced
+        return None
     return LateMarks(approved, np.flatnonzero(was_here), is_late)
 
 

@@ -85,10 +85,12 @@ def approve(
     day: date,
     verdict: tuple[str, str],
     raters: pd.DataFrame,
+    digest: str,
 ) -> Decisions:
     """Releases today's grades, and freezes the adjustments and cuts behind them.
 
-    The `verdict` (its headline and reason) and the table of `raters` are kept for the record.
+    The `verdict` (its headline and reason), the table of `raters` and the `digest` of the marks
+    that were fitted are kept for the record.
     """
     _require(
         "Approval",
@@ -121,6 +123,7 @@ def approve(
         raters=raters,
         fingerprint=fingerprint(released, decisions.overrides),
         conventions=_conventions(final),
+        digest=digest,
         ungraded=marks_of(final.grader.sitting, final.by_rule == NO_GRADE),
         released_late=released[["examinee"]].head(0),
     )

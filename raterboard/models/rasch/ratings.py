@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask, renumber
-from raterboard.core.sitting import Doubt, Item, Sitting
+from raterboard.core.sitting import Doubt, Item, Sitting, raters_of
 from raterboard.core.ticks import ON_STEP, TICKS, mark_step, ticks
 from raterboard.models.rasch.model import Facets
 from raterboard.models.support import Unsupported, is_adjustable
@@ -64,7 +64,7 @@ def ratings_of(sitting: Sitting, coding: Coding) -> RaschRatings:
     items = [item for item in sitting.items if item.name in coding.steps]
     if not items:
         raise Unsupported("no item can be adjusted")
-    names = pd.Index(sorted({rater for item in items for rater in item.raters}))
+    names = pd.Index(raters_of(items))
     table = pd.concat(
         [_usable(item, names).assign(item=i) for i, item in enumerate(items)], ignore_index=True
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from raterboard.core.arrays import Ints, Mask, count_by, distinct
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Sitting
+from raterboard.core.sitting import Sitting, raters_of
 from raterboard.intake.groups import Columns
 from raterboard.raters import thresholds
 from raterboard.raters.evenness.blame import settle_blame
@@ -72,7 +72,7 @@ def examine(sitting: Sitting, columns: Columns, profiles: Mapping[str, Profiles]
     for item in sitting.items:
         marked[item.examinee] = True
     groupings = tuple(_grouping(sitting, *column, marked) for column in columns.items())
-    raters = sorted({rater for item in sitting.items for rater in item.raters})
+    raters = raters_of(sitting.items)
     judged = {item.raters[n] for item in sitting.items for n in np.flatnonzero(item.judged)}
     every = compare_marks(list(profiles.values()), raters)
 
