@@ -34,6 +34,8 @@ MOST_COPIED = 0.4  # and from which none of the pairs is used
 CLEAR = 3.3  # standard errors
 # With too few near misses to go by, this much agreement is too much, unless chance gives a lot.
 SUSPICIOUS, BY_CHANCE = 0.85, 0.35
+# Fewer pairs must agree more often than raters this sharp would, bar this chance: 10 of 10 do.
+SHARP, SHARP_P = 0.7, 0.03
 ONE_RATER_P = 1e-5
 _GRID = 300  # marks that stand for all of the item's
 
@@ -147,14 +149,16 @@ def copied_share(item: Item, first: Floats, second: Floats) -> float | None:
     None if the pairs are too few to tell.
     """
     gaps = _gaps(item, first, second)
-    if len(gaps) < LEAST_PAIRS:
+    exact, apart, is_few = int(np.sum(gaps == 0)), gaps[gaps > 0], len(gaps) < LEAST_PAIRS
+    if is_few and not (exact and bdtrc(exact - 1, len(gaps), SHARP) < SHARP_P):
         return None
     chance = _chance_gaps(item)
-    exact, apart = int(np.sum(gaps == 0)), gaps[gaps > 0]
+    if exact >= SUSPICIOUS * len(gaps) and 0 < np.mean(chance == 0) <= BY_CHANCE:
+        return 1.0
+    if is_few:
+        return None
     if not exact or not np.any(chance == 0):
         return 0.0
-    if exact >= SUSPICIOUS * len(gaps) and np.mean(chance == 0) <= BY_CHANCE:
-        return 1.0
     near = np.quantile(apart, 0.4, method="lower") if len(apart) else np.inf
     if not np.any(apart > near):
         return 0.0

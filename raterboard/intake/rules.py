@@ -43,7 +43,10 @@ def for_rules(exam: Exam, marks: Marks) -> Exam:
     choices = exam.choices if marks.has_attempts else ()
     cells = {key: getattr(exam, key) for key in ("missing_codes", "letters", "real_marks")}
     kept = replace(only_affecting(Affects.FIT, exam), source=exam.source, **cells)
-    return replace(kept, choices=choices, objective=ObjectiveRules(max=exam.objective.max))
+    files = replace(kept.files, ids_within_centres=exam.files.ids_within_centres)
+    return replace(
+        kept, files=files, choices=choices, objective=ObjectiveRules(max=exam.objective.max)
+    )
 
 
 def _too_late(marks: Marks, exam: Exam) -> list[Finding]:

@@ -12,7 +12,7 @@ from benchmarks.situations import Situation, simulate
 from benchmarks.wrong_grades import CLEAN, ONE_RATER, SLIPS
 from raterboard.schemes import SCHEMES
 from raterboard.simulate.faults import EXAM, double_marking
-from tests.helpers import by_examinee, by_rater, exported, finding_codes, frame
+from tests.helpers import by_examinee, by_rater, exported, finding_codes, frame, long_form
 
 FAIR = Situation("Fair raters")
 DIFFER = replace(FAIR, leniency_sd=2)
@@ -275,3 +275,20 @@ def test_row_order_and_raters_names_change_nothing(situation):
     for key in ("verdict", "assumptions", "wrong_grades"):
         assert other.summary[key] == pytest.approx(plain.summary[key], abs=0.5)
     pd.testing.assert_frame_equal(plain.scores, other.scores, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "agreeing", "is_copied"),
+    [(12, 12, True), (23, 22, True), (12, 9, False), (6, 6, False)],
+)
+def test_a_few_second_marks_that_all_agree_are_no_sign_of_marking_without_error(
+    pairs, agreeing, is_copied
+):
+    essay = np.arange(400)
+    first = long_form(essay, essay % 8, np.random.default_rng(0).integers(3, 18, 400))
+    checks = first[:pairs].assign(rater=(essay[:pairs] + 1) % 8, role="check")
+    checks["score"] += essay[:pairs] >= agreeing
+    exam = {"items": {"essay": {"max": 20}}, "grades": {"labels": ["F", "P"], "cuts": [10]}}
+    report = raterboard.analyse([first, checks], exam, "joint")
+    assert ("second-marks-copied" in failed(report)) == is_copied
+    assert not (is_copied and report.summary["wrong_grades"])

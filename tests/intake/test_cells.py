@@ -20,7 +20,7 @@ from raterboard.intake.files import File, grids_of, xlsx_markup
 from raterboard.intake.files.separators import separator_of
 from raterboard.intake.opening import open_input
 from raterboard.intake.steps import Intake
-from tests.helpers import OUTSIDE, needs_outside_data
+from tests.helpers import OUTSIDE, needs_outside_data, refusal
 from tests.intake.saving import as_workbook, listing
 
 HEADER = ["Student", "Marker", "Mark"]
@@ -205,6 +205,9 @@ def test_a_zip_of_files_is_named():
         (0.07, "0.00%", "7"),
         (1, "0.0%;[Red]-0.0%", "100"),
         (55, '0"%"', "55"),
+        (55, "[<=1]0%;0", "55"),
+        (0.55, "[<=1]0%;0", "55"),
+        (0.55, "[Blue][>1]0;0%", "55"),
         (55, r"0\%", "55"),
         ("abs", "0%", "abs"),
         (202600123456, "General", "202600123456"),
@@ -541,3 +544,11 @@ def test_outside_ids_classes_and_separators():
     assert "007" in marks_of(outside("eq_ids.csv")).details.index
     assert "2:1" in set(marks_of(outside("class_as_time.xlsx")).details["grade"])
     assert column_of(outside("long_semicolons.csv"), 2)[:2] == ["60,5", "42,5"]
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_quotation_mark_left_open_on_the_last_row_is_named(tmp_path, end):
+    (path := tmp_path / "m.csv").write_text(
+        f'examinee,rater,note,score\na,P,,5\nb,P,,6\nc,Q,"good,7{end}'
+    )
+    assert "row 4: A quotation mark is never closed" in refusal(path)

@@ -66,3 +66,15 @@ def test_a_rater_numbered_like_an_examinee_in_every_centre_gave_no_self_marks():
     marks = frame(rows, "examinee centre rater score")
     report = raterboard.analyse(marks, {"ids_within_centres": True}, "additive")
     assert report.summary["ratings"] == len(marks)
+
+
+def test_rows_of_totals_are_not_counted_as_an_item():
+    scores = np.random.default_rng(0).integers(1, 10, (40, 3))
+    rows = [
+        (n % 20, "NS"[n // 20], item, "PQ"[n % 2], score)
+        for n, own in enumerate(scores)
+        for item, score in zip(["Q1", "Q2", "Q3", "Total"], [*own, own.sum()], strict=True)
+    ]
+    marks = pd.DataFrame(rows, columns=["examinee", "centre", "item", "rater", "score"])
+    report = raterboard.analyse(marks, {"ids_within_centres": True}, "additive")
+    assert list(as_marked(report).values()) == scores.sum(axis=1).tolist()

@@ -23,6 +23,7 @@ from raterboard.intake.files.text import decode
 from raterboard.intake.opening import open_input
 from raterboard.intake.steps import Intake, with_layout
 from raterboard.simulate.samples import SAMPLES, SEED, sample_files
+from tests.helpers import as_marked, frame
 from tests.intake.saving import as_workbook, listing, read, saved_at_random
 
 
@@ -486,3 +487,10 @@ def test_a_damaged_file_is_refused_in_words_or_its_whole_rows_are_read_as_before
             assert len(found - spared) <= marred_cells, seed
             compared += bool(spared)
     assert compared >= 5  # or refusing every file would pass
+
+
+def test_a_first_name_like_a_statistic_is_an_examinees_if_a_last_name_follows():
+    rows = ["Ann Lee 5 6", "Sum Wong 7 8", "Bo Ng 4 4", "Cy Ro 9 7", "Average _ 6.25 6.25"]
+    marks = frame("; ".join(rows), "Forename Surname Kim Pat").replace("_", "")
+    report = raterboard.analyse(marks, {"headings_are": "raters"}, "additive")
+    assert sorted(as_marked(report).values()) == [4, 5.5, 7.5, 8]

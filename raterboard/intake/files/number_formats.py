@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable
+from operator import eq, ge, gt, le, lt, ne
 
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|.', re.IGNORECASE)
+_CONDITION = re.compile(r"\[(<=|>=|<>|[<>=]) *(-?\d*\.?\d+)\]")
+_TESTS = {"<=": le, ">=": ge, "<>": ne, "<": lt, ">": gt, "=": eq}
 _PLAIN_LITERALS = ("-", "/", " ", "(", ")")
 
 Shower = Callable[[float], str | float]
@@ -15,9 +18,28 @@ def matters(code: str) -> bool:
 
 def shower(code: str) -> Shower | None:
     """What turns a number under this format into what it stands for."""
-    tokens = [token for token in _TOKEN.findall(code) if token[0] not in "[_*"]
-    if ";" in tokens:  # the later sections are for negative numbers, zero and text
-        tokens = tokens[: tokens.index(";")]
+    sections: list[list[str]] = [[]]
+    for token in _TOKEN.findall(code):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    conditions = [_CONDITION.search("".join(t for t in own if t[0] == "[")) for own in sections]
+    if not conditions[0]:  # the later sections are then for negative numbers, zero and text
+        return _of_section(sections[0])
+    showers = list(map(_of_section, sections))
+
+    def show(value: float) -> str | float:
+        for condition, own in zip(conditions, showers, strict=True):
+            if not condition or _TESTS[condition[1]](value, float(condition[2])):
+                return own(value) if own else value
+        return value
+
+    return show if any(showers) else None
+
+
+def _of_section(tokens: list[str]) -> Shower | None:
+    tokens = [token for token in tokens if token[0] not in "[_*"]
     if "%" in tokens:
         return percentage
     if "E+" in "".join(token for token in tokens if len(token) == 1).upper():

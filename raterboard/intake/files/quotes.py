@@ -26,6 +26,13 @@ def check_quotes(cells: pd.DataFrame, separator: str, place: str) -> None:
             raise InputError(Problem(where, cause, "Look there for a stray quotation mark."))
 
 
+def check_closed(line: str, last_cell: str, separator: str, place: str) -> None:
+    """On a file's last row, a mark that is never closed swallows only the cells after it."""
+    if line.count('"') % 2 and separator in last_cell:
+        cause = "A quotation mark is never closed, and takes in the rest of the row."
+        raise InputError(Problem(place, cause, "Remove it, or close it."))
+
+
 def _two_part_rows(separator: str, before: int, after: int) -> str:
     """A pattern for the end of one row and the start of the next, which has a quotation mark too.
 

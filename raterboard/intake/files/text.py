@@ -18,7 +18,7 @@ from raterboard.core.wording import numbered, quoted
 from raterboard.intake import limits
 from raterboard.intake.files.grid import SAVE_AGAIN, TOP_ROWS, File, Grid, as_cells
 from raterboard.intake.files.other_kinds import refuse_other_kinds
-from raterboard.intake.files.quotes import check_quotes
+from raterboard.intake.files.quotes import check_closed, check_quotes
 from raterboard.intake.files.restoring import restored
 from raterboard.intake.files.separators import rows_of, separator_of
 
@@ -130,6 +130,8 @@ def _cells(data: bytes, separator: str, width: int, headings: int, place: str) -
     if others:  # back into their places, with every row padded to the longest
         rows = {n: next(rows_of(text, separator), []) for n, text in others.items()}
         _check_ragged(rows, width, headings, len(numbers), place)
+        if rows.get(last := len(numbers)):
+            check_closed(others[last], rows[last][-1], separator, f"{place}, row {last}")
         odd = np.array(list(rows)) - 1
         order = np.argsort(np.concatenate([np.delete(numbers - 1, odd), odd]), kind="stable")
         nothing = pa.chunked_array([pa.repeat(pa.scalar("", pa.large_string()), len(table))])

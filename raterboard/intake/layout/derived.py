@@ -160,8 +160,8 @@ def _composite(content: Content, marks: Sequence[str], given: Floats) -> Floats:
     by_item = _means_by_item(content, marks, given)
     total = pd.Series(np.nansum(by_item, axis=1)).where(~np.isnan(row_means(given)))
     examinee, item = (
-        [content.sample[text].to_numpy() for text in draft.holding(what)]
-        for what in ("examinee", "item")
+        [content.sample[text].to_numpy() for text in texts]
+        for texts in (draft.identity, draft.holding("item"))
     )
     if not examinee:
         return np.asarray(total.fillna(0), dtype=np.float64)

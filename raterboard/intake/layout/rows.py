@@ -87,6 +87,8 @@ def _totals(layout: Layout, key: pd.Series) -> list[int]:
     for text in raters:
         named_rater |= suspects[text].astype("str").str.contains(r"\pL") & (own != "")
     total = own.str.fullmatch(label)
+    for text in layout.holding("examinee")[1:]:  # the rest of a name
+        total &= suspects[text].str.lower().str.fullmatch(rf"({_AROUND}|{label})?")
     for text in dict.fromkeys([*raters, body.columns[0]]):
         total |= (own == "") & suspects[text].str.lower().str.fullmatch(label)
     total &= ~named_rater | (numbered & own.str.fullmatch(_STATISTIC))
@@ -115,7 +117,9 @@ def _totals_among_the_ratings(layout: Layout) -> list[int]:
     if not (examinee and len(items) == 1 and 1 <= len(layout.holding("score")) <= _MOST_COLUMNS):
         return found
     sample, score = layout.table.sample.body, layout.holding("score")[0]
-    keys = [sample[text] for text in [*examinee, *layout.source("rater", score)]]
+    # Ids may start again in each centre.
+    centre = [text for text in layout.holding("centre") if (sample[text] != "").all()]
+    keys = [sample[text] for text in [*examinee, *centre, *layout.source("rater", score)]]
     item, own = sample[items[0]], pd.Series(read_numbers(sample[score])[0], sample.index)
     others = own.groupby(keys).transform("sum") - own
     tested = (own > 0) & (others > 0) & (item.groupby(keys).transform("nunique") > 2)
