@@ -43,4 +43,4 @@ def _pieces(thing: object) -> Iterator[bytes]:
     elif isinstance(thing, np.ndarray):
         yield thing.astype("<i4").tobytes()
     else:
-        yield ascii(thing).encode()
+        yield f"{thing!a},".encode()

@@ -361,7 +361,7 @@ class Sitting:
 
     @cached_property
     def digest(self) -> str:
-        """Of all that a fit reads."""
+        """Of all that a fit reads. Approvals store it, and take a new fit if it has changed."""
         of_examinees = self.examinees, self.objective, self.centre, self.centres
         return digest((self.items, *of_examinees, self.dealt_at_random, self.rasch_form))
 

@@ -58,7 +58,7 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     whole = joined(typed)
     rows, people = whole.ratings, whole.people
 
-    rows["item"], item_merges = read_names(rows["item"])
+    rows["item"], item_merges = read_names(rows["item"], places.settled(rows))
     rows = without_strays(rows, people, places, problems)
     if name_several(rows, people):
         problems += add_turns(rows, people, exam, places)
@@ -77,7 +77,7 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     ratings = rows[scored].drop(columns=["usable", "absent", "coded"]).reset_index(drop=True)
     if ratings.empty:
         refuse(problems or no_scores)
-    ratings["rater"], rater_merges = read_names(ratings["rater"])
+    ratings["rater"], rater_merges = read_names(ratings["rater"], places.settled(ratings))
     ratings["position"] = read_ids(ratings["position"])
     date_problems = cells.add_days(ratings, exam.files.dates, places)
 

@@ -163,11 +163,18 @@ def _order(keys: pa.Table) -> Ints:
     return np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]))
 
 
-def read_names(column: pd.Series) -> tuple[pd.Categorical, dict[str, str]]:
-    """Names with their variants merged into the commonest spelling, and the merges made."""
+def read_names(
+    column: pd.Series, settled: Mask | None = None
+) -> tuple[pd.Categorical, dict[str, str]]:
+    """Names with their variants merged into the commonest spelling, and the merges made.
+
+    The spelling on a `settled` row stays, since an approval refers to it.
+    """
     typed = read_ids(column)
     spellings = pd.DataFrame({"name": typed.categories})
     spellings["uses"] = count_by(typed.codes[typed.codes >= 0].astype(np.int64), len(spellings))
+    if settled is not None:
+        spellings["uses"] += len(column) * spellings.index.isin(typed.codes[settled])
     commonest = (
         spellings.sort_values("uses", ascending=False, kind="stable")
         .groupby(spellings["name"].map(squeezed))["name"]

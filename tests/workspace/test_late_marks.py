@@ -198,3 +198,14 @@ def test_a_mistyped_late_mark_is_still_noticed():
     report = with_late(approved("department", early)[0], late).report
     assert report.analysis.fit.late
     assert late["examinee"][first] in set(report.suspects["examinee"])
+
+
+def test_an_export_in_another_case_renames_no_approved_item_or_rater(forbid_fits):
+    early, late = in_two_batches("psychology")
+    early, late = (marks.assign(rater="R" + marks["rater"]) for marks in (early, late))
+    exam = replace(SAMPLES["psychology"].exam, pooled_raters=("R999",))
+    expected = with_late(approved_under(exam, early)[0], late).report
+    clerk, whole = approved_under(exam, early)[0], pd.concat([early, late])
+    forbid_fits()
+    with_late(clerk, whole.assign(item=whole["item"].str.lower(), rater=whole["rater"].str.lower()))
+    assert_same(clerk.report, expected, ("raters", "final_grades"))
