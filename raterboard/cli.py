@@ -1,7 +1,6 @@
 """The `raterboard` command."""
 
 import argparse
-import gc
 import io
 import shutil
 import signal
@@ -145,7 +144,6 @@ def _analyse(options: argparse.Namespace) -> list[str]:
         cause = "Only the report can be anonymised, and none was asked for."
         raise InputError(Problem("--anonymise", cause, "Add --format pdf or --format docx."))
     memory.claim_for_algebra()
-    gc.freeze()  # or the collector walks every imported module again, and once more at exit
     given, with_profiles = (options.files, options.exam, options.scheme), formats != ["review"]
     analysis = analyse(*given, _stage(0, 0.8), with_profiles).analysis
     files = report_files(analysis, formats, options.remarks, options.anonymise)

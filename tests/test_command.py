@@ -130,6 +130,15 @@ def test_running_out_of_memory_is_said_plainly(marks, tmp_path, monkeypatch, cap
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a program to this limit")
+def test_too_little_memory_to_load_the_libraries_is_said_and_does_not_hang(marks, tmp_path):
+    command = [sys.executable, "-m", "raterboard", "analyse", marks, "--out", tmp_path / "out"]
+    limited = ["sh", "-c", 'ulimit -v 400000; exec "$@"', "sh", *command]
+    process = subprocess.run(limited, capture_output=True, text=True, timeout=60)
+    assert process.returncode == 3
+    assert process.stderr.startswith("Raterboard needs at least 900 MB")
+
+
 def test_a_file_is_not_called_damaged_for_lack_of_memory(tmp_path, monkeypatch):
     pd.DataFrame({"examinee": ["a"]}).to_parquet(path := tmp_path / "marks.parquet")
     monkeypatch.setattr("pyarrow.parquet.ParquetFile.read", Mock(side_effect=pa.ArrowMemoryError))
