@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import linalg
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from raterboard.core.arrays import Floats, Ints, count_by, mean_by
 from raterboard.models.linkage.links import Links
+from raterboard.models.numerics.spectrum import vectors_below
 
 WEAK_LINK = 0.1  # of the median linked rater's own entry in the Laplacian
 _DENSE_UP_TO = 400  # raters in a linked group
@@ -51,8 +51,7 @@ def _group_by_group(links: Links, group: Ints, floor: float) -> Floats:
     laplacian, found = links.laplacian()[order][:, order], [np.zeros((len(group), 0))]
     for members in map(slice, edges, edges[1:]):
         if members.stop - members.start > 1:
-            matrix = laplacian[members, members].toarray().T
-            vectors = linalg.eigh(matrix, overwrite_a=True, subset_by_value=(-np.inf, floor))[1]
+            vectors = vectors_below(laplacian[members, members], floor)
             found.append(np.zeros((len(group), vectors.shape[1] - 1)))
             found[-1][order[members]] = vectors[:, 1:]
     return np.hstack(found)
