@@ -9,7 +9,17 @@ from scipy.special import chdtrc
 
 from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.together import later_marks, second_only, with_doubt
-from raterboard.core.arrays import Floats, Ints, Mask, count_by, mean_by, ratio, renumber, sum_by
+from raterboard.core.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    count_by,
+    mean_by,
+    quantiles,
+    ratio,
+    renumber,
+    sum_by,
+)
 from raterboard.core.sitting import Doubt, Item, Role
 from raterboard.core.wording import counted, named
 
@@ -90,7 +100,7 @@ def _unlike_the_rest(item: Item, once: Mask, twice: Mask) -> bool:
     score, rater, picked = item.score[rows], item.rater[rows], twice[rows]
     marks_each = picked.sum() / len(np.unique(item.examinee[twice]))
     for bands in {4, int(np.clip(picked.sum() // 4, 4, _MOST_BANDS))}:
-        edges = np.unique(np.quantile(score, np.arange(1, bands) / bands, method="lower"))
+        edges = np.unique(quantiles(score, np.arange(1, bands) / bands))
         band = renumber(np.searchsorted(edges, score))
         if all(_differs(band, picked, within, marks_each) for within in (0 * rater, rater)):
             return True

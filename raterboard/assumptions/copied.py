@@ -10,7 +10,7 @@ from scipy.special import bdtrc
 from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.chosen import MOST_MARKS
 from raterboard.assumptions.together import Together, later_marks, with_doubt
-from raterboard.core.arrays import Floats, Ints, Mask, count_by, starts_run, sum_by
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, quantiles, starts_run, sum_by
 from raterboard.core.sitting import Doubt, Item, Role
 from raterboard.core.wording import named
 
@@ -137,7 +137,7 @@ def _gaps(item: Item, first: Floats, second: Floats) -> Floats:
 def _chance_gaps(item: Item) -> Floats:
     """Between marks of different essays. They show which gaps the raters' favourite marks allow."""
     marks = np.append(item.score[item.sampled], item.seeds.score)
-    grid = np.quantile(marks, (np.arange(_GRID) + 0.5) / _GRID, method="lower")
+    grid = quantiles(marks, (np.arange(_GRID) + 0.5) / _GRID)
     return _gaps(item, np.repeat(grid, _GRID), np.tile(grid, _GRID))
 
 

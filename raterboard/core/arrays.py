@@ -36,6 +36,11 @@ def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Float
     return quotient
 
 
+def quantiles(values: Floats, shares: Floats) -> Floats:
+    """The value at or just below each share. Scores sort faster than NumPy's own selects them."""
+    return np.sort(values)[np.floor((len(values) - 1) * shares).astype(np.int64)]
+
+
 def renumber(keys: Ints) -> Ints:
     """Codes from 0 with no gaps, in the order of the keys."""
     return distinct(keys)[1]

@@ -53,6 +53,8 @@ def circles(links: Mask, among: Mask) -> Mask:
     steps = cache(lambda: csr_array(links) * 1.0)
     while len(growing):
         growing = growing[(reach[growing] & among).sum(axis=1) < _CIRCLE]
+        if not len(growing):
+            break
         before = reach[growing]
         reach[growing] = before | (before @ steps() > 0)
         growing = growing[(reach[growing] != before).any(axis=1)]

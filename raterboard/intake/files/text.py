@@ -99,8 +99,9 @@ def text_grid(file: File) -> Grid:
     if len(cells) < lines + has_open_line:  # so some cell holds a line break
         check_quotes(cells, separator, file.name)
     grid = Grid(file.name, PurePath(file.name).stem, cells, top_widths=widths, findings=findings)
-    # Only a formula, or a time such as 2:01, can need restoring.
-    return restored(grid) if b'="' in data or b":0" in data else grid
+    # Only a formula, or a time such as 2:01, can need restoring. One byte is quicker to look for.
+    has_signs = any(sign[:1] in data and sign in data for sign in (b'="', b":0"))
+    return restored(grid) if has_signs else grid
 
 
 def _cells(data: bytes, separator: str, width: int, headings: int, place: str) -> pd.DataFrame:

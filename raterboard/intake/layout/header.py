@@ -201,7 +201,10 @@ def _block_titles(cells: pd.DataFrame, first: int, last: int) -> pd.Series:
     """By row, where tables stand one under another, each with a title and the header again."""
     header = cells.iloc[last]
     lead = header.index[header != ""][:2]
-    starts = np.flatnonzero((cells[lead] == header[lead]).all(axis="columns")) - (last - first)
+    is_header = np.ones(len(cells), dtype=bool)
+    for column in lead:
+        is_header &= (cells[column] == header[column]).to_numpy()
+    starts = np.flatnonzero(is_header) - (last - first)
     before = cells.iloc[starts[starts > 0] - 1]
     titles = before[(before != "").sum(axis="columns") == 1]
     if not (titles.index > cells.index[last]).any():

@@ -1,6 +1,7 @@
 """The rows under a header that are no ratings: totals, the header again, and closing notes."""
 
 import re
+import string
 
 import numpy as np
 import pandas as pd
@@ -81,7 +82,8 @@ def _totals(layout: Layout, key: pd.Series) -> list[int]:
     numbered = key.head(1_000).str.contains(r"\d").mean() > _MOSTLY
     around = r"\S+" if numbered else _AROUND
     label = rf"(({around}) )*({_STATISTIC})( ({around}))*:?"
-    suspects = body[~key.str.contains(r"\d")]
+    suspects = body[key.str.rstrip(string.digits) == key]  # far quicker than the next test
+    suspects = suspects[~suspects[key.name].str.contains(r"\d")]
     own = suspects[key.name].str.lower()
     named_rater = pd.Series(False, suspects.index)
     for text in raters:

@@ -20,7 +20,7 @@ class _Part:
     """Z is the sparse columns, and X the dense ones with y after them."""
 
     ZZ: csr_array
-    border: Floats | float  # Z′X above X′X
+    border: Floats | None  # Z′X above X′X; None if it is all zeros
     ratio: int
     count: int = 0
     offset: float = 0.0
@@ -40,10 +40,12 @@ def products_of(d: Design) -> Products:
             Z = indicators(np.flatnonzero(own), inner)
             if each == BATCH and d.batches_hold_leniency:
                 Z = csr_array(Z - indicators(d.raters.start + d.batch_rater, inner))
-            parts.append(_Part(gram(Z), 0.0, each, int(own.sum())))
-    border = np.zeros((len(parts), size + 1, size + 1 - inner))
-    for part, own_border in zip(parts, border, strict=True):
-        own_border[:] = part.border
+            parts.append(_Part(gram(Z), None, each, int(own.sum())))
+    border = np.zeros((len(parts), size, size - inner))
+    right, squares = np.zeros((len(parts), size)), np.zeros(len(parts))
+    for n, part in enumerate(parts):
+        if (dense := part.border) is not None:
+            border[n], right[n], squares[n] = dense[:-1, :-1], dense[:-1, -1], dense[-1, -1]
 
     partner = np.arange(size)
     batches = partner[d.batches].copy()
@@ -56,9 +58,9 @@ def products_of(d: Design) -> Products:
     sums[d.raters] = d.group[:, None] == large
     sparse = vstack([part.ZZ for part in parts], "csr")
     return Products(
-        parts=Parts(sparse, border[:, :-1, :-1].copy(), negative, last, partner, sums),
-        right=border[:, :-1, -1].copy(),
-        squares=border[:, -1, -1].copy(),
+        parts=Parts(sparse, border, negative, last, partner, sums),
+        right=right,
+        squares=squares,
         ratio=np.array([part.ratio for part in parts]),
         offset=np.array([part.offset for part in parts]),
         power=np.array([part.power for part in parts]),
@@ -79,7 +81,7 @@ def _between(d: Design) -> Iterator[_Part]:
     fixed = np.column_stack([*of_rating, d.of_essay, y])
     groups = [np.flatnonzero(k == each) for each in np.flatnonzero(count_by(np.delete(k, d.kept)))]
     parts = [
-        (rows, means, fixed) if len(rows) == len(k) else (rows, means[rows], fixed[rows])
+        (rows, means, fixed) if len(rows) == len(k) else (rows, means[rows], fixed.take(rows, 0))
         for rows in groups
     ]
     del means, fixed, of_rating, y  # they can be as large as the products
@@ -129,7 +131,7 @@ def _ties(d: Design) -> Iterator[_Part]:
     border = np.zeros((d.essay_columns.stop + 1, d.essay_columns.stop + 1 - size))
     border[d.multipliers] = np.hstack([d.batch[d.kept] @ d.panels.weak, X])
     yield _Part(csr_array(beside + beside.T), border, FIXED, offset=1.0)
-    yield _Part(-_diagonal(_among(d.multipliers, size)), 0.0, EXAMINEE, power=1)
+    yield _Part(-_diagonal(_among(d.multipliers, size)), None, EXAMINEE, power=1)
 
 
 def _of_essays(d: Design, raters: csr_array) -> csr_array:

@@ -21,7 +21,7 @@ from raterboard.core.sitting import Doubt, Item
 from raterboard.models.linkage.bridges import raters_cut_off
 from raterboard.models.numerics.sparse import sparse_rows
 
-_PAIRS_AT_A_TIME = 20_000  # few enough for the work on them to stay in the processor's cache
+_PAIRS_AT_A_TIME = 60_000  # few enough for the work on them to stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
