@@ -1,6 +1,7 @@
 """Starting the command: all that comes before its libraries are loaded."""
 
 import gc
+import os
 import signal
 
 from raterboard.core import memory
@@ -13,6 +14,8 @@ def start() -> int:
     if why := memory.why_too_little_to_start():
         tell(why)
         return 3
+    # OpenBLAS's idle threads would otherwise spin for a while, and slow the working ones.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     gc.disable()  # modules are no garbage, and the collector would walk them again and again
     try:
         from raterboard.cli import main

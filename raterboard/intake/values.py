@@ -141,12 +141,15 @@ def read_ids(column: pd.Series) -> pd.Categorical:
         merged, distinct = spellings_of(distinct.str.normalize("NFC"))
         codes, ids = np.append(merged, -1)[codes], pa.array(distinct)
     stem = pc.utf8_lower(pc.utf8_rtrim(ids, "0123456789"))
-    order = _order(pa.table({"stem": stem, "length": pc.utf8_length(ids), "id": ids}))
-    rank = np.full(len(order) + 1, -1)  # the last is for a missing id, whose code is −1
-    rank[order] = np.arange(len(order))
+    keys = pa.table({"stem": stem, "length": pc.utf8_length(ids), "id": ids})
+    if not _is_in_order(keys):
+        order = np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]))
+        rank = np.full(len(order) + 1, -1)  # the last is for a missing id, whose code is −1
+        rank[order] = np.arange(len(order))
+        ids, codes = ids.take(order), rank[codes]
     # The public constructor would check that they are distinct, with a Python string for each.
-    names = pd.CategoricalDtype._from_fastpath(pd.Index(ids.take(order), dtype="str"), False)  # type: ignore[attr-defined]
-    return pd.Categorical.from_codes(rank[codes], dtype=names)
+    names = pd.CategoricalDtype._from_fastpath(pd.Index(ids, dtype="str"), False)  # type: ignore[attr-defined]
+    return pd.Categorical.from_codes(codes, dtype=names)
 
 
 def is_among(ids: pd.Series | pd.Index, others: pd.Series | pd.Index) -> Mask:
@@ -155,12 +158,10 @@ def is_among(ids: pd.Series | pd.Index, others: pd.Series | pd.Index) -> Mask:
     return np.asarray(pc.is_in(texts, known), dtype=bool)
 
 
-def _order(keys: pa.Table) -> Ints:
-    """By each column in turn. Most files come in order, which is quicker to see than to sort."""
+def _is_in_order(keys: pa.Table) -> bool:
+    """In every column. Most files come in order, which is quicker to see than to sort."""
     in_order = (pc.all(pc.less_equal(key[:-1], key[1:]), min_count=0) for key in keys.columns)
-    if all(each.as_py() for each in in_order):
-        return np.arange(len(keys))
-    return np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]))
+    return all(each.as_py() for each in in_order)
 
 
 def read_names(

@@ -72,12 +72,14 @@ def _inconsistency(yardstick: Yardstick) -> tuple[Floats, Floats]:
         shape = int(reading.max(initial=0)) + 1, len(sitting.items)
         return csr_array((np.concatenate(values), (reading, column)), shape=shape)
 
-    residuals = [_residuals(yardstick, item) for item in sitting.items]
-    residual = by_reading(residuals)
-    rated = by_reading([(item.on_same_essay(item.evidence) > 1) * 1.0 for item in sitting.items])
-    squares = (by_reading([r**2 for r in residuals]).T @ rated).toarray()
-    correlation = ratio((residual.T @ residual).toarray(), np.sqrt(squares * squares.T), 0.0)
-    np.fill_diagonal(correlation, 1)
+    correlation = np.ones((1, 1))
+    if len(sitting.items) > 1:
+        residuals = [_residuals(yardstick, item) for item in sitting.items]
+        residual = by_reading(residuals)
+        rated = by_reading([1.0 * (i.on_same_essay(i.evidence) > 1) for i in sitting.items])
+        squares = (by_reading([r**2 for r in residuals]).T @ rated).toarray()
+        correlation = ratio((residual.T @ residual).toarray(), np.sqrt(squares * squares.T), 0.0)
+        np.fill_diagonal(correlation, 1)
 
     share = by_reading([_noise_share(item) for item in sitting.items])
     sd = np.sqrt([yardstick.inconsistency.get(item.name, 0.0) for item in sitting.items])

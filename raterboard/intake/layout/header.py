@@ -205,6 +205,8 @@ def _block_titles(cells: pd.DataFrame, first: int, last: int) -> pd.Series:
     for column in lead:
         is_header &= (cells[column] == header[column]).to_numpy()
     starts = np.flatnonzero(is_header) - (last - first)
+    if len(starts) < 2:
+        return pd.Series([], dtype="str")
     before = cells.iloc[starts[starts > 0] - 1]
     titles = before[(before != "").sum(axis="columns") == 1]
     if not (titles.index > cells.index[last]).any():
