@@ -49,7 +49,7 @@ class Approval:
     cuts: tuple[Fraction, ...]
     released: pd.DataFrame  # examinee, composite, grade (before any override) and basis
     adjusted: pd.DataFrame  # item, examinee, rater, role, score and adjusted, where they differ
-    curves: pd.DataFrame  # item, rater, score and shift, for late scripts
+    curves: pd.DataFrame  # item, rater, count, score and shift, for late scripts
     raters: pd.DataFrame  # the chosen scheme's estimates
     fingerprint: str  # of the grades, when they were approved
     conventions: Conventions | None  # None in a review before format 3

@@ -276,6 +276,16 @@ class Item:
             return np.zeros(len(among), dtype=np.int64)
         return count_by(self.examinee[among], int(self.examinee[-1]) + 1)[self.examinee]
 
+    def operational_on_essay(self) -> Ints:
+        """For each rating, its essay's operational ratings; 1 if it has none."""
+        return np.maximum(self.on_same_essay(self.operational), 1)
+
+    @cached_property
+    def usual_operational(self) -> int:
+        """How many operational ratings an essay most often has."""
+        k = self.operational_on_essay()[self.operational]
+        return int(np.argmax(np.bincount(k, 1 / k))) if len(k) else 1
+
     def unanswered(self, among: Mask) -> Mask:
         """For each rating, whether all of its essay's ratings `among` these are the worst mark.
 
@@ -347,12 +357,11 @@ class Sitting:
 
     def positions_of(self, examinees: Sequence[str] | pd.Series) -> Ints:
         """−1 for an id that is not in the sitting."""
-        wanted, known = (
-            pa.array(pd.Series(ids, dtype="str")) for ids in (examinees, self.examinees)
-        )
+        wanted, known = pd.Index(examinees, dtype="str"), self.examinees
         if wanted.equals(known):  # as with an approval's record
             return np.arange(len(known))
-        return np.asarray(pc.index_in(wanted, known).fill_null(-1), dtype=np.int64)
+        found = pc.index_in(pa.array(wanted), pa.array(known))
+        return np.asarray(found.fill_null(-1), dtype=np.int64)
 
     def readings(self, item: Item) -> Ints:
         """For each rating, a code for its examinee and rater that is the same on every item."""

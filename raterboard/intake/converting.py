@@ -40,7 +40,9 @@ def convert(
     people = stacked_tables(part.details for part in parts)
     for frame in rows, people:
         frame["source"] = np.array(sources, dtype=np.int16)[frame["table"]]
-    within_centres = put_centres_in_ids(rows, people) if exam.files.ids_within_centres else None
+    within_centres = None
+    if exam.files.ids_within_centres:
+        within_centres = put_centres_in_ids(rows, people, (t.body for t in places.saved_tables))
     rows, people, notes = corrections.set_rows_aside(rows, people, changes, places)
 
     problems: list[Problem] = []

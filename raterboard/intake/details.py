@@ -1,6 +1,6 @@
 """What is known of each examinee, whichever file or row gives it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -77,7 +77,7 @@ def read_details(
         if given.empty:
             continue
         if given[what].dtype == "str":
-            given = given.assign(**{what: read_names(given[what])[0]})
+            given = given.assign(**{what: read_names(given[what], places.settled(given))[0]})
         code = codes_of(given["examinee"])
         own = given[what].array.take(first_rows(code, len(details)), allow_fill=True)
         differs = np.asarray(given[what].array != own.take(code)) & ("turn" not in people)
@@ -109,14 +109,20 @@ def _clashes(rows: pd.DataFrame, what: str, places: Places) -> list[Problem]:
     return [Clash(**vars(fault)) for fault in faults]
 
 
-def put_centres_in_ids(ratings: pd.DataFrame, people: pd.DataFrame) -> pd.Series:
+def put_centres_in_ids(
+    ratings: pd.DataFrame, people: pd.DataFrame, earlier: Iterable[pd.DataFrame]
+) -> pd.Series:
     """For boards whose candidate numbers start again in every centre.
 
-    Returns the ids that were given a centre, as they were typed.
+    A centre is spelt as in any `earlier` tables, whose ids hold it already. Returns the ids that
+    were given a centre, as they were typed.
     """
     known = (people["centre"] != "") & (people["examinee"] != "")
     within_centres = people["examinee"][known]
-    centre = pd.Series(read_names(people["centre"])[0], people.index).astype("str")
+    columns = [table["centre"].astype("str") for table in (people, *earlier) if "centre" in table]
+    typed = pd.concat(columns, ignore_index=True)
+    names = read_names(typed, np.arange(len(typed)) >= len(people))[0]
+    centre = pd.Series(names[: len(people)], people.index).astype("str")
     prefix = (centre + LEVELS).where(known, "")
     people["examinee"] = prefix + people["examinee"]
     by_row = prefix.set_axis(pd.MultiIndex.from_frame(people[["table", "row"]]))

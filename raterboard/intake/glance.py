@@ -82,7 +82,7 @@ def glances(
             elif read and file.checksums and file.checksums in read.sources:
                 found.append(_already_read(file, read))
             elif own := _own(file, layouts):
-                found.append(_read(file, own, exam))
+                found.append(_read(file, own, exam, marks))
         return found
 
     return of(new, None), of(present, marks)
@@ -93,12 +93,12 @@ def _own(file: Opened, layouts: Sequence[Layout]) -> list[Layout]:
     return [layout for layout in layouts if layout.table.grid in grids]
 
 
-def _read(file: Opened, layouts: Sequence[Layout], exam: Exam) -> Glance:
+def _read(file: Opened, layouts: Sequence[Layout], exam: Exam, present: Marks | None) -> Glance:
     parts = [unpivot(layout, exam.files.fill_down) for layout in layouts]
     rows = stacked_tables(part.ratings for part in parts)
     people = stacked_tables(part.details for part in parts)
     if exam.files.ids_within_centres:
-        put_centres_in_ids(rows, people)
+        put_centres_in_ids(rows, people, [present.details] if present else [])
     people["examinee"], rows["examinee"] = read_examinees(people["examinee"], rows["examinee"])
     people["objective"] = read_numbers(people["objective"])[0]
     facts = stacked_facts([part.facts for part in parts])

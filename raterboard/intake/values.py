@@ -147,6 +147,7 @@ def read_ids(column: pd.Series) -> pd.Categorical:
         rank = np.full(len(order) + 1, -1)  # the last is for a missing id, whose code is −1
         rank[order] = np.arange(len(order))
         ids, codes = ids.take(order), rank[codes]
+    ids = pa.chunked_array(ids).combine_chunks()  # or every later `take` would do that again
     # The public constructor would check that they are distinct, with a Python string for each.
     names = pd.CategoricalDtype._from_fastpath(pd.Index(ids, dtype="str"), False)  # type: ignore[attr-defined]
     return pd.Categorical.from_codes(codes, dtype=names)
@@ -173,9 +174,11 @@ def read_names(
     """
     typed = read_ids(column)
     spellings = pd.DataFrame({"name": typed.categories})
-    spellings["uses"] = count_by(typed.codes[typed.codes >= 0].astype(np.int64), len(spellings))
+    is_named = typed.codes >= 0
+    spellings["uses"] = count_by(typed.codes[is_named], len(spellings))
     if settled is not None:
-        spellings["uses"] += len(column) * spellings.index.isin(typed.codes[settled])
+        then = count_by(typed.codes[is_named & settled], len(spellings))
+        spellings["uses"] = spellings["uses"].mask(then > 0, len(column) + then)
     commonest = (
         spellings.sort_values("uses", ascending=False, kind="stable")
         .groupby(spellings["name"].map(squeezed))["name"]

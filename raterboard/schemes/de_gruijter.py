@@ -60,7 +60,7 @@ def adjust_by_severity(
 
     b = where_linked(overlap, b)
 
-    def curve(rater: Ints, score: Floats) -> Floats:
+    def curve(rater: Ints, score: Floats, k: Ints | int = 1) -> Floats:
         return item.low + m * transform((score - item.low) / m, b[rater])
 
     return Adjustment(

@@ -1,5 +1,8 @@
 """The scheme that Longford names and skips: ȳ + c₁(y − ȳ) + c₂(z − ȳ)."""
 
+import numpy as np
+
+from raterboard.core.arrays import Floats, Ints
 from raterboard.core.sitting import Item
 from raterboard.models.evidence import Evidence
 from raterboard.schemes.longford import operational_of
@@ -10,12 +13,17 @@ def adjust(evidence: Evidence, item: Item) -> Adjustment:
     ratings = operational_of(evidence, item, needs_inconsistency=True)
     shrinkage, mean, z = ratings.shrinkage, ratings.mean, ratings.z
     g = ratings.by_rater(shrinkage.g)
-    c1 = 1 - shrinkage.t(ratings.k)
-    c2 = g[item.rater] - c1
-    usual_c1 = ratings.by_rater(1 - shrinkage.t(ratings.usual_k))
+    usual_c1 = ratings.by_rater(1 - shrinkage.t(item.usual_operational))
+
+    def curve(rater: Ints, score: Floats, k: Ints | int) -> Floats:
+        c1 = 1 - shrinkage.t(k)
+        c2 = g[rater] - c1
+        return np.asarray(mean + c1 * (score - mean) + c2 * (z[rater] - mean))
+
     return Adjustment(
-        adjusted=mean + c1 * (item.score - mean) + c2 * (z[item.rater] - mean),
-        curve=lambda j, y: mean + usual_c1[j] * (y - z[j]) + g[j] * (z[j] - mean),
+        adjusted=curve(item.rater, item.score, item.operational_on_essay()),
+        curve=curve,
+        varies_with_count=True,
         n=ratings.n,
         leniency=(1 - g) * (z - mean),  # how far the rater's average mark is lowered
         se=blank(item),

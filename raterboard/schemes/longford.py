@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, count_by, starts_run
-from raterboard.core.caches import cached_property
 from raterboard.core.sitting import Item
 from raterboard.models.evidence import Evidence
 from raterboard.models.longford.components import averaged
@@ -24,19 +23,9 @@ class Operational:
     z: Floats
     inconsistency_known: bool
 
-    @cached_property
-    def k(self) -> Ints:
-        """For each rating, its essay's operational ratings."""
-        return np.maximum(self.item.on_same_essay(self.item.operational), 1)
-
     @property
     def n(self) -> Ints:
         return count_by(self.item.rater[averaged(self.item)], len(self.item.raters))
-
-    @property
-    def usual_k(self) -> int:
-        k = self.k[self.item.operational]
-        return int(np.argmax(np.bincount(k, 1 / k)))
 
     def by_rater(self, values: Floats) -> Floats:
         """The figures of the item's own raters; a pooled code has none."""

@@ -23,8 +23,10 @@ class Adjustment:
     df: float = np.inf  # of the standard errors
     within_groups: bool = False  # there are several linked groups, each with its own zero
     columns: Mapping[str, Floats] = field(default_factory=dict)  # more for raters.csv
-    # The adjusted score for any raters and scores, where it is not the score less the leniency.
-    curve: Callable[[Ints, Floats], Floats] | None = None
+    # The adjusted score, where it is not the score less the leniency: for any raters and scores,
+    # on essays with k operational ratings.
+    curve: Callable[[Ints, Floats, Ints | int], Floats] | None = None
+    varies_with_count: bool = False  # the curve depends on k
     # Set on running: the ratings that a guard held back, and the shifts that they would have had.
     guarded: tuple[Ints, Floats] = (np.empty(0, np.int64), np.empty(0))
 
@@ -34,9 +36,9 @@ class Adjustment:
         np.put(shift, *self.guarded)
         return shift
 
-    def shift_of(self, rater: Ints, score: Floats) -> Floats:
+    def shift_of(self, rater: Ints, score: Floats, k: Ints | int) -> Floats:
         """Of marks that these raters might give later, before the guards."""
-        shift = self.curve(rater, score) - score if self.curve else -self.leniency[rater]
+        shift = self.curve(rater, score, k) - score if self.curve else -self.leniency[rater]
         return np.nan_to_num(shift)
 
     @property

@@ -47,7 +47,10 @@ def with_late_ratings(made: Adjustment, earlier: Item, item: Item, is_late: Mask
     """What was `made` for the `earlier` ratings of an item, with the same applied to the rest."""
     shift = np.empty(len(item.score))
     shift[~is_late] = made.shift(earlier)
-    shift[is_late] = made.shift_of(item.rater[is_late], item.score[is_late])
+    k = item.operational_on_essay()
+    # A late rating changes its essay's count, and so perhaps the shift of the ratings before it.
+    anew = item.on_same_essay(is_late) > 0 if made.varies_with_count else is_late
+    shift[anew] = made.shift_of(item.rater[anew], item.score[anew], k[anew])
     return _guarded(item, replace(made, adjusted=item.score + shift))
 
 

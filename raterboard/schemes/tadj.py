@@ -1,5 +1,8 @@
 """Longford's tAdj: (1 − t)y + tz. It estimates no leniency."""
 
+import numpy as np
+
+from raterboard.core.arrays import Floats, Ints
 from raterboard.core.sitting import Item
 from raterboard.models.evidence import Evidence
 from raterboard.schemes.longford import operational_of
@@ -8,11 +11,16 @@ from raterboard.schemes.protocol import Adjustment, Scheme, blank
 
 def adjust(evidence: Evidence, item: Item) -> Adjustment:
     ratings = operational_of(evidence, item, needs_inconsistency=True)
-    t = ratings.shrinkage.t(ratings.k)
-    usual = ratings.shrinkage.t(ratings.usual_k)
+    usual = ratings.shrinkage.t(item.usual_operational)
+
+    def curve(rater: Ints, score: Floats, k: Ints | int) -> Floats:
+        t = ratings.shrinkage.t(k)
+        return np.asarray((1 - t) * score + t * ratings.z[rater])
+
     return Adjustment(
-        curve=lambda rater, y: (1 - usual) * y + usual * ratings.z[rater],
-        adjusted=(1 - t) * item.score + t * ratings.z[item.rater],
+        adjusted=curve(item.rater, item.score, item.operational_on_essay()),
+        curve=curve,
+        varies_with_count=True,
         n=ratings.n,
         leniency=blank(item),
         se=blank(item),

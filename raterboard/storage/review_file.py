@@ -4,8 +4,8 @@ A change to what is written needs a new FORMAT, a way to read every earlier one,
 Format 2 added the examinees' deductions, details and notes, the ratings' attempts and letters, and
 the findings about the files. Format 3 added the title, the second signature, the fingerprint and
 the history's people and times. Its marks are typed, and each names its source. Format 4
-added what tells the approved marks from late ones, and moved the approved mark steps out of the
-settings and into the approval.
+added what tells the approved marks from late ones, and the count of ratings that each curve is for.
+It moved the approved mark steps out of the settings and into the approval.
 """
 
 import io
@@ -36,12 +36,12 @@ SUFFIX = ".raterboard"
 _APPROVAL_COLUMNS = {
     "released": "examinee composite grade basis",
     "adjusted": "item examinee rater role score adjusted",
-    "curves": "item rater score shift",
+    "curves": "item rater count score shift",
     "ungraded": "item examinee rater role score",
     "released_late": "examinee",
     "raters": "item scheme rater reading leniency low high n",
 }
-_NUMBERS = {"score", "composite", "adjusted", "shift", "leniency", "low", "high", "n"}
+_NUMBERS = {"count", "score", "composite", "adjusted", "shift", "leniency", "low", "high", "n"}
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, pa.ArrowException, ArithmeticError, AttributeError, EOFError,
     LookupError, OSError, RuntimeError, TypeError, ValueError,
@@ -104,8 +104,10 @@ def _review(archive: zipfile.ZipFile, about: dict[str, Any], place: str) -> Revi
         return frame
 
     def approval_table(name: str) -> pd.DataFrame:
-        columns = _APPROVAL_COLUMNS[name].split()
-        return read(name)[columns].astype({k: float if k in _NUMBERS else "str" for k in columns})
+        table, columns = read(name), _APPROVAL_COLUMNS[name].split()
+        if name == "curves" and about["format"] < 4:
+            table["count"] = 1  # each rater had one curve, which serves for any count
+        return table[columns].astype({k: float if k in _NUMBERS else "str" for k in columns})
 
     exam = read_exam(File(place, archive.read("exam.toml")))
     details = None

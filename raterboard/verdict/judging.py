@@ -91,7 +91,7 @@ def with_note_on_approval(
         return verdict
     basis = "This, like each scheme's figures, is worked out afresh from all the marks now here."
     if has_same_fit:
-        basis = "These figures take in the late scripts."
+        basis = "The counts of grades take in the late scripts, and the leniencies do not."
     day = date_in_words(approval.day)
     kept = f"The grades awarded keep the adjustments that were approved on {day}."
     return replace(verdict, reason=f"{verdict.reason} {basis} {kept}")

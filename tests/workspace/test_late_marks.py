@@ -209,3 +209,47 @@ def test_an_export_in_another_case_renames_no_approved_item_or_rater(forbid_fits
     forbid_fits()
     with_late(clerk, whole.assign(item=whole["item"].str.lower(), rater=whole["rater"].str.lower()))
     assert_same(clerk.report, expected, ("raters", "final_grades"))
+
+
+def test_late_ids_that_follow_on_from_the_approved_ones_are_graded():
+    marks = SAMPLES["de-gruijter"].ratings(2)
+    is_late = marks["examinee"].isin(marks["examinee"].drop_duplicates().sort_values()[-2:])
+    clerk = with_late(approved("de-gruijter", marks[~is_late])[0], marks[is_late])
+    assert clerk.report.summary["final_grades"]["late"] == 2
+
+
+def in_centres(examinees):
+    rng = np.random.default_rng(5)
+    who = np.repeat(np.arange(examinees), 1 + (np.arange(examinees) % 3 == 0))
+    rater = (who // 3 + np.append(False, who[1:] == who[:-1]) * (1 + who % 4)) % 7
+    score = rng.normal(10, 3, examinees)[who] + rater / 3 + rng.normal(0, 1.5, len(who))
+    table = {"examinee": who, "rater": rater, "score": score.round().clip(1, 19)}
+    return pd.DataFrame(table).assign(centre=np.array(["North", "South"])[who % 2])
+
+
+OUT_OF_20 = {"items": {"essay": {"max": 20}}, "combine": "mean", **GRADES}
+
+
+@pytest.mark.parametrize("within_centres", [False, True])
+def test_an_export_in_another_case_renames_no_approved_centre(within_centres, forbid_fits):
+    marks, exam = in_centres(303), parse_exam(OUT_OF_20 | {"ids_within_centres": within_centres})
+    clerk = approved_under(exam, marks[marks["examinee"] < 300])[0]
+    forbid_fits()
+    with_late(clerk, marks.assign(centre=marks["centre"].str.lower()))
+    assert clerk.report.summary["examinees"] == 303
+    assert clerk.report.summary["final_grades"]["late"] == 3
+
+
+@pytest.mark.parametrize("scheme", ["tadj", "ladj", "nonlinear", "joint"])
+def test_a_late_copy_of_a_script_is_adjusted_as_it_was_whether_marked_once_or_twice(scheme):
+    marks, exam = in_centres(300), parse_exam(OUT_OF_20 | {"policy": {"scheme": scheme}})
+    clerk = Worker().upload(marks_csv=marks.to_csv(index=False), exam_toml=exam_toml(exam))
+    clerk.do(signing.approve, clerk.analysis, clerk.person, "The chair", DAY)
+    copied = marks[marks["examinee"] < 4]
+    analysis = with_late(clerk, copied.assign(examinee=copied["examinee"] + 300)).analysis
+    examinee = analysis.sitting.items[0].examinee
+    of_scheme = analysis.fit.outcomes[scheme].adjustments["essay"].adjusted
+    assert analysis.fit.late
+    for adjusted in (analysis.final.adjusted["essay"], of_scheme):
+        assert adjusted[examinee >= 300] == pytest.approx(adjusted[examinee < 4], abs=1e-9)
+        assert not np.allclose(adjusted[examinee < 4], copied["score"])

@@ -48,7 +48,8 @@ def adjusted_ratings(sitting: Sitting, approval: Approval, released: Mask) -> di
             # Late scripts are treated as the released ones were, even if full marks were adjusted.
             full = item.full_going_by(item.sampled & released[item.examinee])
             stay_full = full & np.isnan(own[full & released[item.examinee]]).all()
-            late = shifted(item, along_curves(item, curves), stay_full)
+            shift = along_curves(item, curves, item.operational_on_essay())
+            late = shifted(item, shift, stay_full)
             was = np.where(np.isnan(own), item.score, own)
             adjusted[item.name] = np.where(released[item.examinee], was, late)
     return adjusted
@@ -75,7 +76,16 @@ def _codes(names: pd.Series, known: pd.Index) -> Ints:
     return np.append(known.get_indexer(pd.Index(distinct)), -1)[code]
 
 
-def along_curves(item: Item, curves: pd.DataFrame) -> Floats:
+def along_curves(item: Item, curves: pd.DataFrame, k: Ints | int) -> Floats:
+    """Each rating's shift, on the curves whose count of operational ratings is nearest to `k`."""
+    counts, shift = np.unique(curves["count"]), np.zeros(len(item.score))
+    nearest = np.searchsorted((counts[:-1] + counts[1:]) / 2, k)
+    for n, count in enumerate(counts):
+        shift = np.where(nearest == n, _along(item, curves[curves["count"] == count]), shift)
+    return shift
+
+
+def _along(item: Item, curves: pd.DataFrame) -> Floats:
     """Each rating's shift, between its rater's knots. A rater who came later has none."""
     table = curves.assign(rater=curves["rater"].map(squeezed))
     table = table.pivot(index="rater", columns="score", values="shift")

@@ -25,6 +25,7 @@ from raterboard.schemes.protocol import Adjustment
 from raterboard.schemes.running import Outcome
 
 _MOST_KNOTS = 201
+_COUNTS = range(1, 6)  # of an essay's operational ratings, where the shift depends on that
 
 
 def with_override(
@@ -119,7 +120,7 @@ def approve(
         cuts=final.results.cuts,
         released=released,
         adjusted=_adjusted(final),
-        curves=pd.concat([_empty("item rater", "score shift"), *curves], ignore_index=True),
+        curves=pd.concat([_empty("item rater", "count score shift"), *curves], ignore_index=True),
         raters=raters,
         fingerprint=fingerprint(released, decisions.overrides),
         conventions=_conventions(final),
@@ -190,7 +191,8 @@ def _curves(item: Item, part: Part, adjustment: Adjustment, policy: Policy) -> p
     steps = round((item.high - item.low) * TICKS / part.step)
     knots = np.linspace(item.low, item.high, min(steps + 1, _MOST_KNOTS) if adjustment.curve else 1)
     raters = np.flatnonzero(~item.pooled)
-    rater, score = np.repeat(raters, len(knots)), np.tile(knots, len(raters))
-    shift = limited(adjustment.shift_of(rater, score), rater, adjustment, policy)
-    table = {"item": item.name, "rater": pd.Index(item.raters).take(rater), "score": score}
-    return pd.DataFrame(table).assign(shift=shift)
+    counts = sorted({*_COUNTS, item.usual_operational}) if adjustment.varies_with_count else [1]
+    k, rater, score = (each.ravel() for each in np.meshgrid(counts, raters, knots, indexing="ij"))
+    shift = limited(adjustment.shift_of(rater, score, k), rater, adjustment, policy)
+    table = {"item": item.name, "rater": pd.Index(item.raters).take(rater), "count": k * 1.0}
+    return pd.DataFrame(table).assign(score=score, shift=shift)

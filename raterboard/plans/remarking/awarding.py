@@ -48,10 +48,11 @@ class Awarding:
     def shift(self, item: Item, rater: Ints, marks: Floats) -> Floats:
         """Of marks that these raters might give (raters by cases), within the policy's limits."""
         each, score = np.repeat(rater, marks.shape[1]), marks.ravel()
+        k = item.usual_operational
         if self.approval:
             curves = self.approval.curves[self.approval.curves["item"] == item.name]
-            shift = along_curves(replace(item, rater=each, score=score), curves)
+            shift = along_curves(replace(item, rater=each, score=score), curves, k)
         else:
             adjustment = self.adjustments[item.name]
-            shift = limited(adjustment.shift_of(each, score), each, adjustment, self.policy)
+            shift = limited(adjustment.shift_of(each, score, k), each, adjustment, self.policy)
         return np.where(rater[:, None] == NOBODY, 0.0, shift.reshape(marks.shape))
