@@ -357,7 +357,7 @@ class Sitting:
 
     def positions_of(self, examinees: Sequence[str] | pd.Series) -> Ints:
         """−1 for an id that is not in the sitting."""
-        wanted, known = pd.Index(examinees, dtype="str"), self.examinees
+        wanted, known = pd.Index(pd.Series(examinees, dtype="str")), self.examinees
         if wanted.equals(known):  # as with an approval's record
             return np.arange(len(known))
         found = pc.index_in(pa.array(wanted), pa.array(known))
