@@ -52,8 +52,11 @@ class Alert:
 
     @property
     def is_change(self) -> bool:
-        """The rater did not mark in one way throughout. A late `since` alone does not show that."""
-        return self.was_otherwise or not self.is_open
+        """The rater did not mark in one way throughout. A late `since` alone does not show that.
+
+        Nor does a closed alert for erratic marks: a steady shift can pass for those at first.
+        """
+        return self.was_otherwise or (not self.is_open and self.kind != ERRATIC)
 
 
 class Alerts:

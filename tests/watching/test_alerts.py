@@ -77,6 +77,18 @@ def test_a_flat_adjustment_comes_with_a_caution(report):
     assert alerts.flat_adjustment_sentences(report.analysis) == [caution]
 
 
+def test_a_steady_shift_that_first_passed_for_erratic_marks_is_no_change():
+    rng, essay = np.random.default_rng(4), np.repeat(np.arange(600), 2)
+    rater = rng.random((600, 10)).argsort()[:, :2].ravel()
+    score = rng.normal(10, 2.5, 600)[essay] - 2.2 * (rater == 0) + rng.normal(0, 1.2, 1200)
+    marks = pd.DataFrame({"examinee": essay, "rater": rater, "score": score.round().clip(0, 20)})
+    marks["date"] = [day(1 + n % 8) for n in essay]
+    report = raterboard.analyse(marks, {"items": {"essay": {"max": 20}}}, "joint")
+    raised = {(a.rater, a.kind, a.is_open) for a in report.analysis.fit.watch.alerts}
+    assert raised == {("0", "erratic", False), ("0", "severe", True)}
+    assert "changed-part-way" not in finding_codes(report)
+
+
 def test_no_profile_clears_a_rater_who_has_an_open_alert():
     plan = replace(SMALL, days=10, seeds=12, lapses={0: Lapse(10, shift=-1.5)})
     analysis = raterboard.analyse(simulate_window(plan, 3), exam(), "additive").analysis
