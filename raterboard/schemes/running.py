@@ -47,10 +47,10 @@ def with_late_ratings(made: Adjustment, earlier: Item, item: Item, is_late: Mask
     """What was `made` for the `earlier` ratings of an item, with the same applied to the rest."""
     shift = np.empty(len(item.score))
     shift[~is_late] = made.shift(earlier)
-    k = item.operational_on_essay()
     # A late rating changes its essay's count, and so perhaps the shift of the ratings before it.
     anew = item.on_same_essay(is_late) > 0 if made.varies_with_count else is_late
-    shift[anew] = made.shift_of(item.rater[anew], item.score[anew], k[anew])
+    k = item.operational_on_essay()[anew] if made.varies_with_count else 1
+    shift[anew] = made.shift_of(item.rater[anew], item.score[anew], k)
     return _guarded(item, replace(made, adjusted=item.score + shift))
 
 

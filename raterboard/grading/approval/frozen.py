@@ -81,7 +81,8 @@ def along_curves(item: Item, curves: pd.DataFrame, k: Ints | int) -> Floats:
     counts, shift = np.unique(curves["count"]), np.zeros(len(item.score))
     nearest = np.searchsorted((counts[:-1] + counts[1:]) / 2, k)
     for n, count in enumerate(counts):
-        shift = np.where(nearest == n, _along(item, curves[curves["count"] == count]), shift)
+        if np.any(is_own := nearest == n):
+            shift = np.where(is_own, _along(item, curves[curves["count"] == count]), shift)
     return shift
 
 
