@@ -189,11 +189,14 @@ def pick_scheme(analysis: Analysis, among: Sequence[str], label: str = "Scheme")
 
 
 def describe_scheme(analysis: Analysis, name: str) -> None:
-    st.caption(SCHEMES[name].description)
+    place = st.container()
+    place.caption(SCHEMES[name].description)
     if why := analysis.verdict.unsuitable.get(name):
-        st.warning(f"**Unsuitable for these marks.** {why}")
+        place.warning(f"**Unsuitable for these marks.** {why}")
     elif name != analysis.verdict.recommended:
-        st.caption("This scheme is shown for comparison: the Summary page does not recommend it.")
+        place.caption(
+            "This scheme is shown for comparison: the Summary page does not recommend it."
+        )
 
 
 def show_unavailable(analysis: Analysis, item: str | None = None) -> None:

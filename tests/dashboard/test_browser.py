@@ -31,7 +31,7 @@ def test_from_upload_to_workbook(visit):
 
     user.go("Grades")
     user.choose("Scheme", "(additive)")
-    user.sees("2 of 14 grades would change (14.3%): 1 up and 1 down")
+    user.sees('flat shift", 2 of 14 grades would change (14.3%): 1 up and 1 down')
     user.box("Cuts").fill("18")
     user.click("Apply cuts")
     user.sees("1 of 14 grades would change (7.1%): 0 up and 1 down")

@@ -49,8 +49,9 @@ def ask_title(seat: Seat) -> None:
 def show_both(seat: Seat, analysis: Analysis) -> None:
     """Beside the report's downloads."""
     _title(seat)
-    if names := preparers(analysis.decisions):
-        widgets.paragraph(f"Prepared by {listed(names)}, as the history has it.")
+    with st.container():
+        if names := preparers(analysis.decisions):
+            widgets.paragraph(f"Prepared by {listed(names)}, as the history has it.")
     if seat.can_edit and not seat.visitor.sign_in:
         ask_own_name(seat)
 

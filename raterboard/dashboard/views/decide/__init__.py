@@ -1,5 +1,7 @@
 """The Decide page. Every part of it is optional."""
 
+import streamlit as st
+
 from raterboard.analysis import Analysis
 from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.session import current
@@ -17,8 +19,9 @@ _TABS = {
 
 def show(analysis: Analysis) -> None:
     widgets.lead(f"{final.policy_sentence(analysis)} {sign_off.approval_sentence(analysis)}")
-    if waiting := stops.waiting_sentence(analysis):
-        widgets.warning(waiting)
+    with st.container():
+        if waiting := stops.waiting_sentence(analysis):
+            widgets.warning(waiting)
     label, place = going.tabs("Decide", list(_TABS))
     with place:
         _TABS[label](current(), analysis)

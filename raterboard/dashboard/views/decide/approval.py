@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 import streamlit as st
 
@@ -22,7 +23,8 @@ def show(seat: Seat, analysis: Analysis) -> None:
         st.info("Set the grades and cuts on the Settings page first.")
         return
     st.subheader("Overrides", anchor=False)
-    overrides.show(seat, analysis)
+    with st.container():
+        overrides.show(seat, analysis)
     if analysis.decisions.approval:
         st.subheader("Approval", anchor=False)
         _approved(seat, analysis)
@@ -71,9 +73,10 @@ def _approval(seat: Seat, analysis: Analysis) -> None:
             "Approving freezes the settings and the adjustments. Late scripts then get the frozen "
             "ones, and no released grade moves unless you override it."
         )
-        widgets.warning(*sign_off.before_approval(analysis))
-        if not analysis.decisions.second_signature:
-            widgets.note("No second person has reviewed these grades.")
+        with st.container():
+            widgets.warning(*sign_off.before_approval(analysis))
+            if not analysis.decisions.second_signature:
+                widgets.note("No second person has reviewed these grades.")
         with st.container(horizontal=True):
             # The date is first, as tabbing into it opens a calendar over whatever is below.
             day = st.date_input("Date of approval", date.today(), format="YYYY-MM-DD", width=180)
@@ -94,9 +97,11 @@ def _approved(seat: Seat, analysis: Analysis) -> None:
     if not seat.can_edit:
         return
     uploading.show(seat, "Add late scripts", joining=True)
-    files.show_latest(seat)
-    if analysis.final.late.any():
-        _button(seat, "Release the late grades", lambda: signing.release_late(seat.work, analysis))
+    with st.container():
+        files.show_latest(seat)
+        if analysis.final.late.any():
+            release = partial(signing.release_late, seat.work, analysis)
+            _button(seat, "Release the late grades", release)
     with st.expander("Withdraw the approval"):
         st.caption(
             "The raters are then fitted again, and released grades may move. "

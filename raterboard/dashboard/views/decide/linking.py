@@ -4,6 +4,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.core.caches import Latest
+from raterboard.core.sitting import Item
 from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import uploading
@@ -17,6 +18,13 @@ from raterboard.report import plans
 def show(seat: Seat, analysis: Analysis) -> None:
     st.subheader("Mend the links", anchor=False)
     item = analysis.sitting.item(widgets.pick_item(analysis))
+    with st.container():
+        _repair(seat, analysis, item)
+    st.subheader("Plan the next sitting", anchor=False)
+    _next_sitting(analysis, item.name, [name for name in item.raters if name])
+
+
+def _repair(seat: Seat, analysis: Analysis, item: Item) -> None:
     yardstick = analysis.fit.yardstick
     kept: Latest[links.Repair | None] = st.session_state.setdefault("repair", Latest())
     with st.spinner("Planning second marks"):
@@ -33,8 +41,6 @@ def show(seat: Seat, analysis: Analysis) -> None:
             "second-marks.zip",
         )
         uploading.show(seat, "Upload the filled-in worksheets", joining=True)
-    st.subheader("Plan the next sitting", anchor=False)
-    _next_sitting(analysis, item.name, [name for name in item.raters if name])
 
 
 def _next_sitting(analysis: Analysis, item: str, raters: list[str]) -> None:

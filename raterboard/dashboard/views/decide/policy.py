@@ -24,14 +24,16 @@ def show(seat: Seat, analysis: Analysis) -> None:
             st.caption("The policy is frozen by the approval.")
     else:
         _choices(seat, analysis)
-    widgets.warning(*alerts.flat_adjustment_sentences(analysis))
+    with st.container():
+        widgets.warning(*alerts.flat_adjustment_sentences(analysis))
     if not analysis.exam.grades:
         st.info("Set the grades and cuts on the Settings page, to see whom a policy moves.")
         return
     if deducted := details.deduction_sentence(analysis):
         widgets.paragraph(deducted)
-    if wrong := wrong_grades.policy_sentences(analysis):
-        widgets.paragraph(" ".join(wrong))
+    with st.container():
+        if wrong := wrong_grades.policy_sentences(analysis):
+            widgets.paragraph(" ".join(wrong))
     if not analysis.decisions.approval and len(options.options(analysis)) > 1:
         is_quick = analysis.sitting.rating_count <= options.QUICK
         widgets.section(
@@ -80,10 +82,13 @@ def _options(seat: Seat, analysis: Analysis) -> None:
 def _choices(seat: Seat, analysis: Analysis) -> None:
     policy, grades, verdict = analysis.exam.policy, analysis.exam.grades, analysis.verdict
 
-    def choosing(name: str) -> dict[str, Any]:
-        key = f"policy {name} {seat.view.revision}"
+    def choosing(name: str, until_changed: object = seat.view.revision) -> dict[str, Any]:
+        """The box starts afresh once it is used, or `until_changed` is another value."""
+        uses = f"policy {name}"
+        key = f"{uses} {st.session_state.get(uses, 0)} {until_changed}"
 
         def apply() -> None:
+            st.session_state[uses] = st.session_state.get(uses, 0) + 1
             section = "grades" if name == "keep_shares" else "policy"
             seat.amend({section: {name: st.session_state[key]}})
 
@@ -104,7 +109,7 @@ def _choices(seat: Seat, analysis: Analysis) -> None:
             **choosing("scheme"),
         )
         # Set through the state, as a box that starts with a value cannot be emptied again.
-        cap = choosing("cap")
+        cap = choosing("cap", until_changed=policy.cap)
         st.session_state.setdefault(cap["key"], None if policy.cap is None else float(policy.cap))
         st.number_input(
             BOXES["policy.cap"],
@@ -125,16 +130,18 @@ def _choices(seat: Seat, analysis: Analysis) -> None:
     ):
         needs_grades = name != "only_clear" and grades is None
         st.checkbox(label, bool(value), disabled=off or needs_grades, **choosing(name))
-    if not off:
-        widgets.describe_scheme(analysis, policy.scheme)
-    elif verdict.recommended != OPERATIONAL:
-        st.button(
-            "Adopt the recommended scheme",
-            type="primary",
-            on_click=seat.set_exam,
-            args=(replace(seat.work.exam, policy=replace(policy, scheme=verdict.recommended)),),
-        )
-    st.text_area(BOXES["policy.reason"], policy.reason, width=740, **choosing("reason"))
+    with st.container():
+        if not off:
+            widgets.describe_scheme(analysis, policy.scheme)
+        elif verdict.recommended != OPERATIONAL:
+            st.button(
+                "Adopt the recommended scheme",
+                type="primary",
+                on_click=seat.set_exam,
+                args=(replace(seat.work.exam, policy=replace(policy, scheme=verdict.recommended)),),
+            )
+    reason = choosing("reason", until_changed=(policy, grades and grades.keep_shares))
+    st.text_area(BOXES["policy.reason"], policy.reason, width=740, **reason)
     st.caption(
         "This goes on the report's first page, and makes even no adjustment a decision. "
         "Write it last: any change of policy clears it."

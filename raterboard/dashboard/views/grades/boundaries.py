@@ -17,7 +17,8 @@ from raterboard.report.boundaries import Trial
 
 def show(analysis: Analysis) -> None:
     seat, answer = current(), st.container()
-    earlier = earlier_sitting.pick(seat, analysis)
+    with st.container():
+        earlier = earlier_sitting.pick(seat, analysis)
     marks = cumulative.by_mark(analysis, earlier)
     if marks.empty:
         with answer:

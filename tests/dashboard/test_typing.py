@@ -1,0 +1,56 @@
+"""What someone is typing outlasts a redraw that an earlier click, or another tab, has set off."""
+
+from playwright.sync_api import expect
+
+from raterboard.intake.exam_file import exam_toml
+from raterboard.simulate.marked_once import as_csv
+from raterboard.simulate.samples import SAMPLES, SEED
+from tests.dashboard.driver import GRADED, MARKS
+
+
+def is_still_there(box):
+    """A box that is built anew has lost its focus, and whatever it had not yet sent."""
+    return box.evaluate("box => box.isConnected")
+
+
+def test_the_cuts_outlast_a_change_of_scheme(visit):
+    user = visit()
+    user.upload(marks_csv=MARKS, exam_toml=GRADED)
+    user.sees("28 ratings")
+    user.go("Grades")
+    cuts = user.box("Cuts").element_handle()
+    user.choose("Scheme", "(additive)")
+    user.sees("This scheme is shown for comparison")
+    assert is_still_there(cuts)
+
+
+def test_the_boxes_of_the_decide_page_outlast_changes_that_are_not_theirs(visit):
+    sample, user = SAMPLES["de-gruijter"], visit()
+    user.upload(marks_csv=as_csv(sample.ratings(SEED)), exam_toml=exam_toml(sample.exam))
+    user.sees("Adjust the marks")
+    user.go("Decide")
+    user.click("Adopt the recommended scheme")
+    user.sees('adjusted by the scheme "All the evidence"')
+    cap = user.page.get_by_role("spinbutton", name="Cap on any adjustment")
+    first_cap = cap.element_handle()
+    user.choose("Adjust with", "(additive)")
+    user.sees("This scheme is shown for comparison")
+    assert is_still_there(first_cap)
+
+    user.box("The board's reason").fill("Half a thought")
+    other = user.another_tab("Decide", user.page.url)
+    other.tab("Overrides and approval")
+    name = other.box("Approved by").element_handle()
+    examinee = sample.ratings(SEED)["examinee"].iloc[0]
+    other.override(examinee, sample.exam.grades.labels[0], "Plagiarism upheld")
+    other.sees("Undo the last override")
+    assert is_still_there(name)
+    user.sees("The counts allow for 1 overridden grade")
+    expect(user.box("The board's reason")).to_have_value("Half a thought")
+
+    cap.fill("2")
+    cap.press("Enter")
+    expect(user.box("The board's reason")).to_have_value("")  # it was for another policy
+    expect(cap).to_have_value("2.00")
+    user.page.get_by_role("button", name="Adopt", exact=True).first.click()
+    expect(cap).to_have_value("")
