@@ -3,7 +3,15 @@ import pytest
 
 import raterboard
 from raterboard.intake import limits
-from tests.helpers import OUT_OF_TEN, as_marked, by_examinee, finding_codes, frame, refusal
+from tests.helpers import (
+    OUT_OF_TEN,
+    as_marked,
+    by_examinee,
+    finding_codes,
+    frame,
+    problems_of,
+    refusal,
+)
 from tests.intake.saving import as_workbook
 
 CLEAN = "examinee,rater,score\n007,Zoë,6.5\n007,Bo,7\n7,Zoë,4\n7,Bo,5.5\nNA,Zoë,8\nNA,Bo,8\n"
@@ -134,3 +142,29 @@ def test_of_a_chain_of_stand_ins_one_mark_counts_in_any_order_of_columns(order):
     marks = marks[["examinee", *order]].replace("_", "")
     report = raterboard.analyse(marks, {"columns": columns}, "additive")
     assert as_marked(report) == {"a": 60, "b": 50, "c": 45, "d": 70}
+
+
+AUTOMATIC = {"holds": "score", "role": "final"}
+BY_HAND_OR_MACHINE = frame("a P 6 2; b Q 7 3; c _ _ 4", "examinee rater Mark Auto").replace("_", "")
+
+
+@pytest.mark.parametrize("named", ["Mrak", "Auto", "rater"])
+def test_a_stand_in_for_no_column_of_marks_is_asked_about(named):
+    exam = {"columns": {"Auto": AUTOMATIC | {"unless": named}}}
+    (question,) = problems_of(BY_HAND_OR_MACHINE, exam)
+    assert f'where "{named}" has no mark' in question.cause
+    scores = [
+        as_marked(raterboard.analyse(BY_HAND_OR_MACHINE, answer.settings, "additive"))
+        for answer in question.answers
+    ]
+    assert scores == [{"a": 6, "b": 7, "c": 4}, {"a": 2, "b": 3, "c": 4}]
+
+
+def test_a_stand_in_counts_in_a_file_that_has_no_other_marks_of_its_item():
+    marks = frame("a P 6 2; b Q 7 3", "examinee rater Q1 Auto")
+    columns = {
+        "Q1": {"holds": "score", "item": "Q1"},
+        "Auto": AUTOMATIC | {"item": "Q2", "unless": "Q2"},
+    }
+    scores = raterboard.analyse(marks, {"columns": columns}, "additive").scores
+    assert scores["operational"].tolist() == [6, 2, 7, 3]

@@ -14,6 +14,7 @@ from raterboard.intake.layout.guessing import raters_beside_marks
 from raterboard.intake.layout.labels import find_awarded_grade, find_labels
 from raterboard.intake.layout.offers import ask_about_numbers
 from raterboard.intake.layout.scales import check_scales
+from raterboard.intake.layout.stand_ins import check_stand_ins
 from raterboard.intake.layout.verifying import drop_what_is_no_mark, is_like_the_marks
 from raterboard.intake.layout.words import (
     CHANGES_MARKS,
@@ -60,6 +61,7 @@ def settle(draft: Draft) -> dict[str, ColumnRule]:
     _check_raters_are_used(content)
     account_for_the_rest(content)
     check_scales(content)
+    check_stand_ins(draft)
     flags.restore_standards(draft)
     return {text: draft.rules.get(text, ColumnRule("ignore")) for text in draft.table.body.columns}
 
