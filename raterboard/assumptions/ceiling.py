@@ -6,7 +6,7 @@ from scipy.special import log_ndtr, ndtri
 from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.together import Together
 from raterboard.core.arrays import starts_run
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 
 ROOM_AT_THE_TOP = Assumption(
     "full-marks",

@@ -20,7 +20,7 @@ from raterboard.core.arrays import (
     renumber,
     sum_by,
 )
-from raterboard.core.sitting import Doubt, Item, Role
+from raterboard.core.item import Doubt, Item, Role
 from raterboard.core.wording import counted, named
 
 NOT_CHOSEN = Assumption(

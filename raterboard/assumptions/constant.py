@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.together import Together
 from raterboard.core.arrays import Floats, count_by, mean_by, ratio, sum_by
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.core.wording import named, quoted
 
 SAME_SPREAD = Assumption(

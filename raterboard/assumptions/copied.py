@@ -11,7 +11,7 @@ from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.chosen import MOST_MARKS
 from raterboard.assumptions.together import Together, later_marks, with_doubt
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, quantiles, starts_run, sum_by
-from raterboard.core.sitting import Doubt, Item, Role
+from raterboard.core.item import Doubt, Item, Role
 from raterboard.core.wording import named
 
 BLIND = Assumption(

@@ -12,7 +12,7 @@ import pandas as pd
 from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.together import Together, later_marks, with_doubt
 from raterboard.core.arrays import Mask, count_by, mean_by, sum_by
-from raterboard.core.sitting import Doubt, Item
+from raterboard.core.item import Doubt, Item
 from raterboard.models.joint.ratings import Ratings
 
 TYPICAL = Assumption(

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from raterboard.assumptions.copied import LEAST_COPIED, copied_share
 from raterboard.assumptions.together import Together
 from raterboard.core.arrays import starts_run, sum_by
-from raterboard.core.sitting import Doubt, Item, Role
+from raterboard.core.item import Doubt, Item, Role
 
 LEAST_PAIRS = 20
 

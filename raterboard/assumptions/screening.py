@@ -15,7 +15,8 @@ from raterboard.assumptions.coverage import check_coverage
 from raterboard.assumptions.rough_error import rough_error
 from raterboard.assumptions.slips import NO_SLIPS, find_slips
 from raterboard.core.arrays import Mask
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.item import Item
+from raterboard.core.sitting import Sitting
 from raterboard.models.joint.bundles import totals
 from raterboard.models.support import is_adjustable
 

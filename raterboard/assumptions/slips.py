@@ -9,7 +9,7 @@ from scipy.special import ndtr, pdtrc, stdtrit
 from raterboard.assumptions.checks import Assumption, Check
 from raterboard.assumptions.together import Together, with_doubt
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, starts_run, sum_by
-from raterboard.core.sitting import Doubt, Item, Role
+from raterboard.core.item import Doubt, Item, Role
 
 NO_SLIPS = Assumption(
     "probable-slips",

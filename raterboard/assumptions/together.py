@@ -6,7 +6,7 @@ import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, renumber, starts_run, sum_by
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Doubt, Item
+from raterboard.core.item import Doubt, Item
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ from decimal import Decimal
 from typing import Annotated, Literal
 
 from raterboard.core.days import as_day, in_words
+from raterboard.core.item import ROLE_NAMES
 from raterboard.core.keys import Affects, Key
-from raterboard.core.sitting import ROLE_NAMES
 
 NO_FILE = "Settings"  # the source of settings that were typed, or given by a program
 

@@ -3,7 +3,7 @@
 import io
 from datetime import datetime
 
-from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.item import ROLE_NAMES
 from raterboard.export.sheets import MOST_ROWS, Page, new_book
 
 _SHEETS = {

@@ -4,7 +4,7 @@ import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, count_by, starts_run
 from raterboard.core.exam import Combine
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 
 
 def averaged(item: Item, scores: Floats, rule: Combine | None, step: float) -> Ints | slice:

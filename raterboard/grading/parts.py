@@ -10,7 +10,8 @@ from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
 from raterboard.core.caches import cached_property
 from raterboard.core.decisions import Conventions
 from raterboard.core.exam import Combine, Exam
-from raterboard.core.sitting import Item, Role, Sitting
+from raterboard.core.item import Item, Role
+from raterboard.core.sitting import Sitting
 from raterboard.core.ticks import TICKS, mark_step, ticks
 from raterboard.grading.combining import averaged
 

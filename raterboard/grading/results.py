@@ -10,7 +10,8 @@ from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by
 from raterboard.core.caches import cached_property
 from raterboard.core.decisions import Conventions
 from raterboard.core.exam import Exam, GradeRules
-from raterboard.core.sitting import Role, Sitting
+from raterboard.core.item import Role
+from raterboard.core.sitting import Sitting
 from raterboard.grading import choices
 from raterboard.grading.composites import Composites, Room, compose
 from raterboard.grading.cuts import NO_GRADE, Grades, award, keeping_shares

@@ -9,7 +9,8 @@ from raterboard.core.arrays import Ints, Mask, count_by, mean_by, renumber, star
 from raterboard.core.days import no_days
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding, InputError, Problem, refuse
-from raterboard.core.sitting import Item, Role, Seeds, Sitting
+from raterboard.core.item import Item, Role, Seeds
+from raterboard.core.sitting import Sitting
 from raterboard.core.wording import counted, named, quoted
 from raterboard.intake import limits
 from raterboard.intake.marks import Marks

@@ -7,7 +7,7 @@ import pandas as pd
 
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Problem
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.core.wording import listed, quoted
 from raterboard.intake.dates import MONTHS, read_dates
 from raterboard.intake.marks import Places

@@ -11,7 +11,7 @@ import pandas as pd
 
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Problem
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.core.wording import counted, listed, named, quoted
 from raterboard.intake.details import emptied, says, with_people
 from raterboard.intake.joining import unsettled

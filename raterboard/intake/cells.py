@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from raterboard.core.arrays import Mask
 from raterboard.core.exam import DateOrder, Exam
 from raterboard.core.findings import Answer, Problem
-from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.item import ROLE_NAMES
 from raterboard.core.wording import listed
 from raterboard.intake.dates import read_dates
 from raterboard.intake.layout.words import parse

@@ -12,8 +12,8 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError, Problem
 from raterboard.core.wording import quoted
 from raterboard.intake.details import emptied
-from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.sheets import Layouts
+from raterboard.intake.layout.table import Table
 from raterboard.intake.marks import Places
 from raterboard.intake.opening import Opened
 from raterboard.intake.record import WITHHELD, Correction, notes

@@ -8,7 +8,7 @@ import pandas as pd
 
 from raterboard.core.arrays import Floats, Mask, count_by, first_rows
 from raterboard.core.findings import Answer, Problem
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Marks, Places
 from raterboard.intake.saved import PERSON, is_given

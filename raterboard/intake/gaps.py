@@ -8,7 +8,7 @@ import pandas as pd
 from raterboard.core.arrays import Ints
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.core.wording import counted, named
 from raterboard.intake.marks import Marks
 from raterboard.intake.values import codes_of

@@ -12,7 +12,7 @@ from raterboard.core.caches import cached_property
 from raterboard.core.decisions import Checksum
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.intake.converting import read_examinees
 from raterboard.intake.dates import read_dates
 from raterboard.intake.details import put_centres_in_ids

@@ -12,8 +12,8 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Finding, Problem
 from raterboard.core.wording import numbered, quoted
 from raterboard.intake.item_order import items_as_listed
-from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.rules import Layout
+from raterboard.intake.layout.table import Table
 from raterboard.intake.panels import read_panels
 from raterboard.intake.record import WITHHELD, Source, notes
 from raterboard.intake.saved import SavedTable

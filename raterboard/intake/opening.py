@@ -11,7 +11,8 @@ from raterboard.core.exam import Exam
 from raterboard.core.findings import Finding, InputError, Problem
 from raterboard.intake.files import File, grids_of
 from raterboard.intake.files.frames import frame_grid
-from raterboard.intake.layout.header import Table, find_table
+from raterboard.intake.layout.header import find_table
+from raterboard.intake.layout.table import Table
 from raterboard.intake.record import Record, Source
 
 

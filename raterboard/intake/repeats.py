@@ -6,7 +6,7 @@ import pandas as pd
 from raterboard.core.arrays import Mask, starts_run
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer, Finding, InputError, Problem, refuse
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.core.wording import counted, listed, number, quoted
 from raterboard.intake.marks import Marks, Places
 

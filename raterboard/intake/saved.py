@@ -8,9 +8,9 @@ import pandas as pd
 
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError, Problem
-from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.item import ROLE_NAMES
 from raterboard.intake.files.grid import Grid, as_text
-from raterboard.intake.layout.header import Table
+from raterboard.intake.layout.table import Table
 from raterboard.intake.scores import read_scores
 
 

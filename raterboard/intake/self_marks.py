@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from raterboard.core.arrays import Mask
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Answer
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.core.wording import counted
 from raterboard.intake.layout.words import LEVELS, parse
 from raterboard.intake.marks import Marks

@@ -10,7 +10,7 @@ from raterboard.core.arrays import Ints, Mask
 from raterboard.core.days import in_words, is_numbered
 from raterboard.core.exam import Exam, Stop
 from raterboard.core.findings import Answer, Finding, Problem, SettingPlace
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.core.wording import counted, named, quoted, suggestion
 from raterboard.intake.exam_file import exam_settings
 from raterboard.intake.marks import Marks

@@ -7,7 +7,7 @@ import pandas as pd
 
 from raterboard.core.arrays import Ints, Mask, count_by
 from raterboard.core.findings import Problem
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.core.wording import listed, quoted, suggestion
 from raterboard.intake.marks import SHOWN, Places
 from raterboard.intake.values import codes_of

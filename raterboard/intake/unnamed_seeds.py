@@ -7,7 +7,7 @@ import pandas as pd
 
 from raterboard.core.arrays import Mask, count_by
 from raterboard.core.findings import Finding
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.core.wording import named
 
 _FEWEST_RATERS = 8  # fewer may all have met over a hard case

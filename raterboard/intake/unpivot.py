@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from raterboard.core.arrays import Ints
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.intake.layout.rows import Rows, rows_to_set_aside
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.words import LEVELS

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.intake import limits
 from raterboard.intake.files.grid import may_hold
 

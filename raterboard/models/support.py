@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 
 
 class Unsupported(Exception):

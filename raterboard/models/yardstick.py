@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from raterboard.core.sitting import Doubt, Item, Sitting
+from raterboard.core.item import Doubt, Item
+from raterboard.core.sitting import Sitting
 from raterboard.models.evidence import Evidence
 from raterboard.models.joint.bundles import totals
 from raterboard.models.joint.choosing import NoFit, fit_items

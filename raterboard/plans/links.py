@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.joint.ratings import Ratings
 from raterboard.models.numerics.dense import Cholesky
 from raterboard.models.yardstick import Yardstick

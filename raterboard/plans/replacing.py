@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.analysis import Analysis
-from raterboard.core.sitting import ROLE_NAMES, Item, Role
+from raterboard.core.item import ROLE_NAMES, Item, Role
 from raterboard.intake.stops import NOT_NEEDED, WAITING
 from raterboard.intake.values import squeezed
 from raterboard.plans.remarking.remarkers import Remarkers

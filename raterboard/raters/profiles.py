@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, count_by
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.item import Item
+from raterboard.core.sitting import Sitting
 from raterboard.models.numerics.dense import threads_for
 from raterboard.models.yardstick import Yardstick
 from raterboard.raters import thresholds

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, distinct, mean_by, ratio, renumber
-from raterboard.core.sitting import Item, Sitting, raters_of
+from raterboard.core.item import Item
+from raterboard.core.sitting import Sitting, raters_of
 from raterboard.models.joint.bundles import read_together
 from raterboard.models.numerics.dense import threads_for
 from raterboard.raters import thresholds

@@ -19,7 +19,7 @@ from raterboard.core.arrays import (
 )
 from raterboard.core.caches import cached_property
 from raterboard.core.days import no_days
-from raterboard.core.sitting import Doubt, Item
+from raterboard.core.item import Doubt, Item
 from raterboard.models.linkage.teams import linked_groups
 
 SEED = -1  # in place of an examinee

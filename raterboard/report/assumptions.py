@@ -13,7 +13,8 @@ from raterboard.assumptions.coverage import TYPICAL
 from raterboard.assumptions.far_out import CHECKED_ENOUGH, ONE_KIND
 from raterboard.assumptions.levels import ONE_LEVEL
 from raterboard.assumptions.slips import NO_SLIPS
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.item import Item
+from raterboard.core.sitting import Sitting
 from raterboard.core.wording import counted, number
 
 _ALL = (

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats, Mask
-from raterboard.core.sitting import ROLE_NAMES, Item, Role
+from raterboard.core.item import ROLE_NAMES, Item, Role
 from raterboard.core.ticks import TICKS
 from raterboard.grading.combining import averaged
 from raterboard.grading.parts import Part

@@ -8,7 +8,7 @@ import pandas as pd
 from raterboard.analysis import Fit
 from raterboard.core.arrays import Floats, Mask, count_by, sum_by
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.core.wording import counted, listed
 from raterboard.models.linkage.teams import Teams, linked_groups
 from raterboard.raters.thresholds import LEAST_ESSAYS

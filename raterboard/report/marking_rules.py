@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.exam import Exam
-from raterboard.core.sitting import ROLE_NAMES, Sitting
+from raterboard.core.item import ROLE_NAMES
+from raterboard.core.sitting import Sitting
 from raterboard.core.wording import number
 from raterboard.intake.marks import Marks
 

@@ -9,7 +9,8 @@ import pandas as pd
 from raterboard.analysis import Fit
 from raterboard.core.arrays import Floats, Ints, count_by, starts_run
 from raterboard.core.caches import once
-from raterboard.core.sitting import Doubt, Item, Sitting
+from raterboard.core.item import Doubt, Item
+from raterboard.core.sitting import Sitting
 from raterboard.core.wording import counted, listed, named, quoted
 from raterboard.models.de_gruijter.overlap import Overlap
 from raterboard.report.raters import generosity, schemes_with_leniency

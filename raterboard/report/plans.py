@@ -9,7 +9,7 @@ import pandas as pd
 from raterboard.analysis import Analysis
 from raterboard.core.blocks import as_text
 from raterboard.core.caches import once
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.core.wording import counted
 from raterboard.grading.cuts import NO_GRADE
 from raterboard.grading.policy import grades_by_rule

@@ -7,7 +7,7 @@ import pandas as pd
 
 from raterboard.analysis import Fit
 from raterboard.core.arrays import Floats, count_by, mean_by
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.core.wording import counted, quoted
 from raterboard.schemes import SCHEMES
 from raterboard.schemes.protocol import Adjustment

@@ -8,7 +8,7 @@ import pandas as pd
 from raterboard.analysis import Fit
 from raterboard.core.arrays import count_by
 from raterboard.core.caches import once
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.core.wording import counted, listed, named, number, quoted
 from raterboard.raters.habits import MOST_RATERS
 from raterboard.raters.rubrics import Readings, Rubric, find_rubrics

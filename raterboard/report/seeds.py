@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from raterboard.analysis import Fit
-from raterboard.core.sitting import Doubt, Item
+from raterboard.core.item import Doubt, Item
 
 
 def against_standard(item: Item) -> pd.DataFrame:

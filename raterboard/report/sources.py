@@ -3,7 +3,7 @@
 import pandas as pd
 
 from raterboard.core.exam import ColumnRule
-from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.item import ROLE_NAMES
 from raterboard.core.wording import listed, quoted
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.sheets import Layouts

@@ -5,7 +5,8 @@ import pandas as pd
 from raterboard.analysis import Analysis
 from raterboard.core.days import iso
 from raterboard.core.exam import Stop
-from raterboard.core.sitting import Role, Sitting
+from raterboard.core.item import Role
+from raterboard.core.sitting import Sitting
 from raterboard.core.wording import counted, quoted
 from raterboard.intake.stops import NOT_NEEDED, WAITING
 from raterboard.intake.values import squeezed

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.grading.composites import nearest_steps
 from raterboard.grading.results import Grader, Results
 from raterboard.report.adding_up import Added, Precision, add_up

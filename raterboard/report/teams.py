@@ -5,7 +5,7 @@ import pandas as pd
 from raterboard.analysis import Fit
 from raterboard.core.arrays import Floats, Ints
 from raterboard.core.blocks import Blocks, coded, kinds, repeated, slices
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.linkage.teams import Teams
 
 SIGNIFICANT = 0.05

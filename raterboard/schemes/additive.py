@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.evidence import Evidence
 from raterboard.schemes.de_gruijter import overlap_of, shared_ratings, where_linked
 from raterboard.schemes.protocol import Adjustment, Scheme, blank

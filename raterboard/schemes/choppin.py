@@ -1,6 +1,6 @@
 """De Gruijter's nonlinear model, estimated by Choppin's log ratio (Equation 9)."""
 
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.de_gruijter.severity import choppin, choppin_replicates
 from raterboard.models.evidence import Evidence
 from raterboard.schemes.de_gruijter import adjust_by_severity

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, count_by
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.de_gruijter import jackknife
 from raterboard.models.de_gruijter.overlap import Overlap
 from raterboard.models.de_gruijter.severity import PairedScores, leniency_at, transform

@@ -3,7 +3,7 @@
 import numpy as np
 
 from raterboard.core.arrays import count_by
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.evidence import Evidence
 from raterboard.models.joint.choosing import NoFit, model_of
 from raterboard.models.joint.ratings import Ratings

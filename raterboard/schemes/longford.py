@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, count_by, starts_run
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.evidence import Evidence
 from raterboard.models.longford.components import averaged
 from raterboard.models.longford.shrinkage import Shrinkage

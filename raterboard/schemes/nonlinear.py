@@ -1,6 +1,6 @@
 """De Gruijter's nonlinear model, estimated by least squares (Equation 11)."""
 
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.de_gruijter.severity import nonlinear, nonlinear_replicates
 from raterboard.models.evidence import Evidence
 from raterboard.schemes.de_gruijter import adjust_by_severity

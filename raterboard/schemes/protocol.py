@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from raterboard.core.arrays import Floats, Ints
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.evidence import Evidence
 
 

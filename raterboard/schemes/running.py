@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raterboard.core.arrays import Floats, Mask, sum_by
-from raterboard.core.sitting import Item, Role
+from raterboard.core.item import Item, Role
 from raterboard.core.wording import named
 from raterboard.models.evidence import Evidence
 from raterboard.models.support import Unsupported, check_adjustable

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme

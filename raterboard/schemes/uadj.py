@@ -1,6 +1,6 @@
 """Longford's uAdj: y − u(z − ȳ), with the u that best estimates the true score."""
 
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.evidence import Evidence
 from raterboard.schemes.longford import operational_of
 from raterboard.schemes.protocol import Adjustment, Scheme, blank

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from raterboard.core.arrays import Floats, Ints, Mask
-from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.item import ROLE_NAMES
 from raterboard.intake.joining import with_same_names
 from raterboard.intake.marks import Marks
 from raterboard.intake.values import squeezed

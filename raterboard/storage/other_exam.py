@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.exam import Exam
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.core.wording import counted, named, number, quoted
 from raterboard.intake.attempt_order import later_attempt
 from raterboard.intake.glance import Glance

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.intake.attempt_order import later_attempt
 from raterboard.intake.glance import Glance
 from raterboard.intake.values import is_among, squeezed

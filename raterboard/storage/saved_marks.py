@@ -9,7 +9,7 @@ import pandas as pd
 from raterboard.analysis import Analysis
 from raterboard.core.arrays import Mask, count_by
 from raterboard.core.findings import Finding
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.intake.joining import one_under_another, unsettled, with_same_names
 from raterboard.intake.marks import Marks
 from raterboard.intake.record import Source

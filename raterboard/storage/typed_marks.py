@@ -9,7 +9,7 @@ import pandas as pd
 
 from raterboard.core.decisions import Checksum
 from raterboard.core.findings import Finding
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.intake import limits
 from raterboard.intake.saved import Columns
 from raterboard.intake.values import read_ids

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from raterboard.core.arrays import Floats, Mask, count_by, ratio, sum_by
-from raterboard.core.sitting import Item, Role
+from raterboard.core.item import Item, Role
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.final import Final
 from raterboard.verdict.on_scale import on_scale

@@ -10,7 +10,7 @@ from raterboard.assumptions.far_out import check_batches, check_far_out
 from raterboard.assumptions.levels import ONE_LEVEL, levels_of
 from raterboard.core.arrays import count_by
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.core.wording import counted
 from raterboard.grading.results import OPERATIONAL, Comparison, Grader, Results
 from raterboard.models.joint.results import UNKNOWN_SHARE, JointFit

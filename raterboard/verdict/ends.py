@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from raterboard.core.arrays import Floats
-from raterboard.core.sitting import CROWDED, Item
+from raterboard.core.item import CROWDED, Item
 
 _NEAR = 2  # times a mark's error: the marks by which a pile of zeros is told from blank answers
 _LEAST_Z, _CLEAR_Z = -1.2, 5.0  # from nine chances in ten of being at an end, to none

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from raterboard.core.arrays import Floats, count_by, mean_by, ratio, renumber, sum_by
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.grading.results import OPERATIONAL
 from raterboard.models.yardstick import Yardstick
 from raterboard.schemes.running import Outcome

@@ -6,7 +6,8 @@ import numpy as np
 
 from raterboard.assumptions.ceiling import headroom
 from raterboard.core.arrays import Floats, Ints, Mask, Rows, count_by, sum_by
-from raterboard.core.sitting import Doubt, Item, Role, Sitting
+from raterboard.core.item import Doubt, Item, Role
+from raterboard.core.sitting import Sitting
 from raterboard.models.yardstick import Yardstick
 from raterboard.verdict.ends import crowded_at_floor
 

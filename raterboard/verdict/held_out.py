@@ -17,7 +17,8 @@ from raterboard.core.arrays import (
     starts_run,
     sum_by,
 )
-from raterboard.core.sitting import Doubt, Item, Sitting
+from raterboard.core.item import Doubt, Item
+from raterboard.core.sitting import Sitting
 from raterboard.grading.results import OPERATIONAL
 from raterboard.models.evidence import Evidence
 from raterboard.schemes import SCHEMES

@@ -10,7 +10,7 @@ from raterboard.assumptions.checks import Check
 from raterboard.core.arrays import count_by, sum_by
 from raterboard.core.days import date_in_words
 from raterboard.core.decisions import Approval
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.grading.results import OPERATIONAL
 from raterboard.models.joint.results import SIGNIFICANT, SMALL_RATIO, SMALL_SHARE, JointFit
 from raterboard.schemes import SCHEMES

@@ -4,7 +4,7 @@ from enum import Enum
 
 import numpy as np
 
-from raterboard.core.sitting import Doubt, Item
+from raterboard.core.item import Doubt, Item
 from raterboard.grading.results import OPERATIONAL
 from raterboard.models.joint.dealing import OVERLAP
 from raterboard.schemes import SCHEMES

@@ -5,7 +5,7 @@ import numpy as np
 from raterboard.assumptions.checks import Check, what_was_seen
 from raterboard.assumptions.far_out import CHECKED_ENOUGH
 from raterboard.assumptions.levels import ONE_LEVEL
-from raterboard.core.sitting import Doubt, Item, Role
+from raterboard.core.item import Doubt, Item, Role
 from raterboard.core.wording import counted, named
 from raterboard.grading.results import OPERATIONAL
 from raterboard.models.joint.choosing import NoFit

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from raterboard.core.arrays import Floats, Ints, Rows, count_by, ratio, sum_by
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.results import Grader
 from raterboard.models.joint.results import UNKNOWN_SHARE

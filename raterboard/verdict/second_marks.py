@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import chdtri
 
 from raterboard.core.arrays import starts_run
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.item import Item
+from raterboard.core.sitting import Sitting
 from raterboard.models.joint.ratings import Ratings
 from raterboard.models.joint.results import JUDGED_SHARE, SIGNIFICANT, SMALL_RATIO
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.watching.cohort import Cohort
 from raterboard.watching.direct import Sums
 from raterboard.watching.ordinary import Batches

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, Rows, starts_run
-from raterboard.core.sitting import Item, Role
+from raterboard.core.item import Item, Role
 
 NOBODY = -1
 MOST_PARTNERS = 3  # beyond this many, a mark is set against the mean of the others

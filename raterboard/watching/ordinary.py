@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, distinct, mean_by, ratio, sum_by
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.item import Item
+from raterboard.core.sitting import Sitting
 from raterboard.watching.allowances import LEAST_COHORT
 from raterboard.watching.error import FURTHEST
 from raterboard.watching.gaps import by_day, day_codes

@@ -8,7 +8,8 @@ import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask
 from raterboard.core.caches import once
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.item import Item
+from raterboard.core.sitting import Sitting
 from raterboard.watching.alerts import Alert, Alerts
 from raterboard.watching.cohort import Cohort, cohort_on
 from raterboard.watching.direct import Direct

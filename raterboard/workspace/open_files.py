@@ -6,7 +6,7 @@ from dataclasses import replace
 from raterboard.core.decisions import NO_DECISIONS, Approval, Checksum
 from raterboard.core.findings import InputError, Problem
 from raterboard.intake.corrections import corrected
-from raterboard.intake.layout.header import Table
+from raterboard.intake.layout.table import Table
 from raterboard.intake.opening import Opened, open_input
 from raterboard.intake.record import Correction
 from raterboard.storage.review import Review

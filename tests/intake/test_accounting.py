@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.layouts import Outcome, outcome
 from raterboard.core.exam import Exam
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.intake.exam_file import exam_settings, parse_exam, with_settings
 from raterboard.intake.files import File
 from tests.intake.saving import listing, read

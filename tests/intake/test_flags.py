@@ -6,7 +6,7 @@ import pytest
 
 import raterboard
 from raterboard.core.exam import Exam
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.intake.exam_file import exam_toml, parse_exam
 from raterboard.intake.files import File
 from raterboard.intake.opening import open_input

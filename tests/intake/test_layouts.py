@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook
 import raterboard
 from raterboard.core.exam import Exam
 from raterboard.core.findings import refuse
-from raterboard.core.sitting import Role
+from raterboard.core.item import Role
 from raterboard.export.template import template
 from raterboard.intake import limits
 from raterboard.intake.dates import read_dates

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import raterboard
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.grading.approval.making import with_override, withdrawn
 from raterboard.intake.exam_file import exam_settings
 from raterboard.report.plans import remark_sentence

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from raterboard.core.exam import ColumnRule, FileRules, Holds
-from raterboard.core.sitting import ROLE_NAMES
+from raterboard.core.item import ROLE_NAMES
 from raterboard.dashboard import widgets
 from raterboard.dashboard.fields import Fields
 from raterboard.dashboard.hosting.seat import Seat

@@ -9,7 +9,8 @@ from raterboard.core.arrays import Floats, Ints, Mask
 from raterboard.core.decisions import Approval, Decisions
 from raterboard.core.exam import Exam, Policy, without_stale_reason
 from raterboard.core.findings import InputError, Problem
-from raterboard.core.sitting import ROLE_NAMES, Item, Sitting
+from raterboard.core.item import ROLE_NAMES, Item
+from raterboard.core.sitting import Sitting
 from raterboard.intake.exam_file import exam_settings
 from raterboard.intake.held_back import hold_back
 from raterboard.intake.late_rules import for_late_marks

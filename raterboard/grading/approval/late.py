@@ -8,7 +8,8 @@ import pandas as pd
 
 from raterboard.core.arrays import Ints, Mask, count_by
 from raterboard.core.decisions import Approval
-from raterboard.core.sitting import Item, Sitting
+from raterboard.core.item import Item
+from raterboard.core.sitting import Sitting
 from raterboard.grading.approval.frozen import KEY, ratings_table
 
 FEW = 0.02  # of an item's ratings: with more late ones, the raters are estimated again

@@ -12,7 +12,7 @@ from raterboard.core.blocks import as_text
 from raterboard.core.decisions import Approval, Conventions, Decisions, Override, SecondSignature
 from raterboard.core.exam import Policy
 from raterboard.core.findings import InputError, Problem, refuse
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.core.ticks import TICKS
 from raterboard.core.wording import quoted
 from raterboard.grading.approval.fingerprint import fingerprint

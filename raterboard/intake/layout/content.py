@@ -9,9 +9,9 @@ from raterboard.core.arrays import Floats, Ints, Mask, count_by, renumber
 from raterboard.core.caches import cached_property
 from raterboard.core.exam import ColumnRule, Exam
 from raterboard.intake.layout.draft import Draft
-from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.rows import rows_to_set_aside
 from raterboard.intake.layout.rules import Layout
+from raterboard.intake.layout.table import Table
 from raterboard.intake.layout.words import ATTEMPTS, LIKE_A_LETTER, parse
 from raterboard.intake.values import ABSENT, BLANK, read_numbers, spellings_of, squeezed, stacked
 

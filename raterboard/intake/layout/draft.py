@@ -8,8 +8,8 @@ from raterboard.core.exam import ColumnRule, Exam
 from raterboard.core.findings import Answer, InputError, Problem
 from raterboard.core.wording import quoted
 from raterboard.intake.files import Grid
-from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.rules import IDLE
+from raterboard.intake.layout.table import Table
 from raterboard.intake.layout.words import Heading
 from raterboard.intake.values import squeezed
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from raterboard.core.caches import cached_property
 from raterboard.core.exam import ColumnRule, Names
-from raterboard.intake.layout.header import Table
+from raterboard.intake.layout.table import Table
 
 IDLE = ("ignore", "detail", "panel")  # what a column holds if it changes no grade
 _OF_A_MARKING = ("rater", "role", "position", "date", "panel")

@@ -8,8 +8,8 @@ import pandas as pd
 from raterboard.core.exam import Exam, Names
 from raterboard.core.findings import Answer, InputError, Problem
 from raterboard.core.wording import named
-from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.rules import Layout
+from raterboard.intake.layout.table import Table
 from raterboard.intake.layout.words import ATTEMPTS, names_an_item, parse, says_nothing
 from raterboard.intake.values import squeezed
 

@@ -16,10 +16,10 @@ from raterboard.intake.layout.draft import (
 )
 from raterboard.intake.layout.guessing import rater_answers, score_answers
 from raterboard.intake.layout.headed import Neighbours
-from raterboard.intake.layout.header import Table
 from raterboard.intake.layout.paired import NEEDS_NO_RATER
 from raterboard.intake.layout.rules import Layout
 from raterboard.intake.layout.sheet_names import names_could_be, with_names
+from raterboard.intake.layout.table import Table
 from raterboard.intake.layout.words import is_summary
 from raterboard.intake.saved import SavedTable
 from raterboard.intake.values import squeezed

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from raterboard.core.arrays import Floats
 from raterboard.core.caches import cached_property, once
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.de_gruijter.additive import AdditiveFit, FitTest, fit_additive, lack_of_fit
 from raterboard.models.linkage.links import Links
 from raterboard.models.linkage.teams import Teams, find_teams, linking

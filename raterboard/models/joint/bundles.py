@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from raterboard.core.arrays import renumber
-from raterboard.core.sitting import Item, Role, Sitting
+from raterboard.core.item import Item, Role
+from raterboard.core.sitting import Sitting
 
 TOGETHER = 0.8  # the share of two items' readings that they must have in common
 

@@ -6,7 +6,7 @@ from enum import Enum
 import numpy as np
 
 from raterboard.core.arrays import count_by
-from raterboard.core.sitting import Doubt, Item
+from raterboard.core.item import Doubt, Item
 from raterboard.models.joint.covariates import Covariates
 from raterboard.models.joint.fitting import JointModel
 from raterboard.models.joint.panels import Panels

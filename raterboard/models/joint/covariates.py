@@ -16,7 +16,8 @@ from raterboard.core.arrays import (
     sum_by,
 )
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Doubt, Item, Sitting
+from raterboard.core.item import Doubt, Item
+from raterboard.core.sitting import Sitting
 
 OBJECTIVE, OTHER_ITEMS = "objective", "other items"
 

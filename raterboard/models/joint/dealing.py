@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import chdtrc
 
 from raterboard.core.arrays import Floats, Ints, count_by, renumber, starts_run, sum_by
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.joint import reml
 from raterboard.models.joint.covariates import Covariates
 from raterboard.models.joint.fitting import fit_ratios

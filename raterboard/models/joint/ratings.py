@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, renumber, starts_run
 from raterboard.core.caches import cached_property, once
-from raterboard.core.sitting import Doubt, Item
+from raterboard.core.item import Doubt, Item
 from raterboard.models.linkage.links import Links
 from raterboard.models.linkage.teams import linked_groups
 from raterboard.models.linkage.weak import weak_directions

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, count_by, distinct, mean_by, ratio
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.joint.ratings import Ratings
 from raterboard.models.longford.variances import Variances
 

@@ -17,7 +17,7 @@ from raterboard.core.arrays import (
     sum_by,
 )
 from raterboard.core.caches import cached_property
-from raterboard.core.sitting import Doubt, Item
+from raterboard.core.item import Doubt, Item
 from raterboard.models.linkage.bridges import raters_cut_off
 from raterboard.models.numerics.sparse import sparse_rows
 

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, mean_by
-from raterboard.core.sitting import Doubt, Item, Sitting
+from raterboard.core.item import Doubt, Item
+from raterboard.core.sitting import Sitting
 from raterboard.models.longford.shrinkage import intake_spread
 from raterboard.models.longford.variances import Moments, Variances, from_operational, from_study
 

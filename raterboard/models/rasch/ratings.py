@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Floats, Ints, Mask, renumber
-from raterboard.core.sitting import Doubt, Item, Sitting, raters_of
+from raterboard.core.item import Doubt, Item
+from raterboard.core.sitting import Sitting, raters_of
 from raterboard.core.ticks import ON_STEP, TICKS, mark_step, ticks
 from raterboard.models.rasch.model import Facets
 from raterboard.models.support import Unsupported, is_adjustable

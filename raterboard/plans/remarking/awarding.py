@@ -9,7 +9,7 @@ from raterboard.analysis import Analysis
 from raterboard.core.arrays import Floats, Ints, Mask
 from raterboard.core.decisions import Approval
 from raterboard.core.exam import Policy
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.grading.approval.frozen import along_curves
 from raterboard.grading.cuts import NO_GRADE, Grades
 from raterboard.grading.policy import adjustments_of, limited

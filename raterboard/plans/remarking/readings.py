@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from raterboard.core.arrays import Ints, Mask
-from raterboard.core.sitting import Item, Role
+from raterboard.core.item import Item, Role
 from raterboard.grading.results import Grader
 from raterboard.models.joint.bundles import read_together
 from raterboard.models.yardstick import Yardstick

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raterboard.core.arrays import Ints
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.models.yardstick import Yardstick
 
 NOBODY = -1  # everyone has seen the script, so the board must find another rater

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raterboard.core.arrays import Floats, Ints, Mask, count_by, sum_by
-from raterboard.core.sitting import Item, Role
+from raterboard.core.item import Item, Role
 from raterboard.core.ticks import TICKS, ticks
 from raterboard.grading.combining import averaged
 from raterboard.grading.parts import Part

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from raterboard.core.arrays import Floats, Ints, ratio
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.core.ticks import TICKS
 from raterboard.models.yardstick import Yardstick
 from raterboard.plans.remarking.readings import Reading

@@ -4,7 +4,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.core.caches import Latest
-from raterboard.core.sitting import Item
+from raterboard.core.item import Item
 from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import uploading
