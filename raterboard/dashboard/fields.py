@@ -1,6 +1,7 @@
 """Boxes for an exam's settings, and the button that applies them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -8,12 +9,18 @@ import streamlit as st
 
 from raterboard.core.exam import Exam, GradeRules
 from raterboard.core.wording import number
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.typed import cuts_text, labels_text
 from raterboard.report.setting_names import BOXES
 
 _UNAPPLIED = "unapplied"  # by form: the label of its button if it has been edited
+
+
+@dataclass
+class _Box:
+    shown: object
+    emptied: int = 0  # how often; as part of its key, this makes the browser forget what was typed
 
 
 class Fields:
@@ -26,8 +33,10 @@ class Fields:
 
     def __init__(self, seat: Seat, form: str) -> None:
         """`form` is one word, by which `keys_and_menu.js` finds a box's button."""
-        self._seat, self._is_edited = seat, False
+        self._seat = seat
         self._form, self._button = f"field {form} {seat.view.kept.id}", f"apply {form}"
+        self._boxes: dict[str, _Box] = st.session_state.setdefault(self._form, {})
+        self._edited: list[_Box] = []
 
     def text(self, label: str, shown: str, name: str = "", **style: Any) -> str:
         """`name` tells the box apart, where its label could come to stand for another setting."""
@@ -61,29 +70,39 @@ class Fields:
 
     def apply_button(self, label: str, typed: Callable[[], Exam], primary: bool = True) -> None:
         """`typed` gives the settings as the boxes have them, or raises `InputError`."""
-        seat = self._seat
+        seat, is_edited = self._seat, bool(self._edited)
         with st.container(horizontal=True, vertical_alignment="center"):
-            kind: Any = "primary" if primary else "secondary"
-            is_pressed = st.button(label, self._button, type=kind, disabled=not seat.can_edit)
-            if self._is_edited:
-                st.button("Discard", f"{self._form} discard", on_click=self._start_afresh)
+            is_pressed = st.button(
+                label,
+                self._button,
+                on_click=self._remind_of,  # the user may leave the page before it gets this far
+                args=(label,),
+                type="primary" if primary else "secondary",
+                disabled=not seat.can_edit,
+            )
+            if is_edited:
+                every_box = list(self._boxes.values())
+                st.button("Discard", f"{self._form} discard", on_click=_empty, args=(every_box,))
                 st.caption("Not applied yet. A download from this page would apply it too.")
-        seat.has_unapplied |= self._is_edited
-        st.session_state.setdefault(_UNAPPLIED, {})[self._form] = self._is_edited and label
-        if is_pressed or (self._is_edited and seat.must_apply):
+        seat.has_unapplied |= is_edited
+        self._remind_of(label if is_edited else None)
+        if is_pressed or (is_edited and seat.must_apply):
             with widgets.showing_problems():
                 seat.set_exam(typed())
                 if not seat.notices:
-                    self._start_afresh()
+                    _empty(self._edited)  # the user may by now be typing in another
                     st.session_state["applied"] = self._form, seat.seen
-                st.rerun()
+                going.again()
         elif st.session_state.get("applied") == (self._form, seat.view.revision):
             self._say_applied()
+
+    def _remind_of(self, label: str | None) -> None:
+        st.session_state.setdefault(_UNAPPLIED, {})[self._form] = label
 
     def _say_applied(self) -> None:
         if self._seat.results.problems:
             st.error("Applied, but there are no results yet: see the top of this page.")
-        elif not self._is_edited:
+        elif not self._edited:
             st.success("Applied. Every page now uses these settings.")
 
     def _box(
@@ -95,14 +114,22 @@ class Fields:
         *given: Any,
         **style: Any,
     ) -> Any:
-        key = f"{self._form} {st.session_state.get(self._form, 0)} {name or label} {shown}"
+        own = self._boxes.setdefault(name or label, _Box(shown))
+        if own.shown != shown:
+            own.shown = shown
+            _empty([own])
+        key = f"{self._form} {own.emptied} {name or label} {shown}"
         is_off = not self._seat.can_edit
         typed = box(label, *given, key=key, persist_state="session", disabled=is_off, **style)
-        self._is_edited |= typed != shown
+        if typed != shown:
+            self._edited.append(own)
         return typed
 
-    def _start_afresh(self) -> None:
-        st.session_state[self._form] = st.session_state.get(self._form, 0) + 1
+
+def _empty(boxes: Iterable[_Box]) -> None:
+    """Of what was typed, so that they show their settings again."""
+    for box in boxes:
+        box.emptied += 1
 
 
 def remind_of_unapplied(seat: Seat) -> None:

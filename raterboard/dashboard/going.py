@@ -1,6 +1,6 @@
 """Going from a click to the page that shows one rater, team or examinee."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -20,7 +20,13 @@ def go(page: str, tab: str | None = None) -> None:
 def now(page: str) -> None:
     """The same, from within a page."""
     go(page)
-    st.rerun()
+    again()
+
+
+def again() -> NoReturn:
+    """Draws the page anew. A click that came meanwhile goes first, or this would cancel it."""
+    clicks()  # reading the tab's state is where Streamlit acts on a waiting click
+    st.rerun()  # noqa: TID251
 
 
 def link(

@@ -104,6 +104,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     internals.set_option("logger.enableRich", False)
     internals.set_option("server.allowedHosts", list(OFFICE.hosting.hosts))
     internals.take_over_downloads(lambda offer: offer.key, OFFICE.build_download)
+    internals.keep_answers_through_reruns()
     internals.wrap_sign_in_client(lambda authlib: Client(authlib, _trusted_now))
     MultiPartParser.spool_max_size = sys.maxsize  # or an upload would pass through a file on disk
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))

@@ -1,9 +1,12 @@
 """Using the dashboard in a browser, as a person would."""
 
 import re
+import time
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PAGES = [
     "Settings", "Marking", "Summary", "Raters", "Linkage", "Team fit", "Grades", "Groups",
@@ -25,13 +28,38 @@ DOUBTFUL = (
 GRADED = '[items.essay]\nmax = 10\n[grades]\nlabels = ["fail", "pass"]\ncuts = [5]'
 
 
+class Runs:
+    """Follows a tab's traffic, as the page looks at rest until the run that it asked for begins."""
+
+    def __init__(self, socket):
+        self.is_asked = self.is_running = False
+        socket.on("framesent", self._sent)
+        socket.on("framereceived", self._received)
+        self._socket = socket
+
+    @property
+    def are_over(self):
+        return self._socket.is_closed() or not (self.is_asked or self.is_running)
+
+    def _sent(self, frame):
+        self.is_asked |= BackMsg.FromString(frame).HasField("rerun_script")
+
+    def _received(self, frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session"):
+            self.is_asked, self.is_running = False, True
+        elif message.HasField("script_finished"):
+            self.is_running = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+
+
 class Dashboard:
     def __init__(self, context, port, first="Start with your marks", link=None, page=None):
         self.port, self.address = port, f"http://127.0.0.1:{port}"
         self.page = page or context.new_page()
         self.page.set_viewport_size({"width": 1400, "height": 1000})
-        self.requests = []
+        self.requests, self._runs = [], None
         self.page.on("request", self._note)
+        self.page.on("websocket", self._follow)
         self.page.goto(link or self.address)
         self.sees(first)
 
@@ -48,6 +76,7 @@ class Dashboard:
         self.page.evaluate("localStorage.clear(); sessionStorage.clear()")
         context.clear_cookies()
         self.page.remove_listener("request", self._note)
+        self.page.remove_listener("websocket", self._follow)
 
     @property
     def outside_requests(self):
@@ -140,7 +169,14 @@ class Dashboard:
     def _note(self, request):
         self.requests.append(request.url)
 
+    def _follow(self, socket):
+        self._runs = Runs(socket)
+
     def _settle(self):
+        deadline = time.monotonic() + 60
+        while self._runs and not self._runs.are_over:
+            assert time.monotonic() < deadline, "The page is still being drawn."
+            self.page.wait_for_timeout(20)
         self.page.wait_for_selector("[data-test-script-state=notRunning]")
         expect(self.page.locator("[data-stale=true]")).to_have_count(0)
         expect(self.page.get_by_test_id("stException")).to_have_count(0)

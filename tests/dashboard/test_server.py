@@ -3,8 +3,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
 from benchmarks.servers import free_port, start
+from raterboard.dashboard.hosting import internals
 from tests.helpers import ROOT
 
 SOCKET_TABLES = [Path("/proc/net/tcp"), Path("/proc/net/tcp6")]
@@ -16,6 +19,16 @@ def test_both_ways_of_starting_have_the_same_safe_options():
     options = tomllib.loads(text)
     assert options["browser"]["gatherUsageStats"] is False
     assert options["client"]["showErrorDetails"] == "none"
+    assert options["runner"]["fastReruns"] is False
+
+
+def test_the_answer_to_a_download_outlasts_a_rerun():
+    internals.keep_answers_through_reruns()
+    queue, answer = ForwardMsgQueue(), ForwardMsg()
+    answer.backend_operation_response.request_id = "a download"
+    queue.enqueue(answer)
+    queue.clear(retain_lifecycle_msgs=True)  # as each run of a page begins
+    assert queue.flush() == [answer]
 
 
 @pytest.mark.skipif(not SOCKET_TABLES[0].exists(), reason="reads Linux's table of sockets")

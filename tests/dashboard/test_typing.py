@@ -24,6 +24,26 @@ def test_the_cuts_outlast_a_change_of_scheme(visit):
     assert is_still_there(cuts)
 
 
+def test_applying_one_box_leaves_the_next_one_alone(visit):
+    user = visit()
+    user.upload(marks_csv=MARKS, exam_toml=GRADED)
+    user.sees("28 ratings")
+    user.go("Settings")
+    cuts = user.box("Cuts").element_handle()
+    user.box("Highest mark of item 1").fill("12.0")
+    user.page.keyboard.press("Enter")
+    user.sees("Every page now uses these settings")
+    expect(user.box("Highest mark of item 1")).to_have_value("12")
+    assert is_still_there(cuts)
+
+    user.box("Weight of item 1").fill("3")
+    user.box("Cuts").fill("7")
+    user.click("Discard")
+    user.sees("Every page now uses these settings")
+    expect(user.box("Cuts")).to_have_value("5")
+    expect(user.box("Weight of item 1")).to_have_value("1")
+
+
 def test_the_boxes_of_the_decide_page_outlast_changes_that_are_not_theirs(visit):
     sample, user = SAMPLES["de-gruijter"], visit()
     user.upload(marks_csv=as_csv(sample.ratings(SEED)), exam_toml=exam_toml(sample.exam))
@@ -31,7 +51,7 @@ def test_the_boxes_of_the_decide_page_outlast_changes_that_are_not_theirs(visit)
     user.go("Decide")
     user.click("Adopt the recommended scheme")
     user.sees('adjusted by the scheme "All the evidence"')
-    cap = user.page.get_by_role("spinbutton", name="Cap on any adjustment")
+    cap = user.page.get_by_role("spinbutton", name="Cap on any adjustment").first
     first_cap = cap.element_handle()
     user.choose("Adjust with", "(additive)")
     user.sees("This scheme is shown for comparison")
@@ -50,7 +70,7 @@ def test_the_boxes_of_the_decide_page_outlast_changes_that_are_not_theirs(visit)
 
     cap.fill("2")
     cap.press("Enter")
-    expect(user.box("The board's reason")).to_have_value("")  # it was for another policy
+    expect(user.box("The board's reason").first).to_have_value("")  # it was for another policy
     expect(cap).to_have_value("2.00")
     user.page.get_by_role("button", name="Adopt", exact=True).first.click()
     expect(cap).to_have_value("")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from streamlit import config, runtime, secrets
+from streamlit.runtime import forward_msg_queue
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web import bootstrap
 from streamlit.web.server.starlette import starlette_auth_routes
@@ -89,3 +90,8 @@ def take_over_downloads(name: Callable[[Any], str], build: Callable[[str], str])
     files: Any = runtime.get_instance().media_file_mgr
     files.add_deferred = lambda make, *_, **__: name(make)
     files.execute_deferred = build
+
+
+def keep_answers_through_reruns() -> None:
+    """A rerun would drop the unsent answer to a download button, which then waits for minutes."""
+    forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"backend_operation_response"}

@@ -36,7 +36,7 @@ class Seat:
         self.office, self.session, self.visitor = office, session, visitor
         self.person = office.person(visitor)
         self.last_connected = time.monotonic()
-        self.runs: list[object] = []  # of its page, which can overlap
+        self.runs: list[object] = []  # of its page, which overlap after a reconnection
         self.notices: tuple[Problem, ...] = ()  # for its next page
         self.is_resting = False  # its next page is to do without the results
         self.offers: dict[str, Offer] = {}  # its download buttons, by label

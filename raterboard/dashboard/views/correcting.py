@@ -5,7 +5,7 @@ from datetime import date
 import streamlit as st
 
 from raterboard.core.wording import named
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.intake.corrections import FaultyCell, described, faulty_cells
 from raterboard.intake.record import WITHHELD, Correction
@@ -64,7 +64,7 @@ def _form(seat: Seat, cells: list[FaultyCell]) -> None:
 
 def _make(seat: Seat, correction: Correction) -> None:
     seat.apply(edits.correct(seat.work, seat.results.file_with(correction.grid), correction))
-    st.rerun()
+    going.again()
 
 
 def _made(seat: Seat) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import worked
 from raterboard.proposal import Pick, Proposal, settings_of
@@ -23,7 +23,7 @@ def show(seat: Seat, proposal: Proposal) -> None:
     if st.button(title, type="primary", disabled=not is_answered):
         with widgets.showing_problems():
             seat.amend(settings_of(picks))
-            st.rerun()
+            going.again()
     if proposal.reading:
         st.subheader("Check the reading on one examinee", anchor=False)
         worked.show(proposal.reading)

@@ -102,7 +102,7 @@ def _preset(seat: Seat, exam: Exam, marks: Marks) -> None:
     if preset:
         with widgets.showing_problems():
             seat.set_exam(with_preset(exam, PRESETS[preset], marks.items))
-            st.rerun()
+            going.again()
 
 
 def download_button(seat: Seat) -> None:

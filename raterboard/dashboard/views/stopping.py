@@ -8,7 +8,7 @@ import streamlit as st
 from raterboard.analysis import Analysis
 from raterboard.core.days import as_date, is_numbered
 from raterboard.core.exam import Stop
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import uploading
 from raterboard.export.contents import zipped
@@ -95,7 +95,7 @@ def form(
             seat.apply(
                 stopping.stop(seat.work, replace(stop, reason=typed, grade_from_rest=from_rest))
             )
-            st.rerun()
+            going.again()
 
 
 def _first_day(analysis: Analysis, stop: Stop, since: int | None, key: str) -> Stop:

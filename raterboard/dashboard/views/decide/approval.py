@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from raterboard.analysis import Analysis
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.views import files, uploading
 from raterboard.dashboard.views.decide import overrides
@@ -126,4 +126,4 @@ def _button(seat: Seat, label: str, edit: Callable[[], Edit], primary: bool = Fa
         with widgets.showing_problems():
             with st.spinner("Saving"):
                 seat.apply(edit())
-            st.rerun()
+            going.again()

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from raterboard.analysis import Analysis
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.report import final
 from raterboard.report.finding_rows import id_as_listed
@@ -47,4 +47,4 @@ def _form(seat: Seat, analysis: Analysis) -> None:
             seat.apply(signing.override(seat.work, analysis, examinee, grade or "", reason))
             if not seat.notices:
                 st.session_state["overrides made"] = st.session_state.get("overrides made", 0) + 1
-            st.rerun()
+            going.again()

@@ -87,7 +87,7 @@ def _share(seat: Seat, workspace: Workspace) -> None:
         row.form_submit_button("Close", on_click=_close)
     if is_pressed and seat.office.door.lists(email) and SIGNED_IN + email != seat.person.id:
         share(email, access)
-        st.rerun()
+        going.again()
     elif is_pressed:
         cause = f"{quoted(email)} is not another person who may use this dashboard."
         remedy = "Check the address, or ask whoever runs the dashboard to add it."
@@ -114,7 +114,7 @@ def _finish(seat: Seat, change: Callable[[], None]) -> None:
     seat.attempt(change)
     if not seat.notices:
         _close()
-    st.rerun()
+    going.again()
 
 
 def _close() -> None:
