@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from raterboard.analysis import Analysis, Compared, Fit, compare, decide, fit
+from raterboard.assumptions.screening import Screening, screen
 from raterboard.core.caches import Latest
 from raterboard.core.decisions import NO_DECISIONS, Approval, Decisions
 from raterboard.core.exam import Exam, Policy
@@ -137,12 +138,20 @@ class Analyser:
             raise InputError(*error.problems, *settled.problems) from None
         refuse(settled.problems)
         if late := few_late_marks(sitting, approval):
-            approved = self._fit_of(late.approved, schemes, progress)
-            with one_thread():
-                if fitted := extended(approved, sitting, late):
-                    return fitted
-            del approved
+            screening = self._screening_of(sitting)
+            # Otherwise the approved fit would contradict what the checks now find.
+            if screening.failed == self._screening_of(late.approved).failed:
+                approved = self._fit_of(late.approved, schemes, progress)
+                with one_thread():
+                    return extended(approved, screening, late)
+            del screening, late
         return self._fit_of(sitting, schemes, progress)
+
+    def _screening_of(self, sitting: Sitting) -> Screening:
+        if self.last_fit and self.last_fit.fit.digest == sitting.digest:
+            return self.last_fit.fit.of_same_ratings(sitting).screening
+        with one_thread():
+            return screen(sitting)
 
     def _fit_of(self, sitting: Sitting, schemes: Schemes, progress: Progress) -> Fit:
         last, self.last_fit = self.last_fit, None

@@ -3,23 +3,16 @@
 from dataclasses import replace
 
 from raterboard.analysis import Fit
-from raterboard.assumptions.screening import screen
-from raterboard.core.sitting import Sitting
+from raterboard.assumptions.screening import Screening
 from raterboard.grading.approval.late import LateMarks
 from raterboard.schemes.running import with_late_ratings
 from raterboard.verdict.errors import score_errors
 from raterboard.watching.watch import watch
 
 
-def extended(approved: Fit, sitting: Sitting, late: LateMarks) -> Fit | None:
-    """The raters' estimates stay as they are. The late marks are still watched and screened.
-
-    None if they change what the checks find, since the fit would then contradict those.
-    """
-    screening = screen(sitting)
-    if screening.outcomes != approved.screening.outcomes:
-        return None
-    watched = watch(sitting)
+def extended(approved: Fit, screening: Screening, late: LateMarks) -> Fit:
+    """The raters' estimates stay as they are. The late marks are still screened and watched."""
+    watched = watch(screening.given)
     sitting = screening.sitting
     fits = {
         name: replace(fit, expected_for=late.who[fit.expected_for])

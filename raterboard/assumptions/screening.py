@@ -31,10 +31,10 @@ class Screening:
     rough_error: Mapping[str, float]  # by item: a mark's error variance, from marks set aside
 
     @property
-    def outcomes(self) -> set[tuple[str, str, bool]]:
-        """Which checks were made on each item, and whether they failed. Slips are left out."""
+    def failed(self) -> set[tuple[str, str]]:
+        """Each check that failed, by its code and item. Slips are left out."""
         checks = (check for check in self.checks if check.assumption is not NO_SLIPS)
-        return {(check.assumption.code, check.item, bool(check.seen)) for check in checks}
+        return {(check.assumption.code, check.item) for check in checks if check.seen}
 
 
 def screen(sitting: Sitting) -> Screening:

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 import raterboard
+from raterboard import analyser
+from raterboard.analysis import fit
 from raterboard.intake.exam_file import exam_toml, parse_exam
 from raterboard.models.joint.fitting import JointModel
 from raterboard.report.parts import every_part
@@ -182,6 +184,30 @@ def test_late_marks_that_fail_a_check_withhold_what_that_check_withholds():
     clerk = approved_under(replace(exam, allocation="random"), marks)[0]
     after = with_late(clerk, pd.concat([late, copies])).report
     assert {"second-marks-copied", "estimated-afresh"} <= finding_codes(after)
+
+
+def test_late_marks_that_fail_a_check_take_one_fit_and_their_release_none(monkeypatch):
+    marks = SAMPLES["schools"].ratings(2).query("role == 'operational'")
+    exam, late = SAMPLES["schools"].exam, marks[:100].assign(examinee="L" + marks["examinee"][:100])
+    copies = late.assign(role="check", rater=np.where(late["rater"] == "R01", "R02", "R01"))
+    clerk = approved_under(replace(exam, allocation="random"), marks)[0]
+    fitted = []
+    monkeypatch.setattr(
+        analyser, "fit", lambda sitting, *rest: fitted.append(sitting) or fit(sitting, *rest)
+    )
+    with_late(clerk, pd.concat([late, copies])).do(signing.release_late, clerk.analysis)
+    assert clerk.after_restart().analysis and len(fitted) == 2  # the second is the restart's
+
+
+def test_first_marks_that_only_allow_one_more_check_take_no_fit(forbid_fits):
+    marks = SAMPLES["department"].ratings(2)
+    marks = pd.concat([marks.assign(examinee=marks["examinee"] + s) for s in "abcdefgh"])
+    late = marks.drop_duplicates("examinee")[:60].assign(examinee=lambda t: "L" + t["examinee"])
+    clerk, before = approved("department", marks)
+    forbid_fits()
+    after = with_late(clerk, late).report
+    assert len(after.analysis.case.checks) > len(before.analysis.case.checks)
+    assert "late-marks" in finding_codes(after)
 
 
 def test_withdrawing_the_approval_brings_them_into_the_fit():
