@@ -25,7 +25,8 @@ def of_files(files: Iterable[Opened]) -> float:
 
 
 def to_read(files: Iterable[Opened]) -> float:
-    return 2.5 * of_files(files)
+    """A review's marks are typed already."""
+    return sum((1 if file.saved_with else 2.5) * of_files([file]) for file in files)
 
 
 def of_marks(marks: Marks) -> float:
@@ -41,6 +42,11 @@ def of_results(marks: Marks) -> float:
     return 0.75 * to_fit(marks)
 
 
+def to_approve(marks: Marks) -> float:
+    """Or to release late grades: either writes a review, and reads it back."""
+    return 350 * len(marks.ratings)
+
+
 def to_export(marks: Marks, name: str) -> float:
     return len(marks.ratings) * _EXPORT_BYTES_PER_RATING.get(_suffix(name), 300)
 
@@ -50,17 +56,17 @@ def _to_open(file: File) -> float:
         return len(file.data) * (40 if is_workbook(file) else 12)
     try:
         if is_parquet(file):
-            return _to_open_parquet(io.BytesIO(file.data))
+            return 70 * _cells(io.BytesIO(file.data))
         with zipfile.ZipFile(io.BytesIO(file.data)) as review:
-            return _to_open_parquet(review.open("ratings.parquet"))
+            return 40 * _cells(review.open("ratings.parquet"))
     except Exception:  # the reader will say what is wrong with it
         return 0
 
 
-def _to_open_parquet(source: IO[bytes]) -> float:
-    """It packs marks so well that its size says little."""
+def _cells(source: IO[bytes]) -> int:
+    """Parquet packs marks so well that its size says little."""
     about = parquet.read_metadata(source)
-    return float(70 * about.num_rows * about.num_columns)
+    return int(about.num_rows * about.num_columns)
 
 
 def _suffix(name: str) -> str:

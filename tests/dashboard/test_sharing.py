@@ -10,6 +10,7 @@ import pytest
 
 from raterboard import analyser
 from raterboard.core.exam import Exam
+from raterboard.core.findings import InputError
 from raterboard.core.work import silently
 from raterboard.dashboard.hosting import internals
 from raterboard.dashboard.hosting.capacity import Capacity
@@ -163,6 +164,14 @@ def test_an_unexpected_error_keeps_the_files(office, monkeypatch):
 def test_a_sitting_beyond_the_budget_is_refused_before_it_is_fitted(office):
     office.open(Hosting(memory=20_000), Door(), office.store, print)
     assert "RATERBOARD_MEMORY_GB" in draw(upload(office, "user")).problems[0].remedy
+
+
+def test_an_approval_beyond_the_budget_is_refused_before_it_is_made(office):
+    seat = upload(office, "user")
+    draw(seat)
+    office.capacity = Capacity(seat.desk.size, list, float, print)
+    with pytest.raises(InputError, match="RATERBOARD_MEMORY_GB"):
+        seat.approve(stop, waiting=stop)
 
 
 def test_a_sitting_that_was_put_away_comes_back_the_same(office):

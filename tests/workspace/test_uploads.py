@@ -52,6 +52,25 @@ def test_a_saved_review_asks_for_room_by_its_rows_rather_than_its_bytes():
     assert "damaged" in user.view.refusals[0].cause
 
 
+def test_a_sitting_asks_for_no_more_room_once_it_is_approved():
+    def room_for(user):
+        room = 0
+        while True:
+            try:
+                user.workspace.refresh(silently, room)
+                return room
+            except NeedsRoom as more:
+                room = more.size
+
+    marks = (f"{n},{(n + k) % 3},{n % 7 + k}\n" for n in range(3_000) for k in (0, 1))
+    user = Worker().upload(marks_csv="examinee,rater,score\n" + "".join(marks))
+    user.amend(combine="mean", items={"essay": {"max": 8}})
+    user.amend(grades={"labels": ["fail", "pass"], "cuts": [4]})
+    before = room_for(user.after_restart())
+    user.do(signing.approve, user.analysis, user.person, "The chair", date(2026, 7, 1))
+    assert room_for(user.after_restart()) <= before
+
+
 @pytest.mark.parametrize(("data", "why"), [(b"%PDF-1.7", "PDF"), (MARKS, "in the sitting already")])
 def test_a_refused_file_changes_nothing(data, why):
     user = graded()

@@ -77,7 +77,7 @@ class Capacity:
         self,
         tenant: Sized,
         need: float,
-        waiting: Callable[[str], None],
+        waiting: Callable[[str], object],
         uses_results: bool = False,
     ) -> Iterator[None]:
         """Starts once `need` more bytes are free. `waiting` hears why not yet, and may raise."""
@@ -87,7 +87,10 @@ class Capacity:
                 f"This needs about {whole / GB:.1f} GB of memory, and one sitting may use "
                 f"{self._limit(need) / GB:.1f} GB."
             )
-            remedy = "Use the `raterboard analyse` command, or have RATERBOARD_MEMORY_GB raised."
+            remedy = (
+                "Have RATERBOARD_MEMORY_GB raised. The `raterboard analyse` command has no such "
+                "limit."
+            )
             raise InputError(Problem("Memory", cause, remedy))
         job = _Job(tenant, need, uses_results)
         with self._changed:

@@ -14,7 +14,7 @@ from raterboard.dashboard.hosting.downloads import Offer
 from raterboard.dashboard.hosting.visitors import Visitor
 from raterboard.storage.store.people import Access
 from raterboard.storage.store.work import Work
-from raterboard.workspace import edits
+from raterboard.workspace import edits, footprint
 from raterboard.workspace.edits import Edit
 from raterboard.workspace.results import Results
 from raterboard.workspace.workspace import View, Workspace
@@ -97,6 +97,13 @@ class Seat:
 
     def apply(self, edit: Edit) -> None:
         self.attempt(lambda: self.workspace.apply(edit, self.person, self.seen))
+
+    def approve(self, edit: Callable[[], Edit], waiting: Callable[[str], object]) -> None:
+        """Makes an approval, or a release of late grades, once the machine has room for it."""
+        assert self.results.marks
+        need = footprint.to_approve(self.results.marks)
+        with self.office.capacity.turn(self.desk, need, waiting, uses_results=True):
+            self.apply(edit())
 
     def set_exam(self, exam: Exam) -> None:
         self.apply(edits.set_exam(self.workspace.work, exam))

@@ -81,7 +81,7 @@ def _approval(seat: Seat, analysis: Analysis) -> None:
             # The date is first, as tabbing into it opens a calendar over whatever is below.
             day = st.date_input("Date of approval", date.today(), format="YYYY-MM-DD", width=180)
             name = _signer(seat, "Approved by")
-        _button(
+        _approving_button(
             seat,
             "Approve these grades",
             lambda: signing.approve(seat.work, analysis, seat.person, name, day),
@@ -101,7 +101,7 @@ def _approved(seat: Seat, analysis: Analysis) -> None:
         files.show_latest(seat)
         if analysis.final.late.any():
             release = partial(signing.release_late, seat.work, analysis)
-            _button(seat, "Release the late grades", release)
+            _approving_button(seat, "Release the late grades", release)
     with st.expander("Withdraw the approval"):
         st.caption(
             "The raters are then fitted again, and released grades may move. "
@@ -119,11 +119,24 @@ def _signer(seat: Seat, label: str) -> str:
     return st.text_input(label, width=360)
 
 
-def _button(seat: Seat, label: str, edit: Callable[[], Edit], primary: bool = False) -> None:
-    """Its key changes with the sitting, so that nobody signs for what they have not seen."""
-    key = f"{label} {seat.view.revision}"
-    if st.button(label, key, type="primary" if primary else "secondary"):
+def _button(seat: Seat, label: str, edit: Callable[[], Edit]) -> None:
+    if _is_pressed(seat, label):
+        with widgets.showing_problems():
+            seat.apply(edit())
+            going.again()
+
+
+def _approving_button(
+    seat: Seat, label: str, edit: Callable[[], Edit], primary: bool = False
+) -> None:
+    if _is_pressed(seat, label, primary):
         with widgets.showing_problems():
             with st.spinner("Saving"):
-                seat.apply(edit())
+                seat.approve(edit, waiting=st.empty().caption)
             going.again()
+
+
+def _is_pressed(seat: Seat, label: str, primary: bool = False) -> bool:
+    """Its key changes with the sitting, so that nobody signs for what they have not seen."""
+    key = f"{label} {seat.view.revision}"
+    return st.button(label, key, type="primary" if primary else "secondary")
