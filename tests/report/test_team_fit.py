@@ -142,3 +142,14 @@ def test_groups_list_their_members_and_seeds_join_them():
     ]
     seeds = long_form(["s", "s"], ["0", "x1"], [5, 6]).assign(role="seed")
     assert not linkage_of_part(team_fit(pd.concat([left, right, seeds])).part).needs_links
+
+
+def test_a_raters_two_readings_of_an_essay_count_as_one_essay():
+    ratings = crossed(3, essays=12)
+    again = ratings[ratings["rater"] == "0"].iloc[:6]
+    ratings = pd.concat([ratings, again.assign(score=again["score"] + 2)])
+    table = team_fit(ratings, OUT_OF_TEN | {"repeats": "both"}).raters.set_index("rater")
+    means = ratings.pivot_table(index="examinee", columns="rater", values="score")
+    assert list(table["essays"]) == [12, 12, 12]
+    gap = means["0"] - (means["1"] + means["2"]) / 2
+    assert table.loc["0", "difference"] == pytest.approx(gap.mean())

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, sum_by
+from raterboard.core.arrays import Floats, Ints, Mask, count_by, ratio, starts_run, sum_by
 from raterboard.models.de_gruijter.additive import mean_differences, unexplained
 from raterboard.models.linkage import laplacian
 from raterboard.models.linkage.teams import Teams
@@ -139,5 +139,10 @@ def rater_plots(teams: Teams, rater: Ints, chosen: Ints) -> Plots:
     other = np.concatenate([teams.pairs.second_row, teams.pairs.first_row])
     kept = number[rater[own]] >= 0
     own, other = own[kept], other[kept]
-    essays = count_by(rater[teams.rows], teams.raters)[chosen]
-    return Plots(number[rater[own]], own, other, 1 / count_by(own)[own], essays)
+
+    # A rater may have read an essay twice. The points of both readings then share its weight.
+    rows, is_first_reading = teams.rows, np.zeros(len(rater), dtype=bool)
+    is_first_reading[rows] = starts_run(teams.pairs.essay_of[rows], rater[rows])
+    own_essay = np.cumsum(is_first_reading)[own]
+    essays = count_by(rater[is_first_reading], teams.raters)[chosen]
+    return Plots(number[rater[own]], own, other, 1 / count_by(own_essay)[own_essay], essays)
