@@ -9,8 +9,9 @@ import pandas as pd
 from raterboard.core.exam import Exam
 from raterboard.core.findings import Problem
 from raterboard.intake import cells, corrections
+from raterboard.intake.centres import Centres
 from raterboard.intake.deductions import read_deductions
-from raterboard.intake.details import lacking_a_centre, put_centres_in_ids, read_objective
+from raterboard.intake.details import read_objective
 from raterboard.intake.facts import stacked_facts
 from raterboard.intake.joining import Typed
 from raterboard.intake.marks import Places
@@ -40,9 +41,8 @@ def convert(
     people = stacked_tables(part.details for part in parts)
     for frame in rows, people:
         frame["source"] = np.array(sources, dtype=np.int16)[frame["table"]]
-    within_centres = None
-    if exam.files.ids_within_centres:
-        within_centres = put_centres_in_ids(rows, people, (t.body for t in places.saved_tables))
+    centres = Centres(exam.files.ids_within_centres, places.saved_tables)
+    centres.put_in_ids(rows, people)
     rows, people, notes = corrections.set_rows_aside(rows, people, changes, places)
 
     problems: list[Problem] = []
@@ -53,9 +53,7 @@ def convert(
     problems += faults
     people["has_objective"] = people["objective"] != ""
     people["objective"], faults = read_objective(people, places)
-    problems += faults
-    if within_centres is not None:
-        problems += lacking_a_centre(rows, people, within_centres, places)
+    problems += faults + centres.problems(rows, people, places)
 
     people["examinee"], rows["examinee"] = read_examinees(people["examinee"], rows["examinee"])
     rows["item"], rows["rater"] = read_ids(_or_missing(rows["item"])), read_ids(rows["rater"])

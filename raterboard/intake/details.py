@@ -1,6 +1,6 @@
 """What is known of each examinee, whichever file or row gives it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +9,9 @@ import pandas as pd
 from raterboard.core.arrays import Floats, Mask, count_by, first_rows
 from raterboard.core.findings import Answer, Problem
 from raterboard.core.item import Role
-from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Marks, Places
 from raterboard.intake.saved import PERSON, is_given
-from raterboard.intake.values import codes_of, is_among, read_names, read_numbers
+from raterboard.intake.values import codes_of, read_names, read_numbers
 
 _WITHIN_CENTRES = Answer("Ids are unique only within a centre", {"ids_within_centres": True})
 _GIVE_IT_ONCE = "Give each examinee the same one on every row, or give it once."
@@ -107,39 +106,3 @@ def _clashes(rows: pd.DataFrame, what: str, places: Places) -> list[Problem]:
         (_WITHIN_CENTRES,) if what == "centre" else (),
     )
     return [Clash(**vars(fault)) for fault in faults]
-
-
-def put_centres_in_ids(
-    ratings: pd.DataFrame, people: pd.DataFrame, earlier: Iterable[pd.DataFrame]
-) -> pd.Series:
-    """For boards whose candidate numbers start again in every centre.
-
-    A centre is spelt as in any `earlier` tables, whose ids hold it already. Returns the ids that
-    were given a centre, as they were typed.
-    """
-    known = (people["centre"] != "") & (people["examinee"] != "")
-    within_centres = people["examinee"][known]
-    columns = [table["centre"].astype("str") for table in (people, *earlier) if "centre" in table]
-    typed = pd.concat(columns, ignore_index=True)
-    names = read_names(typed, np.arange(len(typed)) >= len(people))[0]
-    centre = pd.Series(names[: len(people)], people.index).astype("str")
-    prefix = (centre + LEVELS).where(known, "")
-    people["examinee"] = prefix + people["examinee"]
-    by_row = prefix.set_axis(pd.MultiIndex.from_frame(people[["table", "row"]]))
-    by_row = by_row[~by_row.index.duplicated()]
-    own = by_row.reindex(pd.MultiIndex.from_frame(ratings[["table", "row"]]), fill_value="")
-    ratings["examinee"] = own.set_axis(ratings.index) + ratings["examinee"]
-    return within_centres
-
-
-def lacking_a_centre(
-    ratings: pd.DataFrame, people: pd.DataFrame, within_centres: pd.Series, places: Places
-) -> list[Problem]:
-    """Points under a bare id that some centre uses would go to an examinee who does not exist."""
-    cause = "This id is used within a centre, but the row names no centre."
-    remedy = f'Give the centre in its column, or before the id, as in "North{LEVELS}17".'
-    marked = ratings[ratings["score"].notna() & (ratings["role"] < Role.SEED)]
-    with_points = people[people["objective"].notna() | (people["deduction"] > 0)]
-    columns = ["table", "row", "examinee"]
-    rows = pd.concat([marked[columns], with_points[columns]], ignore_index=True)
-    return places.fault(rows[is_among(rows["examinee"], within_centres)], "examinee", cause, remedy)

@@ -13,9 +13,9 @@ from raterboard.core.decisions import Checksum
 from raterboard.core.exam import Exam
 from raterboard.core.findings import InputError
 from raterboard.core.item import Role
+from raterboard.intake.centres import Centres
 from raterboard.intake.converting import read_examinees
 from raterboard.intake.dates import read_dates
-from raterboard.intake.details import put_centres_in_ids
 from raterboard.intake.exam_file import with_settings
 from raterboard.intake.facts import stacked_facts
 from raterboard.intake.joining import Typed, joined, saved_rows
@@ -73,6 +73,7 @@ def glances(
     # How a file is laid out depends on the others, as with a file for each rater.
     tables = dict.fromkeys(table for file in (*present, *new) for table in file.tables)
     layouts = lay_out(list(tables), exam).layouts
+    centres = Centres(exam.files.ids_within_centres, list(tables))
 
     def of(files: Sequence[Opened], read: Marks | None) -> list[Glance]:
         found: list[Glance] = []
@@ -82,7 +83,7 @@ def glances(
             elif read and file.checksums and file.checksums in read.sources:
                 found.append(_already_read(file, read))
             elif own := _own(file, layouts):
-                found.append(_read(file, own, exam, marks))
+                found.append(_read(file, own, exam, centres, marks))
         return found
 
     return of(new, None), of(present, marks)
@@ -93,12 +94,13 @@ def _own(file: Opened, layouts: Sequence[Layout]) -> list[Layout]:
     return [layout for layout in layouts if layout.table.grid in grids]
 
 
-def _read(file: Opened, layouts: Sequence[Layout], exam: Exam, present: Marks | None) -> Glance:
+def _read(
+    file: Opened, layouts: Sequence[Layout], exam: Exam, centres: Centres, present: Marks | None
+) -> Glance:
     parts = [unpivot(layout, exam.files.fill_down) for layout in layouts]
     rows = stacked_tables(part.ratings for part in parts)
     people = stacked_tables(part.details for part in parts)
-    if exam.files.ids_within_centres:
-        put_centres_in_ids(rows, people, [present.details] if present else [])
+    centres.put_in_ids(rows, people, [present.details] if present else [])
     people["examinee"], rows["examinee"] = read_examinees(people["examinee"], rows["examinee"])
     people["objective"] = read_numbers(people["objective"])[0]
     facts = stacked_facts([part.facts for part in parts])

@@ -13,7 +13,7 @@ from raterboard.intake.joining import one_under_another, unsettled
 from raterboard.intake.marks import Marks
 from raterboard.intake.record import WITHHELD
 from raterboard.intake.unpivot import DETAILS
-from raterboard.intake.values import is_among
+from raterboard.intake.values import codes_of, is_among, read_names
 
 _POINTS = ("objective", "deduction")
 
@@ -41,8 +41,12 @@ def hold_back(marks: Marks, released: pd.Series) -> Marks:
     absences = absences[~_are_known(absences, marks.absences[~gap[marks.gaps["absent"]]])]
     new = arrived[~is_known]
     differs = {what: _differs(marks, listed, what) for what in _POINTS}
+    # With other marks as well as another centre, this may be someone else, and so is asked about.
+    is_same_script = ~np.isin(codes_of(people["examinee"]), codes_of(new["examinee"]))
+    differs["centre"] = _is_renamed(marks, listed & is_same_script, "centre")
+    differs["grade"] = _is_renamed(marks, listed, "grade")
     on_new_row = _are_known(people[["table", "row"]][listed], new[["table", "row"]])
-    is_held = differs["objective"] | differs["deduction"]
+    is_held = np.logical_or.reduce(list(differs.values()))
     is_held[np.flatnonzero(listed)[on_new_row]] = True
     held = unsettled(one_under_another([new, absences]), people[is_held])
 
@@ -51,6 +55,7 @@ def hold_back(marks: Marks, released: pd.Series) -> Marks:
     findings = (
         *_about_ratings(len(arrived) + len(absences), held[held["item"].notna()]),
         *_about_points(people, differs),
+        *_about_names(people, differs),
     )
     return replace(
         with_people(marks, emptied(people, spared)),
@@ -91,6 +96,18 @@ def _differs(marks: Marks, listed: Mask, what: str) -> Mask:
     return np.asarray(listed & ~np.isnan(value) & (value != approved[who]))
 
 
+def _is_renamed(marks: Marks, listed: Mask, what: str) -> Mask:
+    """The `listed` rows that give another centre or awarded grade than the approved marks do."""
+    people = marks.people
+    if what in marks.details or marks.has_attempts:  # then no two rows clash
+        return np.zeros(len(people), dtype=bool)
+    is_settled, is_named = marks.places.settled(people), (people[what] != "").to_numpy()
+    who, name = codes_of(people["examinee"]), read_names(people[what], is_settled)[0].codes
+    approved = np.full(len(marks.details), -1)
+    approved[who[is_settled & is_named]] = name[is_settled & is_named]
+    return np.asarray(listed & is_named & (approved[who] >= 0) & (name != approved[who]))
+
+
 def _about_ratings(count: int, new: pd.DataFrame) -> list[Finding]:
     text = f"Set aside {counted(count, 'rating')} of examinees whose grades are approved"
     if len(new):
@@ -114,5 +131,18 @@ def _about_points(people: pd.DataFrame, differs: dict[str, Mask]) -> list[Findin
             "approved before it came. To act on it, make an override.",
         )
         for what, (code, noun) in kinds.items()
+        if differs[what].any()
+    ]
+
+
+def _about_names(people: pd.DataFrame, differs: dict[str, Mask]) -> list[Finding]:
+    return [
+        Finding(
+            "after-approval",
+            f"Another {noun} was set aside for "
+            f"{named('examinee', people['examinee'][differs[what]].unique())}, as the grade was "
+            "approved before it came.",
+        )
+        for what, noun in (("centre", "centre"), ("grade", "awarded grade in the files"))
         if differs[what].any()
     ]

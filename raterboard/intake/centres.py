@@ -1,0 +1,122 @@
+"""Ids that start again in every centre, and so need their centre to tell them apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from raterboard.core.arrays import Mask
+from raterboard.core.findings import Problem
+from raterboard.core.item import Role
+from raterboard.intake.layout.table import Table
+from raterboard.intake.layout.words import LEVELS
+from raterboard.intake.marks import Places
+from raterboard.intake.saved import SavedTable
+from raterboard.intake.values import folded, is_among, read_names
+
+_ON_ROW = ["table", "row"]
+
+
+class Centres:
+    """Gives the examinees of new files their ids, beside those of any review among the `tables`.
+
+    A review's examinees keep their ids, whether or not ids are now said to be unique only `within`
+    a centre. Otherwise a newer export would bring all of them in a second time.
+    """
+
+    def __init__(self, within: bool, tables: Sequence[Table]) -> None:
+        self._review = [t for t in tables if isinstance(t, SavedTable) and t.is_settled]
+        self._within, self._saved = within, _with_centres(self._review)
+        self._is_needed = within or not self._saved["id"].equals(self._saved["typed"])
+        self._in_use = self._saved["typed"]  # by some centre
+
+    def put_in_ids(
+        self, ratings: pd.DataFrame, people: pd.DataFrame, earlier: Sequence[pd.DataFrame] = ()
+    ) -> None:
+        """Changes both tables. A centre is spelt as in the review, or in any `earlier` tables."""
+        if not self._is_needed:
+            return
+        saved, known = self._saved, (people["centre"] != "") & (people["examinee"] != "")
+        self._in_use = pd.concat([saved["typed"], people["examinee"][known]])
+        tables = [table for table in (people, saved, *earlier) if "centre" in table]
+        typed = pd.concat([table["centre"].astype("str") for table in tables])
+        names = read_names(typed, np.arange(len(typed)) >= len(people))[0]
+        starts = pd.Series(names).astype("str") + LEVELS
+        prefix = starts.head(len(people)).set_axis(people.index).where(known, "")
+        by_row = prefix.set_axis(pd.MultiIndex.from_frame(people[_ON_ROW]))
+        by_row = by_row[~by_row.index.duplicated()]
+        of_ratings = by_row.reindex(pd.MultiIndex.from_frame(ratings[_ON_ROW]), fill_value="")
+
+        saved_starts = starts.iloc[len(people) : len(people) + len(saved)]
+        saved_in_full = pa.array(saved_starts.set_axis(saved.index) + saved["typed"])
+        for rows, own in (people, prefix), (ratings, of_ratings.set_axis(ratings.index)):
+            in_full = own + rows["examinee"]
+            ids = in_full if self._within else rows["examinee"]
+            if len(saved):
+                found = pc.index_in(pa.array(in_full), saved_in_full).fill_null(-1).to_numpy()
+                ids = ids.mask(found >= 0, saved["id"].take(found).set_axis(rows.index))
+            rows["examinee"] = ids
+
+    def problems(
+        self, ratings: pd.DataFrame, people: pd.DataFrame, places: Places
+    ) -> list[Problem]:
+        """Of the rows whose points might go to an examinee who does not exist."""
+        if not self._is_needed:
+            return []
+        with_points = people[people["objective"].notna() | (people["deduction"] > 0)]
+        columns = [*_ON_ROW, "examinee"]
+        rows = pd.concat([_marked(ratings)[columns], with_points[columns]], ignore_index=True)
+        bare = rows[is_among(rows["examinee"], self._in_use)]
+        cause = "This id is used within a centre, but the row names no centre."
+        remedy = f'Give the centre in its column, or before the id, as in "North{LEVELS}17".'
+        found = places.fault(bare[~_name_a_centre(bare, people)], "examinee", cause, remedy)
+        return found + self._saved_with_no_centre(people, places)
+
+    def _saved_with_no_centre(self, people: pd.DataFrame, places: Places) -> list[Problem]:
+        rated = [_marked(table.body)["examinee"] for table in self._review if table.has_ratings]
+        if not (self._within and rated):
+            return []
+        ids = pd.concat(rated).drop_duplicates()
+        new = people[(people["centre"] != "") & ~is_among(people["examinee"], self._saved["id"])]
+        typed = _as_typed(new["examinee"], new["centre"])
+        unclear = new[is_among(typed, ids[~is_among(ids, self._saved["id"])])]
+        cause = "The saved marks have this id with no centre, so it may be the same examinee."
+        remedy = (
+            "If it is, leave the centre out, or do not say that ids are unique only within a "
+            "centre. If it is not, give this examinee another id."
+        )
+        return places.fault(unclear, "examinee", cause, remedy)
+
+
+def _marked(ratings: pd.DataFrame) -> pd.DataFrame:
+    return ratings[ratings["score"].notna() & (ratings["role"] < Role.SEED)]
+
+
+def _with_centres(review: Sequence[SavedTable]) -> pd.DataFrame:
+    """The id and centre of each examinee who has one, and the id as it was `typed`."""
+    columns = ["examinee", "centre"]
+    tables = [table.body[columns] for table in review if "centre" in table.body]
+    rows = pd.concat(tables or [pd.DataFrame(columns=columns)], ignore_index=True).astype("str")
+    rows = rows[rows["centre"] != ""].rename(columns={"examinee": "id"})
+    return rows.assign(typed=_as_typed(rows["id"], rows["centre"]))
+
+
+def _as_typed(ids: pd.Series, centres: pd.Series) -> pd.Series:
+    """The ids without the centres that they begin with. A centre's own name may have levels."""
+    has_levels = ids.str.contains(LEVELS, regex=False)
+    if not has_levels.any():
+        return ids
+    typed, depths = ids, centres.str.count(LEVELS) + 1
+    for depth in depths[has_levels].unique():
+        rest = ids.str.replace(f"(?s)^(?:.*?{LEVELS}){{{depth}}}", "", n=1, regex=True)
+        typed = typed.mask((folded(centres + LEVELS + rest) == folded(ids)).to_numpy(), rest)
+    return typed
+
+
+def _name_a_centre(rows: pd.DataFrame, people: pd.DataFrame) -> Mask:
+    if rows.empty:
+        return np.zeros(0, dtype=bool)
+    naming = pd.MultiIndex.from_frame(people.loc[people["centre"] != "", _ON_ROW])
+    return np.asarray(pd.MultiIndex.from_frame(rows[_ON_ROW]).isin(naming))
