@@ -20,7 +20,7 @@ _POINTS = ("objective", "deduction")
 
 def hold_back(marks: Marks, released: pd.Series) -> Marks:
     """The marks as they were when these examinees' grades were released, with `held_back`."""
-    notes = marks.notes
+    marks, notes = replace(marks, released=is_among(marks.details.index, released)), marks.notes
     too_late = (notes["code"] == WITHHELD) & is_among(notes["examinee"], released)
     if too_late.any():
         marks = replace(marks, notes=notes[~too_late])
@@ -28,9 +28,8 @@ def hold_back(marks: Marks, released: pd.Series) -> Marks:
     is_new = [~marks.places.settled(rows) for rows in tables]
     if not any(own.any() for own in is_new):
         return marks
-    is_out = np.append(is_among(marks.details.index, released), False)  # last: a missing id
     rated, gap, listed = (
-        own & is_out[rows["examinee"].cat.codes] for rows, own in zip(tables, is_new, strict=True)
+        own & marks.are_released(rows) for rows, own in zip(tables, is_new, strict=True)
     )
     if not (rated.any() or gap.any() or listed.any()):
         return marks

@@ -13,6 +13,8 @@ def for_late_marks(saved: Exam, given: Exam) -> Exam:
         rules[key] = getattr(given, key) or getattr(saved, key)
     for key in ("attempts", "self_marks"):
         rules[key] = getattr(saved, key) or getattr(given, key)
+    if given.combine == "mean":  # which is what is done where no rule is stated
+        rules["combine"] = saved.combine or given.combine
     return replace(
         saved,
         **rules,

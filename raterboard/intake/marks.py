@@ -145,6 +145,7 @@ class Marks:
     date_problems: tuple[Problem, ...]  # raised only if the dates decide a result
     notes: pd.DataFrame  # on what was done to an examinee's marks, as `record.notes` makes them
     saved_with: Exam | None  # the settings of the review that is among the files
+    released: Mask | None = None  # for each id: its grade is out, so no rule changes its marks
     # The last two have the columns of `saved.UNSETTLED`.
     outdone: tuple[pd.DataFrame, ...] = ()  # by a `repeat` of the rating, or by another attempt
     held_back: pd.DataFrame | None = None  # what is new for examinees whose grades are released
@@ -162,6 +163,11 @@ class Marks:
     def withheld(self) -> pd.Series:
         """The examinees who get no grade while a row of theirs is in doubt."""
         return self.notes["examinee"][self.notes["code"] == WITHHELD].drop_duplicates()
+
+    def are_released(self, rows: pd.DataFrame) -> Mask:
+        if self.released is None:
+            return np.zeros(len(rows), dtype=bool)
+        return np.append(self.released, False)[rows["examinee"].cat.codes]  # last: a missing id
 
     def failing(self, problems: Sequence[Problem]) -> "Marks":
         return replace(self, problems=(*self.problems, *problems)) if problems else self

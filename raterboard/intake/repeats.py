@@ -85,18 +85,20 @@ def second_marks_question(exam: Exam, marks: Marks) -> list[Problem]:
     if exam.combine or exam.second_marks:
         return []
     ratings = marks.ratings
-    if ratings["role_given"].all():
+    if (ratings["role_given"] | marks.are_released(ratings)).all():
         return []
     # The second marks of an essay that was settled otherwise decide nothing.
     essay = _key(ratings, _ESSAY)
     settled = essay.isin(essay[ratings["role"].isin([Role.AGREED, Role.FINAL])])
     settled |= ratings["examinee"].isin(marks.withheld)
+    settled |= ratings["item"].isin(approved_with_second_marks(marks))
     ratings = ratings[~ratings["role_given"] & ~settled]
     if exam.repeats != "both":
         pooled = ratings["rater"].isin(marks.raters_among(exam.pooled_raters))
         ratings = ratings[~_key(ratings, _RATING).duplicated() | pooled]
     several = essay[ratings.index].duplicated(keep=False)
-    unclear = ratings[several & ~several.groupby(ratings["item"]).transform("all")]
+    several &= ~several.groupby(ratings["item"]).transform("all")
+    unclear = ratings[several & ~marks.are_released(ratings)]
     if unclear.empty:
         return []
     essay = essay[unclear.index]
@@ -112,11 +114,19 @@ def second_marks_question(exam: Exam, marks: Marks) -> list[Problem]:
     return [Problem(marks.places.of(unclear[essay == essay.iloc[0]]), cause, remedy, answers)]
 
 
+def approved_with_second_marks(marks: Marks) -> list[str]:
+    """The items whose second marks all counted in the released grades, as late ones then do."""
+    released = marks.ratings.loc[marks.are_released(marks.ratings), _RATING]
+    counting = released[released["role"] == Role.OPERATIONAL]
+    twice = counting["item"][_key(counting, _ESSAY).duplicated()].unique()
+    return sorted({*twice} - {*released["item"][released["role"] == Role.CHECK].unique()})
+
+
 def settle_second_marks(ratings: pd.DataFrame, exam: Exam, marks: Marks) -> pd.DataFrame:
     """Under second_marks = "check", each essay's later ratings without a role become checks."""
     if exam.second_marks is None:
         return ratings
-    unlabelled = ratings[~ratings["role_given"]]
+    unlabelled = ratings[~ratings["role_given"] & ~marks.are_released(ratings)]
     several = unlabelled[_key(unlabelled, _ESSAY).duplicated(keep=False)]
     ordered = _in_time_order(several, _ESSAY, marks)
     is_later = ordered["position"].astype("str").str.fullmatch("[2-9]|moderator|external")

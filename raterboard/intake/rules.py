@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from raterboard.core.exam import Exam, ObjectiveRules, Policy
 from raterboard.core.findings import Finding
+from raterboard.core.item import Role
 from raterboard.core.keys import Affects, only_affecting
 from raterboard.core.wording import listed, named
 from raterboard.intake.attempts import Composites, settle_attempts
 from raterboard.intake.far_off import check_values
 from raterboard.intake.marks import Marks
+from raterboard.intake.repeats import approved_with_second_marks
 from raterboard.intake.self_marks import settle_self_marks
 from raterboard.intake.unread import with_codes_together
 
@@ -55,6 +57,10 @@ def _too_late(marks: Marks, exam: Exam) -> list[Finding]:
         return []
     changed = [key for key in _SETTLED_ONCE if getattr(exam, key) not in (None, (), {})]
     changed = [key for key in changed if getattr(exam, key) != getattr(saved, key)]
+    were_checks = bool(saved.second_marks and not exam.second_marks) and _has_saved_checks(marks)
+    now_checks = exam.second_marks and not saved.second_marks
+    if were_checks or (now_checks and approved_with_second_marks(marks)):
+        changed.append("second_marks")
     if not changed:
         return []
     text = (
@@ -63,8 +69,13 @@ def _too_late(marks: Marks, exam: Exam) -> list[Finding]:
         "it to all, start again from the original files."
     )
     overturned = (
-        (saved.attempts and "attempts" in changed)
+        "second_marks" in changed
+        or (saved.attempts and "attempts" in changed)
         or (saved.self_marks and "self_marks" in changed)
         or any(exam.letters.get(letter, was) != was for letter, was in saved.letters.items())
     )
     return [Finding("rules-overturned" if overturned else "rules-added", text)]
+
+
+def _has_saved_checks(marks: Marks) -> bool:
+    return bool((marks.places.saved(marks.ratings) & (marks.ratings["role"] == Role.CHECK)).any())

@@ -50,8 +50,8 @@ def saved_marks(analysis: Analysis) -> SavedMarks:
     ratings, repeats = marks.ratings, marks.ratings.head(0)
     if len(kept) < len(ratings):
         ratings, repeats = ratings.loc[kept.index], ratings.drop(kept.index)
-    # Where second marks are checks, a later file's must still find the first mark that it follows.
-    is_settled = (kept != Role.OPERATIONAL) | (analysis.stated.second_marks is None)
+    # A mark with no role may yet prove to be a check, or the first mark that a later check follows.
+    is_settled = kept != Role.OPERATIONAL
     ratings = ratings.assign(role=kept, role_given=ratings["role_given"] | is_settled)
     # An item that nobody has a mark on yet is still one of the exam's.
     marked = {*ratings["item"].unique(), *marks.gaps["item"].unique()}
