@@ -10,14 +10,13 @@ import pyarrow as pa
 from raterboard.core.arrays import Ints
 from raterboard.core.item import Role
 from raterboard.intake.layout.rows import Rows, rows_to_set_aside
-from raterboard.intake.layout.rules import Layout
+from raterboard.intake.layout.rules import Layout, standing_in
 from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.values import (
     BLANK,
     ROLE_WORDS,
     flagged_roles,
     in_any_case,
-    squeezed,
     stacked,
 )
 
@@ -164,15 +163,11 @@ def _with_stand_ins(layout: Layout, body: pd.DataFrame) -> tuple[pd.DataFrame, d
     Also gives, for each column that has a stand-in, the rows on which a stand-in counts.
     """
     replaced: dict[str, pd.Index] = {}
-    headings = {squeezed(text): text for text in layout.holding("score")}
     for text in layout.holding("score"):
-        chain = [text]  # a stand-in may have a stand-in of its own
-        while (
-            ahead := headings.get(squeezed(layout.rules[chain[-1]].unless))
-        ) and ahead not in chain:
-            chain.append(ahead)
+        ahead_of_it = standing_in(text, layout.rules)[1:]
+        for ahead in ahead_of_it:
             body = body.assign(**{text: body[text].where(_is_blank(body[ahead]), "")})
-        for ahead in chain[1:]:
+        for ahead in ahead_of_it:
             rows = body.index[~_is_blank(body[text])]
             replaced[ahead] = replaced.get(ahead, rows).union(rows)
     return body, replaced

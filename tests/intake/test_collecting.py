@@ -146,9 +146,10 @@ def test_of_a_chain_of_stand_ins_one_mark_counts_in_any_order_of_columns(order):
 
 AUTOMATIC = {"holds": "score", "role": "final"}
 BY_HAND_OR_MACHINE = frame("a P 6 2; b Q 7 3; c _ _ 4", "examinee rater Mark Auto").replace("_", "")
+BY_HAND_OR_MACHINE["Notes"] = ""
 
 
-@pytest.mark.parametrize("named", ["Mrak", "Auto", "rater"])
+@pytest.mark.parametrize("named", ["Mrak", "Auto", "rater", "Notes"])
 def test_a_stand_in_for_no_column_of_marks_is_asked_about(named):
     exam = {"columns": {"Auto": AUTOMATIC | {"unless": named}}}
     (question,) = problems_of(BY_HAND_OR_MACHINE, exam)
@@ -168,3 +169,31 @@ def test_a_stand_in_counts_in_a_file_that_has_no_other_marks_of_its_item():
     }
     scores = raterboard.analyse(marks, {"columns": columns}, "additive").scores
     assert scores["operational"].tolist() == [6, 2, 7, 3]
+
+
+def test_columns_that_stand_in_for_each_other_are_asked_about():
+    columns = {"Auto": AUTOMATIC | {"unless": "Mark"}, "Mark": {"holds": "score", "unless": "Auto"}}
+    (question,) = problems_of(BY_HAND_OR_MACHINE, {"columns": columns})
+    answers = {answer.label: answer.settings["columns"] for answer in question.answers}
+    exam = {"columns": columns | answers['"Mark" comes first']}
+    report = raterboard.analyse(BY_HAND_OR_MACHINE, exam, "additive")
+    assert as_marked(report) == {"a": 6, "b": 7, "c": 4}
+
+
+@pytest.mark.parametrize("in_two_files", [False, True])
+def test_an_automatic_mark_gives_way_to_a_raters_mark_on_another_row(in_two_files):
+    marks = frame("a P 6 _; a _ _ 2; b Q 7 3; b P _ 3; c _ _ 4", "examinee rater Mark Auto")
+    marks = marks.replace("_", "")
+    if in_two_files:
+        marks = [marks.drop(columns="Auto")[::2], marks[["examinee", "Auto"]].iloc[[1, 2, 4]]]
+    exam = {"columns": {"Auto": AUTOMATIC | {"unless": "Mark"}}}
+    report = raterboard.analyse(marks, exam, "additive")
+    assert as_marked(report) == {"a": 6, "b": 7, "c": 4}
+    assert "stand-ins-set-aside" in finding_codes(report)
+
+
+def test_one_raters_revised_mark_leaves_the_other_raters_mark_alone():
+    marks = frame("a P 6 8; a Q 4 _; b P 5 _; b Q 7 _", "examinee rater Mark Revised")
+    columns = {"Mark": {"holds": "score", "unless": "Revised"}, "Revised": "score"}
+    report = raterboard.analyse(marks.replace("_", ""), {"columns": columns}, "additive")
+    assert as_marked(report) == {"a": 6, "b": 6}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from raterboard.core.caches import cached_property
 from raterboard.core.exam import ColumnRule, Names
 from raterboard.intake.layout.table import Table
+from raterboard.intake.values import squeezed
 
 IDLE = ("ignore", "detail", "panel")  # what a column holds if it changes no grade
 _OF_A_MARKING = ("rater", "role", "position", "date", "panel")
@@ -65,3 +66,14 @@ class Layout:
             if exact and all(theirs in ("", ours) for theirs, ours in pairs):
                 fitting[text] = sum(bool(theirs) for theirs, _ in pairs)
         return [text for text, detail in fitting.items() if detail == max(fitting.values())]
+
+
+def standing_in(heading: str, rules: Mapping[str, ColumnRule]) -> list[str]:
+    """A column of scores, then the one that it stands in for, and so on."""
+    if not rules[heading].unless:
+        return [heading]
+    scores = {squeezed(text): text for text, rule in rules.items() if rule.holds == "score"}
+    chain = [heading]
+    while (ahead := scores.get(squeezed(rules[chain[-1]].unless))) and ahead not in chain:
+        chain.append(ahead)
+    return chain

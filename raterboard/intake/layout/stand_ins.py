@@ -3,9 +3,10 @@
 from dataclasses import asdict
 
 from raterboard.core.findings import Answer
-from raterboard.core.wording import quoted
+from raterboard.core.wording import listed, quoted
 from raterboard.intake.layout.draft import Draft, columns_answer
-from raterboard.intake.values import BLANK, squeezed
+from raterboard.intake.layout.rules import standing_in
+from raterboard.intake.values import squeezed
 
 
 def check_stand_ins(draft: Draft) -> None:
@@ -22,25 +23,25 @@ def check_stand_ins(draft: Draft) -> None:
             if not draft.rules[other].unless
             and (draft.rules[other].item in ("", rule.item) or not rule.item)
         ]
-        if rivals and not _is_marks_or_blank(draft, text, rule.unless):
+        chain = standing_in(text, draft.rules)
+        if len(chain) > 1 and squeezed(draft.rules[chain[-1]].unless) == squeezed(text):
+            cause = (
+                f"The settings say of each of {listed(chain, show=quoted)} that it counts only "
+                "where another of them has no mark."
+            )
+            first = [_naming(draft, each, "", f"{quoted(each)} comes first") for each in chain]
+            raise draft.question(cause, "Which comes first?", first)
+        if rivals and len(chain) == 1:
             cause = (
                 f"The settings say that {quoted(text)} counts only where {quoted(rule.unless)} has "
                 "no mark, but no other column of marks has that heading."
             )
-            answers = [_naming(draft, text, other) for other in (*rivals, "")]
+            labels = {other: f"Only where {quoted(other)} has no mark" for other in rivals}
+            labels[""] = "On every row"
+            answers = [_naming(draft, text, *named) for named in labels.items()]
             raise draft.question(cause, "When does it count?", answers)
 
 
-def _is_marks_or_blank(draft: Draft, stand_in: str, heading: str) -> bool:
-    body = draft.table.body
-    return any(
-        text in draft.holding("score") or body[text].str.lower().isin(BLANK).all()
-        for text in body.columns
-        if text != stand_in and squeezed(text) == squeezed(heading)
-    )
-
-
-def _naming(draft: Draft, stand_in: str, heading: str) -> Answer:
+def _naming(draft: Draft, stand_in: str, heading: str, label: str) -> Answer:
     rule = asdict(draft.rules[stand_in]) | {"unless": heading}
-    label = f"Only where {quoted(heading)} has no mark" if heading else "On every row"
     return columns_answer(label, {stand_in: {key: value for key, value in rule.items() if value}})
