@@ -211,3 +211,12 @@ def test_room_is_made_from_those_idle_longest():
     assert idlest.size == 3 * GB
     with capacity.turn(Tenant(), 2 * GB, stop):
         assert [each.size for each in (active, idle, idlest)] == [3 * GB, 3 * GB, 0]
+
+
+def test_a_job_that_no_wait_would_make_room_for_is_refused():
+    capacity = Capacity(GB, list, lambda: 0.2 * GB, Tenant.put_away)
+    taking_in_an_upload = capacity.turn(Tenant(), GB / 10, stop)
+    with taking_in_an_upload, pytest.raises(Stopped), capacity.turn(Tenant(), 0.8 * GB, stop):
+        pass
+    with pytest.raises(InputError, match=r"1\.00 GB"), capacity.turn(Tenant(), 0.8 * GB, stop):
+        pass

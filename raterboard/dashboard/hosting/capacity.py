@@ -48,6 +48,11 @@ class _Job:
     uses_results: bool
     started: float = 0
 
+    @property
+    def whole(self) -> float:
+        """With the results that have to stay in memory for it."""
+        return self.need + (self.tenant.size if self.uses_results else 0)
+
 
 class Capacity:
     """The jobs that are running and waiting, and a budget in bytes for them and all tenants.
@@ -81,18 +86,9 @@ class Capacity:
         uses_results: bool = False,
     ) -> Iterator[None]:
         """Starts once `need` more bytes are free. `waiting` hears why not yet, and may raise."""
-        whole = need + (tenant.size if uses_results else 0)
-        if need and whole > self._limit(need):
-            cause = (
-                f"This needs about {whole / GB:.1f} GB of memory, and one sitting may use "
-                f"{self._limit(need) / GB:.1f} GB."
-            )
-            remedy = (
-                "Have RATERBOARD_MEMORY_GB raised. The `raterboard analyse` command has no such "
-                "limit."
-            )
-            raise InputError(Problem("Memory", cause, remedy))
         job = _Job(tenant, need, uses_results)
+        if need and job.whole > self._limit(need):
+            raise self._refusal(job)
         with self._changed:
             self._waiting.append(job)
             try:
@@ -120,6 +116,21 @@ class Capacity:
     def _limit(self, need: float) -> float:
         return self._budget * (_SHARE_FOR_LARGE if need > LARGE else 1)
 
+    def _could_fit(self, job: _Job) -> bool:
+        """Once everyone else's sittings are put away."""
+        return job.whole + self._held() <= self._limit(job.need)
+
+    def _refusal(self, job: _Job, held: float = 0) -> InputError:
+        with_files = ", with the files that are being uploaded or downloaded" if held else ""
+        cause = (
+            f"This needs about {(job.whole + held) / GB:.2f} GB of memory{with_files}, and one "
+            f"sitting may use {self._limit(job.need) / GB:.2f} GB."
+        )
+        remedy = (
+            "Have RATERBOARD_MEMORY_GB raised. The `raterboard analyse` command has no such limit."
+        )
+        return InputError(Problem("Memory", cause, remedy))
+
     def _why_not_yet(self, job: _Job) -> str | None:
         """What to tell the user, or None once the job may start and room has been made for it."""
         if not job.need:
@@ -137,6 +148,8 @@ class Capacity:
                 return "Starting"
         to_put_away = self._room(job)
         if to_put_away is None:
+            if not self._running and not any(map(self._could_fit, self._waiting)):
+                raise self._refusal(job, self._held())
             return "Waiting for memory that other people's work is using"
         for tenant in to_put_away:
             self._put_away(tenant)

@@ -81,9 +81,10 @@ class Downloads:
                 raise InputError(_BUSY)
 
         _let_the_page_settle(seat, waiting)
-        offer, marks, kept = seat.offers.get(label), seat.results.marks, seat.view.kept
+        offer, results, kept = seat.offers.get(label), seat.results, seat.view.kept
         if offer is None:
             raise InputError(_GONE)
+        marks = results.analysis.marks if results.analysis else results.marks  # with no repeats
         need = footprint.to_export(marks, offer.name) if marks else 0
         seat.desk.last_used = time.monotonic()
         with offer.lock:  # a second click collects the file of the first

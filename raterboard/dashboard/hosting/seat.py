@@ -100,8 +100,8 @@ class Seat:
 
     def approve(self, edit: Callable[[], Edit], waiting: Callable[[str], object]) -> None:
         """Makes an approval, or a release of late grades, once the machine has room for it."""
-        assert self.results.marks
-        need = footprint.to_approve(self.results.marks)
+        assert self.results.analysis
+        need = footprint.to_approve(self.results.analysis.marks)
         with self.office.capacity.turn(self.desk, need, waiting, uses_results=True):
             self.apply(edit())
 
