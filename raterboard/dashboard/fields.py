@@ -8,10 +8,9 @@ from typing import Any
 import streamlit as st
 
 from raterboard.core.exam import Exam, GradeRules
-from raterboard.core.wording import number
 from raterboard.dashboard import going, widgets
 from raterboard.dashboard.hosting.seat import Seat
-from raterboard.dashboard.typed import cuts_text, labels_text
+from raterboard.dashboard.typed import cuts_text, labels_text, number_text
 from raterboard.report.setting_names import BOXES
 
 _UNAPPLIED = "unapplied"  # by form: the label of its button if it has been edited
@@ -47,7 +46,7 @@ class Fields:
 
     def number(self, label: str, value: Decimal | None, name: str = "", **style: Any) -> str:
         """Returned as typed, so that it stays exact."""
-        return self.text(label, "" if value is None else number(value), name, **style)
+        return self.text(label, number_text(value), name, **style)
 
     def count(self, label: str, shown: int, name: str, **style: Any) -> int:
         return int(self._box(st.number_input, label, name, shown, 1, None, shown, **style))

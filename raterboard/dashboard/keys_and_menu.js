@@ -1,4 +1,4 @@
-// Two things that Streamlit has no option for. Without them, each takes one more click.
+// Three things that Streamlit has no option for.
 if (!window.raterboardListens) {
   window.raterboardListens = true;
 
@@ -11,6 +11,37 @@ if (!window.raterboardListens) {
     // The box has to send what was typed first.
     setTimeout(() => document.querySelector(`.st-key-apply-${form} button`)?.click());
   });
+
+  // A change of page cancels what was typed or applied just before it, so the link waits its turn.
+  const LONGEST_WAIT_MS = 2000;
+  let taken = null; // a promise, while the page has yet to answer
+  const waitForAnswer = () => {
+    const app = document.querySelector("[data-test-script-state]");
+    const own = new Promise((resolve) => {
+      const watch = new MutationObserver(() => {
+        if (app.dataset.testScriptState === "notRunning") end();
+      });
+      const end = () => {
+        watch.disconnect();
+        if (taken === own) taken = null;
+        resolve();
+      };
+      watch.observe(app, { attributeFilter: ["data-test-script-state"] });
+      setTimeout(end, LONGEST_WAIT_MS);
+    });
+    taken = own;
+  };
+  document.addEventListener("change", (event) => {
+    if (event.target.closest("[class*=st-key-field-], [class*=st-key-policy-]")) waitForAnswer();
+  }, true);
+  document.addEventListener("click", (event) => {
+    if (event.target.closest("[class*=st-key-apply-]")) waitForAnswer();
+    const link = event.target.closest("[data-testid=stSidebarNavLink]");
+    if (!link || !taken) return;
+    event.preventDefault();
+    event.stopPropagation();
+    taken.then(() => link.click());
+  }, true);
 
   // Streamlit closes its menu on a phone, but leaves it over the page in any other narrow window.
   document.addEventListener("click", (event) => {

@@ -36,6 +36,10 @@ def labels_text(labels: Iterable[str]) -> str:
     return ", ".join(f'"{d}"' if {",", '"'} & set(label) else label for label, d in doubled.items())
 
 
+def number_text(value: Decimal | None) -> str:
+    return "" if value is None else number(value)
+
+
 def cuts_text(cuts: Iterable[Decimal]) -> str:
     return ", ".join(map(number, cuts))
 
@@ -49,7 +53,7 @@ def _grades(typed: Mapping[str, Any], before: Exam) -> dict[str, Any] | None:
     cuts = re.split(r",?[;\s]+" if re.search(r"[;\s]", text) or len(labels) == 2 else ",", text)
     if not labels and not text:
         return None
-    numbers = [_number(cut) for cut in (cut.strip(",") for cut in cuts) if cut]
+    numbers = [typed_number(cut) for cut in (cut.strip(",") for cut in cuts) if cut]
     if words := [cut for cut in numbers if isinstance(cut, str)]:
         cause = f"{quoted(words[0])} cannot be read as a cut."
         remedy = "Type plain numbers with commas between them, such as 40, 59.5, 70."
@@ -65,10 +69,10 @@ def _grades(typed: Mapping[str, Any], before: Exam) -> dict[str, Any] | None:
 
 
 def _numbers(boxes: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: _number(box) if isinstance(box, str) else box for key, box in boxes.items()}
+    return {key: typed_number(box) if isinstance(box, str) else box for key, box in boxes.items()}
 
 
-def _number(box: str) -> Decimal | str | None:
+def typed_number(box: str) -> Decimal | str | None:
     """None for an empty box. What is no number stays text, for `parse_exam` to refuse by name."""
     text = box.strip()
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text or None

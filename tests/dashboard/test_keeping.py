@@ -177,7 +177,7 @@ def test_a_download_is_of_what_was_just_typed(visit):
     user.sees("Nothing was downloaded")
 
     user.go("Decide")
-    user.page.get_by_role("spinbutton", name="Cap on any adjustment").fill("0.25")
+    user.box("Cap on any adjustment (points)").fill("0.25")
     assert "a mark 0.25 points" in pdf_text(user.download("Download the report"))
     user.tab("Downloads")
     for examinee in "003", "004":

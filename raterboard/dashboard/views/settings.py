@@ -11,7 +11,7 @@ from raterboard.core.wording import number
 from raterboard.dashboard import going, widgets
 from raterboard.dashboard.fields import Fields, grade_fields
 from raterboard.dashboard.hosting.seat import Seat
-from raterboard.dashboard.typed import parse_typed
+from raterboard.dashboard.typed import number_text, parse_typed
 from raterboard.dashboard.views import mark_rules, problems, questions
 from raterboard.intake.exam_file import exam_toml
 from raterboard.intake.marks import Marks
@@ -129,7 +129,7 @@ def _parts(fields: Fields, exam: Exam, marks: Marks) -> dict[str, Any]:
 def _item_grid(
     fields: Fields, exam: Exam, marks: Marks, keys: tuple[str, ...]
 ) -> dict[str, dict[str, Any]]:
-    """A row of boxes for each item. What is typed for all of them takes the place of their own."""
+    """A row of boxes for each item. What is typed for all fills the boxes that were left alone."""
     with st.container(key=f"headings {keys[0]}"):
         first, *places = st.columns(4)
         first.markdown("**Item**")
@@ -145,7 +145,12 @@ def _item_grid(
             for position, name in enumerate(marks.listed_items, start=1):
                 values = {key: getattr(exam.rules(name), key) for key in keys}
                 hint = f"Highest seen: {number(marks.highest[name])}"
-                items[name] = _row(fields, name, f"item {position}", values, hint) | for_all
+                own = items[name] = _row(fields, name, f"item {position}", values, hint)
+                own |= {
+                    key: text
+                    for key, text in for_all.items()
+                    if own[key] == number_text(values[key])
+                }
     return items
 
 

@@ -6,8 +6,10 @@ from typing import Any
 import streamlit as st
 
 from raterboard.analysis import Analysis
+from raterboard.core.findings import InputError
 from raterboard.dashboard import widgets
 from raterboard.dashboard.hosting.seat import Seat
+from raterboard.dashboard.typed import number_text, typed_number
 from raterboard.grading.results import OPERATIONAL
 from raterboard.report import alerts, details, final, options, wrong_grades
 from raterboard.report.columns import column
@@ -90,7 +92,11 @@ def _choices(seat: Seat, analysis: Analysis) -> None:
         def apply() -> None:
             st.session_state[uses] = st.session_state.get(uses, 0) + 1
             section = "grades" if name == "keep_shares" else "policy"
-            seat.amend({section: {name: st.session_state[key]}})
+            value = typed_number(st.session_state[key]) if name == "cap" else st.session_state[key]
+            try:
+                seat.amend({section: {name: value}})
+            except InputError as error:
+                seat.notices = error.problems
 
         return {"key": key, "on_change": apply}
 
@@ -108,19 +114,14 @@ def _choices(seat: Seat, analysis: Analysis) -> None:
             width=480,
             **choosing("scheme"),
         )
-        # Set through the state, as a box that starts with a value cannot be emptied again.
-        cap = choosing("cap", until_changed=policy.cap)
-        st.session_state.setdefault(cap["key"], None if policy.cap is None else float(policy.cap))
-        st.number_input(
+        # A box for numbers would drop a decimal comma, and take 0,5 for 5.
+        st.text_input(
             BOXES["policy.cap"],
-            min_value=0.0,
-            max_value=1e6,
-            value=None,
-            step=0.25,
+            number_text(policy.cap),
             placeholder="No cap",
             disabled=off,
             width=240,
-            **cap,
+            **choosing("cap", until_changed=policy.cap),
         )
     worse = " (nobody gets a worse one)" if analysis.exam.low_is_good else ""
     for name, label, value in (
@@ -140,7 +141,7 @@ def _choices(seat: Seat, analysis: Analysis) -> None:
                 on_click=seat.set_exam,
                 args=(replace(seat.work.exam, policy=replace(policy, scheme=verdict.recommended)),),
             )
-    reason = choosing("reason", until_changed=(policy, grades and grades.keep_shares))
+    reason = choosing("reason", until_changed=policy.reason)
     st.text_area(BOXES["policy.reason"], policy.reason, width=740, **reason)
     st.caption(
         "This goes on the report's first page, and makes even no adjustment a decision. "
