@@ -57,7 +57,7 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
         problems += files.problems
         about_objective += about_codes(files.coded_objective, "objective score", exam, places)
     whole = joined(typed)
-    rows, people = whole.ratings, whole.people
+    rows, people = sources.in_order(whole.ratings), whole.people
 
     rows["item"], item_merges = read_names(rows["item"], places.settled(rows))
     rows = without_strays(rows, people, places, problems)

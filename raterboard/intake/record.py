@@ -54,7 +54,9 @@ class Correction:
 @dataclass(frozen=True, eq=False)
 class Record:
     corrections: tuple[Correction, ...] = ()
+    in_place_of: Source = ()  # the inputs in a review that this newer export has replaced
     # The rest are a saved review's.
+    first_sources: tuple[Source, ...] = ()  # if some have since been replaced
     notes: pd.DataFrame = field(default_factory=no_notes)
     sources: tuple[Source, ...] = ()
     found_in: Mapping[Finding, frozenset[int]] = field(default_factory=dict)

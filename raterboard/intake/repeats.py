@@ -85,20 +85,21 @@ def second_marks_question(exam: Exam, marks: Marks) -> list[Problem]:
     if exam.combine or exam.second_marks:
         return []
     ratings = marks.ratings
-    if (ratings["role_given"] | marks.are_released(ratings)).all():
+    if not _are_unlabelled(ratings, marks).any():
         return []
     # The second marks of an essay that was settled otherwise decide nothing.
     essay = _key(ratings, _ESSAY)
     settled = essay.isin(essay[ratings["role"].isin([Role.AGREED, Role.FINAL])])
     settled |= ratings["examinee"].isin(marks.withheld)
-    settled |= ratings["item"].isin(approved_with_second_marks(marks))
-    ratings = ratings[~ratings["role_given"] & ~settled]
+    settled |= ratings["item"].isin(_approved_with_second_marks(marks))
+    ratings = ratings[(ratings["role"] == Role.OPERATIONAL) & ~settled]
     if exam.repeats != "both":
         pooled = ratings["rater"].isin(marks.raters_among(exam.pooled_raters))
         ratings = ratings[~_key(ratings, _RATING).duplicated() | pooled]
     several = essay[ratings.index].duplicated(keep=False)
     several &= ~several.groupby(ratings["item"]).transform("all")
-    unclear = ratings[several & ~marks.are_released(ratings)]
+    is_open = several & essay[ratings.index].duplicated() & _are_unlabelled(ratings, marks)
+    unclear = ratings[essay[ratings.index].isin(essay[ratings.index[is_open]])]
     if unclear.empty:
         return []
     essay = essay[unclear.index]
@@ -114,7 +115,7 @@ def second_marks_question(exam: Exam, marks: Marks) -> list[Problem]:
     return [Problem(marks.places.of(unclear[essay == essay.iloc[0]]), cause, remedy, answers)]
 
 
-def approved_with_second_marks(marks: Marks) -> list[str]:
+def _approved_with_second_marks(marks: Marks) -> list[str]:
     """The items whose second marks all counted in the released grades, as late ones then do."""
     released = marks.ratings.loc[marks.are_released(marks.ratings), _RATING]
     counting = released[released["role"] == Role.OPERATIONAL]
@@ -126,13 +127,28 @@ def settle_second_marks(ratings: pd.DataFrame, exam: Exam, marks: Marks) -> pd.D
     """Under second_marks = "check", each essay's later ratings without a role become checks."""
     if exam.second_marks is None:
         return ratings
-    unlabelled = ratings[~ratings["role_given"] & ~marks.are_released(ratings)]
-    several = unlabelled[_key(unlabelled, _ESSAY).duplicated(keep=False)]
+    counting = ratings[ratings["role"] == Role.OPERATIONAL]
+    essay = _key(counting, _ESSAY)
+    is_open = essay.isin(essay[_are_unlabelled(counting, marks)])
+    several = counting[is_open & essay.duplicated(keep=False)]
     ordered = _in_time_order(several, _ESSAY, marks)
     is_later = ordered["position"].astype("str").str.fullmatch("[2-9]|moderator|external")
     ordered = ordered.iloc[np.argsort(is_later.to_numpy(), kind="stable")]
     later = ratings.index.isin(ordered.index[ordered.duplicated(_ESSAY)])
+    later &= _are_unlabelled(ratings, marks)
     return ratings.assign(role=ratings["role"].mask(later, int(Role.CHECK)))
+
+
+def counted_before_approval(marks: Marks) -> bool:
+    """Whether a released grade rests on a second mark that `second_marks` would make a check."""
+    released = marks.ratings[marks.are_released(marks.ratings)]
+    counting = released[released["role"] == Role.OPERATIONAL]
+    return bool((_key(counting, _ESSAY).duplicated() & ~counting["role_given"]).any())
+
+
+def _are_unlabelled(rows: pd.DataFrame, marks: Marks) -> Mask:
+    """No role is given, and no released grade has settled it."""
+    return np.asarray(~rows["role_given"] & ~marks.are_released(rows))
 
 
 def _conflict(conflicts: pd.DataFrame, marks: Marks) -> Problem:

@@ -10,7 +10,7 @@ from raterboard.core.wording import listed, named
 from raterboard.intake.attempts import Composites, settle_attempts
 from raterboard.intake.far_off import check_values
 from raterboard.intake.marks import Marks
-from raterboard.intake.repeats import approved_with_second_marks
+from raterboard.intake.repeats import counted_before_approval
 from raterboard.intake.self_marks import settle_self_marks
 from raterboard.intake.unread import with_codes_together
 
@@ -27,7 +27,13 @@ def under_rules(marks: Marks, exam: Exam, composites: Composites) -> Marks:
     marks = settle_attempts(marks, exam, composites)
     if marks.problems:
         marks = replace(marks, problems=with_codes_together(marks.problems, exam))
-    findings = _too_late(marks, exam)
+    marks, findings = _too_late(marks, exam), list[Finding]()
+    if exam.second_marks and counted_before_approval(marks):
+        text = (
+            "Second marks counted in the approved grades. They are checks only on late scripts, "
+            "which are thus graded by another rule. Withdraw the approval to have one rule for all."
+        )
+        findings.append(Finding("rules-overturned", text))
     if len(marks.withheld):
         text = (
             f"There is no composite or grade for {named('examinee', marks.withheld)}, as a row of "
@@ -51,18 +57,17 @@ def for_rules(exam: Exam, marks: Marks) -> Exam:
     )
 
 
-def _too_late(marks: Marks, exam: Exam) -> list[Finding]:
+def _too_late(marks: Marks, exam: Exam) -> Marks:
+    """With a finding on any rule that came after a review. A warning outlasts saving it again."""
     saved = marks.saved_with
     if saved is None:
-        return []
+        return marks
     changed = [key for key in _SETTLED_ONCE if getattr(exam, key) not in (None, (), {})]
     changed = [key for key in changed if getattr(exam, key) != getattr(saved, key)]
-    were_checks = bool(saved.second_marks and not exam.second_marks) and _has_saved_checks(marks)
-    now_checks = exam.second_marks and not saved.second_marks
-    if were_checks or (now_checks and approved_with_second_marks(marks)):
+    if saved.second_marks and not exam.second_marks and _has_saved_checks(marks):
         changed.append("second_marks")
     if not changed:
-        return []
+        return marks
     text = (
         f"The saved review's marks were settled before the setting for {listed(changed)} was "
         "changed, and stay as they were. The change applies only to marks added since. To apply "
@@ -74,7 +79,11 @@ def _too_late(marks: Marks, exam: Exam) -> list[Finding]:
         or (saved.self_marks and "self_marks" in changed)
         or any(exam.letters.get(letter, was) != was for letter, was in saved.letters.items())
     )
-    return [Finding("rules-overturned" if overturned else "rules-added", text)]
+    if not overturned:
+        return replace(marks, findings=(*marks.findings, Finding("rules-added", text)))
+    if Finding("rules-overturned", text) in marks.findings:
+        return marks
+    return marks.finding("rules-overturned", text, marks.ratings[marks.places.saved(marks.ratings)])
 
 
 def _has_saved_checks(marks: Marks) -> bool:

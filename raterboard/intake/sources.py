@@ -29,16 +29,28 @@ def found_together(found: Iterable[tuple[Finding, Iterable[int]]]) -> FoundIn:
 
 
 class Sources:
-    """The sources of all the opened files, in one numbering."""
+    """The sources of all the opened files, in one numbering, which is the order they came in."""
 
     def __init__(self, opened: Sequence[Opened]) -> None:
-        self.all = tuple(dict.fromkeys(source for file in opened for source in file.sources))
+        self._is_reordered = any(file.record.in_place_of for file in opened)
+        order = [own for file in opened for own in file.record.first_sources or file.sources]
+        for file in opened:  # a newer export takes the turn of the first that it replaced
+            if older := [n for n, own in enumerate(order) if {*own} & {*file.record.in_place_of}]:
+                order.insert(older[0], file.checksums)
+        present = {source for file in opened for source in file.sources}
+        self.all = tuple(source for source in dict.fromkeys(order) if source in present)
         number = {source: n for n, source in enumerate(self.all)}
         self._files = {file: [number[source] for source in file.sources] for file in opened}
         self._grids = {t.grid: own for file, own in self._files.items() for t in file.tables}
 
     def of(self, grid: Grid) -> list[int]:
         return self._grids[grid]
+
+    def in_order(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Which of two marks came first can decide a grade."""
+        if not self._is_reordered:
+            return rows
+        return rows.sort_values("source", kind="stable", ignore_index=True)
 
     def rows(self, table: SavedTable, number: int) -> Typed:
         body = renumbered(table.body, self.of(table.grid))

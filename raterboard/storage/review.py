@@ -39,7 +39,12 @@ class Review:
             SavedTable.of(marks.set_aside, f"{name}, set aside", settled=False),
         )
         tables = ratings, *(table for table in others if len(table.body))
-        record = Record((), marks.notes, marks.sources, marks.findings, (marks.outdone,))
+        record = Record(
+            notes=marks.notes,
+            sources=marks.sources,
+            found_in=marks.findings,
+            outdone=(marks.outdone,),
+        )
         return Opened(tables, tuple(marks.findings), self.inputs, self.exam, record)
 
     def without(self, inputs: Collection[Checksum]) -> "Review":

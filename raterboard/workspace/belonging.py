@@ -1,7 +1,8 @@
 """Whether uploaded marks belong in this sitting, and whether they take another file's place."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 
 from raterboard.core.decisions import Checksum
 from raterboard.core.exam import Exam
@@ -22,6 +23,7 @@ class Belonging:
     older: dict[HeldFile, tuple[Checksum, ...]]  # the inputs that they may be a newer export of
     is_plain: bool  # so that nobody need be asked
     is_newer: bool = False  # the marks show it, and not only the file's name
+    successors: dict[Checksum, HeldFile] = field(default_factory=dict)  # of the older inputs
 
     @property
     def older_names(self) -> list[str]:
@@ -63,7 +65,13 @@ def belonging(
         for each in inputs
     ]
     is_newer = any(each in superseded for inputs in older.values() for each in inputs)
-    return Belonging(doubts, older, all(is_same) and not doubts, is_newer)
+    successors = {
+        each: held
+        for held, opened in arrival.marks.items()
+        for each in chain(*older.values())
+        if each in kin.replaces.get(opened.checksums[0], ()) or each.name == held.name
+    }
+    return Belonging(doubts, older, all(is_same) and not doubts, is_newer, successors)
 
 
 def _is_mended(old: Opened, new: Opened) -> bool:

@@ -52,8 +52,12 @@ class OpenFiles:
             # Nor does it know which stops still hold.
             review = self._reviews[held.id]
             review = replace(review, exam=replace(review.exam, stopped=()), decisions=NO_DECISIONS)
-            self._opened[key] = review.without(held.without).opened(held.name)
+            left = review.without(held.without).opened(held.name)
+            record = replace(left.record, first_sources=review.marks.sources)
+            self._opened[key] = replace(left, record=record)
         opened = self._opened[key]
+        if held.in_place_of:
+            opened = replace(opened, record=replace(opened.record, in_place_of=held.in_place_of))
         return corrected(opened, [_correction(each, opened, held) for each in held.corrections])
 
     def approval(self, work: Work) -> Approval | None:

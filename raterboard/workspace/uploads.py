@@ -83,6 +83,7 @@ def taking(
     decisions: Decisions,
     arrival: Arrival,
     older: dict[HeldFile, tuple[Checksum, ...]],
+    successors: dict[Checksum, HeldFile],
 ) -> Edit:
     """The edit that adds the files, in place of these `older` inputs of these files.
 
@@ -116,7 +117,7 @@ def taking(
         lines += about_settings(work.exam, exam)
     after = work
     if names:
-        files = (*_without(work.files, older), *arrival.marks)
+        files = _replaced(work.files, list(arrival.marks), older, successors)
         after = with_files(work, files, f"the upload of {listed(names, 3, show=quoted)}", exam)
         after = replace(after, gone=() if arrival.marks else work.gone)
     return Edit(work, after, tuple(lines), arrival.data)
@@ -132,12 +133,31 @@ def _imported(blank: Work, held: HeldFile, review: Review) -> Work:
     return replace(blank, files=(held,), exam=review.exam, decisions=decisions, state=state)
 
 
-def _without(
-    files: Sequence[HeldFile], older: dict[HeldFile, tuple[Checksum, ...]]
-) -> list[HeldFile]:
-    """A review stays, for the sake of its other inputs."""
-    kept = (file for file in files if file not in older or is_review(file.name))
-    return [replace(file, without=(*file.without, *older.get(file, ()))) for file in kept]
+def _replaced(
+    present: Sequence[HeldFile],
+    new: Sequence[HeldFile],
+    older: dict[HeldFile, tuple[Checksum, ...]],
+    successors: dict[Checksum, HeldFile],
+) -> tuple[HeldFile, ...]:
+    """A newer export takes the older one's turn, as the order of the files can decide a grade.
+
+    A review stays, for the sake of its other inputs.
+    """
+    files: dict[str, HeldFile] = {}
+    in_review: dict[HeldFile, tuple[Checksum, ...]] = dict.fromkeys(new, ())
+    for file in present:
+        inputs = older.get(file, ())
+        heirs = {each: successors[each] for each in inputs if each in successors}
+        if is_review(file.name) or not inputs:
+            files[file.id] = replace(file, without=(*file.without, *inputs))
+            for each, heir in heirs.items():
+                in_review[heir] += (each,)
+        else:
+            for heir in heirs.values():
+                in_review[heir] += file.in_place_of
+                files.setdefault(heir.id, heir)
+    files |= {file.id: replace(file, in_place_of=in_review[file]) for file in new}
+    return tuple(files.values())
 
 
 def _sum(opened: Opened) -> str:

@@ -293,7 +293,8 @@ class Workspace:
                 self._arriving = self._arriving[1:]
                 return
             older = {} if upload.answer == "add" else about.older
-            edit = taking(work, replace(work.decisions, approval=results.approval), arrival, older)
+            decisions = replace(work.decisions, approval=results.approval)
+            edit = taking(work, decisions, arrival, older, about.successors)
             if upload.is_sample:
                 edit = replace(edit, after=replace(edit.after, is_sample=True, steps=()))
             try:

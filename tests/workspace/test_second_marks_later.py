@@ -7,6 +7,7 @@ import raterboard
 from raterboard.intake.exam_file import parse_exam
 from raterboard.storage.review import review_of
 from raterboard.storage.review_file import review_bytes
+from raterboard.storage.store.opening import open_store
 from raterboard.workspace import signing
 from tests.helpers import as_marked, finding_codes, problems_of
 from tests.workspace.test_late_marks import DAY, GRADES, approved_under, in_centres, with_late
@@ -48,7 +49,35 @@ def test_a_review_is_asked_about_and_answered_as_its_files_would_be(seconds_come
 
 def test_checks_that_were_saved_as_such_stay_checks_with_a_warning(saved):
     review = saved(analysed(MARKS, EXAM | {"second_marks": "check"}).analysis)
-    assert "rules-overturned" in finding_codes(analysed(review, EXAM | {"combine": "mean"}))
+    changed = analysed(review, EXAM | {"combine": "mean"})
+    for report in changed, analysed(saved(changed.analysis), None):
+        assert "rules-overturned" in finding_codes(report)
+
+
+def test_first_marks_that_have_a_role_do_not_make_the_second_ones_count():
+    inputs = [FIRST.assign(role="operational"), SECOND]
+    (question,) = problems_of(inputs, EXAM)
+    by_answer = [as_marked(analysed(inputs, EXAM | each.settings)) for each in question.answers]
+    scores = MARKS.groupby(MARKS["examinee"].astype(str))["score"]
+    assert by_answer == [scores.mean().to_dict(), scores.first().to_dict()]
+
+
+@pytest.mark.parametrize("in_a_review", [False, True])
+@pytest.mark.parametrize("rule", [{"second_marks": "check"}, {"repeats": "last"}])
+def test_a_newer_export_keeps_the_older_ones_turn(rule, in_a_review, tmp_path):
+    later = SECOND if "second_marks" in rule else FIRST[:9].assign(score=20)
+    clerk = Worker().upload(first_csv=FIRST[:-2].to_csv(index=False)).amend(**UNGRADED)
+    with_late(clerk.amend(repeats="last"), later[later["examinee"] < 300])
+    if in_a_review:
+        data = review_bytes(review_of(clerk.analysis))
+        clerk = Worker(open_store(tmp_path)).upload(saved_raterboard=data)
+    expected = as_marked(clerk.amend(**rule).report)
+    for export in FIRST[:-1], FIRST:
+        clerk.upload(first_csv=export.to_csv(index=False))
+        if clerk.question:
+            assert clerk.answer("replace").analysis
+        now = as_marked(clerk.after_restart().report)
+        assert len(now) == len(export) and now.items() >= expected.items()
 
 
 def test_late_second_marks_count_unasked_where_the_approved_ones_did():
@@ -61,8 +90,10 @@ def test_calling_them_checks_changes_no_approved_mark_until_the_approval_is_with
     clerk, before = approved_under(parse_exam(EXAM), TWICE)
     with_late(clerk, LATE).amend(second_marks="check")
     assert as_marked(clerk.report) == as_marked(before) | {"900": 8, "901": 7}
+    clerk.do(signing.release_late, clerk.analysis)
     assert "rules-overturned" in finding_codes(clerk.report)
     clerk.do(signing.withdraw, "They were all checks.")
+    assert "rules-overturned" not in finding_codes(clerk.report)
     assert as_marked(clerk.report)["0"] == TWICE["score"].iloc[0]
 
 

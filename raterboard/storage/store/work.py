@@ -53,6 +53,7 @@ class HeldFile:
     id: str = field(default_factory=new_id)
     corrections: tuple[HeldCorrection, ...] = ()
     without: tuple[Checksum, ...] = ()  # a review's inputs that newer exports have replaced
+    in_place_of: tuple[Checksum, ...] = ()  # the review's inputs that this export replaced
 
 
 @dataclass(frozen=True)
@@ -160,5 +161,5 @@ def _file(given: Mapping[str, Any]) -> HeldFile:
         HeldCorrection(**each | {"day": date.fromisoformat(each["day"])})
         for each in given["corrections"]
     )
-    without = (Checksum(**each) for each in given["without"])
-    return HeldFile(given["name"], given["id"], tuple(corrections), tuple(without))
+    inputs = (tuple(Checksum(**c) for c in given.get(k, ())) for k in ("without", "in_place_of"))
+    return HeldFile(given["name"], given["id"], tuple(corrections), *inputs)
