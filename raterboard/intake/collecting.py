@@ -10,7 +10,6 @@ from raterboard.core.findings import Finding, Problem, refuse
 from raterboard.core.wording import listed
 from raterboard.intake import cells, corrections, limits, lookalikes
 from raterboard.intake.attempt_order import add_turns, name_several
-from raterboard.intake.automatic import about_giving_way, giving_way
 from raterboard.intake.converting import convert
 from raterboard.intake.details import read_details
 from raterboard.intake.facts import read_facts
@@ -74,8 +73,7 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
     unscored = rows[rows["usable"] & ~scored]
     absent, blank = unscored[unscored["absent"]], unscored[~unscored["absent"]]
     gaps = unscored[~unscored["coded"]]
-    gives_way = giving_way(rows, places)
-    scored &= ~repeats_a_standard(rows, places) & ~gives_way
+    scored &= ~repeats_a_standard(rows, places)
     ratings = rows[scored].drop(columns=["usable", "absent", "coded"]).reset_index(drop=True)
     if ratings.empty:
         refuse(problems or no_scores)
@@ -88,7 +86,6 @@ def read_marks(found: Layouts, exam: Exam, opened: Sequence[Opened]) -> Marks:
         *about_tables(places, tallies, found.derived),
         *about_codes(blank[blank["coded"]], "mark", exam, places),
         *about_objective,
-        *about_giving_way(rows[gives_way], places),
     ]
     merged = *lookalikes.merged("item", item_merges), *lookalikes.merged("rater", rater_merges)
     found_in = found_together(

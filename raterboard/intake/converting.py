@@ -18,7 +18,7 @@ from raterboard.intake.marks import Places
 from raterboard.intake.record import Correction
 from raterboard.intake.spreadsheet_damage import without_damage
 from raterboard.intake.unpivot import Unpivoted, stacked_tables
-from raterboard.intake.values import read_ids
+from raterboard.intake.values import read_ids, squeezed
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,7 @@ def convert(
     people["examinee"], rows["examinee"] = read_examinees(people["examinee"], rows["examinee"])
     rows["item"], rows["rater"] = read_ids(_or_missing(rows["item"])), read_ids(rows["rater"])
     rows["position"], rows["day"] = cells.read_positions(rows["position"]), np.nan
+    rows["heading"] = _headings(rows, places)
     typed = Typed(rows, people, stacked_facts([part.facts for part in parts]))
     return Converted(typed, notes, coded_objective, problems)
 
@@ -67,6 +68,13 @@ def read_examinees(listed: pd.Series, rated: pd.Series) -> tuple[pd.Categorical,
     same = listed.equals(rated)  # as in the plain form
     ids = read_ids(_or_missing(listed if same else pd.concat([listed, rated])))
     return ids[: len(listed)], ids[len(ids) - len(rated) :]
+
+
+def _headings(rows: pd.DataFrame, places: Places) -> pd.Categorical:
+    by_table = [layout.table.body.columns for layout in places.layouts]
+    names = read_ids(pd.Series([squeezed(text) for own in by_table for text in own], dtype="str"))
+    starts = np.cumsum([0, *map(len, by_table)], dtype=np.int32)
+    return names[starts[rows["table"]] + rows["column"].to_numpy()]
 
 
 def _or_missing(column: pd.Series) -> pd.Series:

@@ -11,7 +11,7 @@ from raterboard.intake.facts import stacked_facts
 from raterboard.intake.saved import PERSON, RATING, UNSETTLED, SavedTable, filled, in_columns
 from raterboard.intake.values import read_ids
 
-_NAMES = ("examinee", "item", "rater", "position")
+_NAMES = ("examinee", "item", "rater", "position", "heading")
 
 
 @dataclass(frozen=True, eq=False)

@@ -122,9 +122,10 @@ class Marks:
     """The marks of all the files.
 
     `ratings` has a row for each usable rating, in file order: table, row, column, source, examinee,
-    item, rater, score (in the item's points), role (a `Role`), role_given, position, panel, date
-    (as typed) and day (since 1970, or NaN). `people` has a row wherever a table names an examinee:
-    table, row, source, examinee, attempt, objective, has_objective, centre, grade and deduction.
+    item, rater, score (in the item's points), role (a `Role`), role_given, position, panel,
+    heading, date (as typed) and day (since 1970, or NaN).
+    `people` has a row wherever a table names an examinee: table, row, source, examinee, attempt,
+    objective, has_objective, centre, grade and deduction.
     `details` sums those up in a row for each id, with `graded` and whichever of objective, centre,
     grade and deduction were given. `facts` likewise sums up `people_facts`.
     """

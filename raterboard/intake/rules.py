@@ -8,6 +8,7 @@ from raterboard.core.item import Role
 from raterboard.core.keys import Affects, only_affecting
 from raterboard.core.wording import listed, named
 from raterboard.intake.attempts import Composites, settle_attempts
+from raterboard.intake.automatic import settle_stand_ins, stand_in_rules
 from raterboard.intake.far_off import check_values
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import counted_before_approval
@@ -22,6 +23,7 @@ def under_rules(marks: Marks, exam: Exam, composites: Composites) -> Marks:
 
     Marks to which no rule applies come back as the same object, so that their fit is kept.
     """
+    marks = settle_stand_ins(marks, exam)
     marks = check_values(marks, exam)
     marks = settle_self_marks(marks, exam)
     marks = settle_attempts(marks, exam, composites)
@@ -51,7 +53,9 @@ def for_rules(exam: Exam, marks: Marks) -> Exam:
     choices = exam.choices if marks.has_attempts else ()
     cells = {key: getattr(exam, key) for key in ("missing_codes", "letters", "real_marks")}
     kept = replace(only_affecting(Affects.FIT, exam), source=exam.source, **cells)
-    files = replace(kept.files, ids_within_centres=exam.files.ids_within_centres)
+    files = replace(
+        kept.files, ids_within_centres=exam.files.ids_within_centres, columns=stand_in_rules(exam)
+    )
     return replace(
         kept, files=files, choices=choices, objective=ObjectiveRules(max=exam.objective.max)
     )

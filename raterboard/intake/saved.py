@@ -47,6 +47,7 @@ RATING: Columns = _WHOSE | {
     "attempt": _TEXT,
     "letter": _TEXT,
     "panel": _TEXT,
+    "heading": Column("category", np.nan, is_optional=True),  # of its column, `squeezed`
 }
 PERSON: Columns = _WHOSE | {
     "objective": _NUMBER,
@@ -111,7 +112,7 @@ class SavedTable(Table):
 
     def cells(self, row: int) -> pd.Series:
         own = self.body.loc[[row]].drop(
-            columns=["source", "role_given", "absent", "day"], errors="ignore"
+            columns=["source", "role_given", "absent", "day", "heading"], errors="ignore"
         )
         if self.has_ratings:
             own = own.assign(role=ROLE_NAMES[own["role"].iloc[0]])

@@ -4,8 +4,8 @@ A change to what is written needs a new FORMAT, a way to read every earlier one,
 Format 2 added the examinees' deductions, details and notes, the ratings' attempts and letters, and
 the findings about the files. Format 3 added the title, the second signature, the fingerprint and
 the history's people and times. Its marks are typed, and each names its source. Format 4
-added what tells the approved marks from late ones, and the count of ratings that each curve is for.
-It moved the approved mark steps out of the settings and into the approval.
+added each rating's heading, what tells the approved marks from late ones, and the count of ratings
+that each curve is for. It moved the approved mark steps from the settings into the approval.
 """
 
 import io

@@ -40,7 +40,7 @@ def tidied(**tables: pd.DataFrame) -> dict[str, pd.DataFrame]:
     frames = []
     for name, rows in zip(tables, with_same_names(list(tables.values())), strict=True):
         own = in_columns(rows, TABLES[name])
-        names = own.filter(["item", "rater", "position"])
+        names = own.filter(["item", "rater", "position", "heading"])
         frames.append(own.assign(**{str(what): read_ids(cells) for what, cells in names.items()}))
     return dict(zip(tables, frames, strict=True))
 

@@ -64,10 +64,9 @@ def _table(stored: pd.DataFrame, columns: Columns, ids: pd.Categorical) -> pd.Da
     for name, column in columns.items():
         if name == "examinee":
             table[name] = ids.take(stored[name].to_numpy(np.int64), allow_fill=True)
-        elif column.dtype == "category":
-            table[name] = read_ids(stored[name])
         elif name in stored or not column.is_optional:
-            table[name] = stored[name].astype(column.dtype)
+            is_name = column.dtype == "category"
+            table[name] = read_ids(stored[name]) if is_name else stored[name].astype(column.dtype)
     return pd.DataFrame(table, copy=False)
 
 

@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 import raterboard
 from raterboard.intake import limits
+from raterboard.storage.review import review_of
+from raterboard.storage.review_file import review_bytes
 from tests.helpers import (
     OUT_OF_TEN,
     as_marked,
@@ -197,3 +201,20 @@ def test_one_raters_revised_mark_leaves_the_other_raters_mark_alone():
     columns = {"Mark": {"holds": "score", "unless": "Revised"}, "Revised": "score"}
     report = raterboard.analyse(marks.replace("_", ""), {"columns": columns}, "additive")
     assert as_marked(report) == {"a": 6, "b": 6}
+
+
+@pytest.mark.parametrize("saved_first", ["Mark", "Auto"])
+def test_it_gives_way_whichever_of_the_two_is_in_a_saved_review(saved_first, tmp_path):
+    files = {
+        "Mark": frame("a P 6; b Q 7; c - -", "examinee rater Mark"),
+        "Auto": frame("a 2; b 3; c 4", "examinee Auto"),
+    }
+    exam = {"columns": {"Auto": AUTOMATIC | {"unless": "Mark"}}}
+    review = review_of(raterboard.analyse(files.pop(saved_first), exam, "additive").analysis)
+    (path := tmp_path / "saved.raterboard").write_bytes(review_bytes(review))
+    report = raterboard.analyse([path, *files.values()], None, "additive")
+    assert as_marked(report) == {"a": 6, "b": 7, "c": 4}
+
+    older = replace(review.marks, ratings=review.marks.ratings.drop(columns="heading"))
+    path.write_bytes(review_bytes(replace(review, marks=older)))
+    assert "a rater's or a stand-in" in problems_of([path, *files.values()], None)[0].cause
