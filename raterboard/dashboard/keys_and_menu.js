@@ -40,7 +40,8 @@ if (!window.raterboardListens) {
     if (!link || !taken) return;
     event.preventDefault();
     event.stopPropagation();
-    taken.then(() => link.click());
+    // If it was refused, the user has to see why.
+    taken.then(() => document.querySelector(".st-key-refused") || link.click());
   }, true);
 
   // Streamlit closes its menu on a phone, but leaves it over the page in any other narrow window.

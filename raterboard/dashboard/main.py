@@ -74,8 +74,10 @@ def _draw(seat: Seat, page: st.Page, unseen: DeltaGenerator) -> None:
     unseen.empty()
     with bar.container():
         keeping.show_sitting(seat)
-        widgets.show_problems(seat.notices)
-        if seat.notices:  # the page may be scrolled far down
+        if seat.notices:
+            with st.container(key="refused"):
+                widgets.show_problems(seat.notices)
+            # The page may be scrolled far down.
             st.toast("That was not done. The top of the page says why.", icon=":material/error:")
         keeping.show_news(seat)
         reminder = st.container()

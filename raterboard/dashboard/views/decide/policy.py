@@ -141,8 +141,20 @@ def _choices(seat: Seat, analysis: Analysis) -> None:
                 on_click=seat.set_exam,
                 args=(replace(seat.work.exam, policy=replace(policy, scheme=verdict.recommended)),),
             )
-    reason = choosing("reason", until_changed=policy.reason)
-    st.text_area(BOXES["policy.reason"], policy.reason, width=740, **reason)
+    _reason(seat, policy.reason)
+
+
+def _reason(seat: Seat, reason: str) -> None:
+    """The box is never built anew, as it is often entered just as a change of policy clears it."""
+    key, state = f"policy reason {seat.view.kept.id}", st.session_state
+    if key not in state or state.get(f"{key} shown") != reason:
+        state[key] = state[f"{key} shown"] = reason
+    st.text_area(
+        BOXES["policy.reason"],
+        key=key,
+        on_change=lambda: seat.amend({"policy": {"reason": state[key]}}),
+        width=740,
+    )
     st.caption(
         "This goes on the report's first page, and makes even no adjustment a decision. "
         "Write it last: any change of policy clears it."

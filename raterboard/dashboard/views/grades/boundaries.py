@@ -6,7 +6,7 @@ import streamlit as st
 
 from raterboard.analysis import Analysis
 from raterboard.core.wording import number
-from raterboard.dashboard import widgets
+from raterboard.dashboard import going, widgets
 from raterboard.dashboard.figures import grades as figures
 from raterboard.dashboard.hosting.seat import Seat
 from raterboard.dashboard.hosting.session import current
@@ -73,9 +73,10 @@ def _try_one(seat: Seat, analysis: Analysis) -> Trial | None:
     widgets.lead(boundaries.trial_sentence(analysis, tried))
     if analysis.decisions.approval:
         st.caption("The cuts are frozen by the approval.")
-    elif seat.can_edit:
-        exam = tried.adopted_in(seat.work.exam)
-        st.button("Adopt this cut", type="primary", on_click=seat.set_exam, args=(exam,))
+    # A callback would adopt the number before, if the click came together with a new one.
+    elif seat.can_edit and st.button("Adopt this cut", type="primary"):
+        seat.set_exam(tried.adopted_in(seat.work.exam))
+        going.again()
     widgets.table(boundaries.trial_shares(analysis, tried), whole=True)
     if len(tried.moved):
         widgets.section(
