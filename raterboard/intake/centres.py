@@ -7,14 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterboard.core.arrays import Mask
 from raterboard.core.findings import Problem
 from raterboard.core.item import Role
 from raterboard.intake.layout.table import Table
 from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Places
+from raterboard.intake.moved import moved
 from raterboard.intake.saved import SavedTable
-from raterboard.intake.values import folded, is_among, read_names
+from raterboard.intake.values import folded, is_among, read_centres
 
 _ON_ROW = ["table", "row"]
 
@@ -30,7 +30,7 @@ class Centres:
         self._review = [t for t in tables if isinstance(t, SavedTable) and t.is_settled]
         self._within, self._saved = within, _with_centres(self._review)
         self._is_needed = within or not self._saved["id"].equals(self._saved["typed"])
-        self._in_use = self._saved["typed"]  # by some centre
+        self._unclear = pd.DataFrame(columns=[*_ON_ROW, "examinee"])
 
     def put_in_ids(
         self, ratings: pd.DataFrame, people: pd.DataFrame, earlier: Sequence[pd.DataFrame] = ()
@@ -38,47 +38,59 @@ class Centres:
         """Changes both tables. A centre is spelt as in the review, or in any `earlier` tables."""
         if not self._is_needed:
             return
-        saved, known = self._saved, (people["centre"] != "") & (people["examinee"] != "")
-        self._in_use = pd.concat([saved["typed"], people["examinee"][known]])
-        tables = [table for table in (people, saved, *earlier) if "centre" in table]
-        typed = pd.concat([table["centre"].astype("str") for table in tables])
-        names = read_names(typed, np.arange(len(typed)) >= len(people))[0]
-        starts = pd.Series(names).astype("str") + LEVELS
-        prefix = starts.head(len(people)).set_axis(people.index).where(known, "")
-        by_row = prefix.set_axis(pd.MultiIndex.from_frame(people[_ON_ROW]))
+        tables = [table for table in (people, self._saved, *earlier) if "centre" in table]
+        spelt = pd.concat([table["centre"].astype("str") for table in tables])
+        names = pd.Series(read_centres(spelt, np.arange(len(spelt)) >= len(people))).astype("str")
+        saved = self._saved.assign(centre=names.array[len(people) :][: len(self._saved)])
+        centre = names.head(len(people)).set_axis(people.index).where(people["examinee"] != "", "")
+        by_row = centre.set_axis(pd.MultiIndex.from_frame(people[_ON_ROW]))
         by_row = by_row[~by_row.index.duplicated()]
         of_ratings = by_row.reindex(pd.MultiIndex.from_frame(ratings[_ON_ROW]), fill_value="")
 
-        saved_starts = starts.iloc[len(people) : len(people) + len(saved)]
-        saved_in_full = pa.array(saved_starts.set_axis(saved.index) + saved["typed"])
-        for rows, own in (people, prefix), (ratings, of_ratings.set_axis(ratings.index)):
-            in_full = own + rows["examinee"]
-            ids = in_full if self._within else rows["examinee"]
-            if len(saved):
-                found = pc.index_in(pa.array(in_full), saved_in_full).fill_null(-1).to_numpy()
-                ids = ids.mask(found >= 0, saved["id"].take(found).set_axis(rows.index))
-            rows["examinee"] = ids
+        new = self._named(people, centre, saved)
+        ratings["examinee"] = self._named(ratings, of_ratings.set_axis(ratings.index), saved)["id"]
+        everyone = pd.concat([saved, new[centre != ""]])
+        in_use = everyone["typed"][everyone["id"] != everyone["typed"]]
+        self._unclear = people.loc[(centre == "") & is_among(people["examinee"], in_use)]
+        people["examinee"] = new["id"]
+        if len(saved) and len(was := moved(saved, new[centre != ""], self._ratings, ratings)):
+            for rows in people, ratings:
+                rows["examinee"] = _looked_up(rows["examinee"], was.index, was, rows["examinee"])
+
+    def _named(self, rows: pd.DataFrame, centre: pd.Series, saved: pd.DataFrame) -> pd.DataFrame:
+        """Each row's id, its centre, and the id as `typed` within that centre."""
+        typed = _as_typed(rows["examinee"], centre)
+        in_full = (centre + LEVELS).where(centre != "", "") + typed
+        ids = in_full if self._within else rows["examinee"]
+        if len(saved):
+            ids = _looked_up(in_full, saved["centre"] + LEVELS + saved["typed"], saved["id"], ids)
+        return pd.DataFrame({"id": ids, "centre": centre, "typed": typed})
+
+    @property
+    def _ratings(self) -> pd.DataFrame:
+        return next(table.body for table in self._review if table.has_ratings)
 
     def problems(
         self, ratings: pd.DataFrame, people: pd.DataFrame, places: Places
     ) -> list[Problem]:
-        """Of the rows whose points might go to an examinee who does not exist."""
+        """Of the rows whose points might go to the wrong examinee, or to one who does not exist."""
         if not self._is_needed:
             return []
         with_points = people[people["objective"].notna() | (people["deduction"] > 0)]
         columns = [*_ON_ROW, "examinee"]
         rows = pd.concat([_marked(ratings)[columns], with_points[columns]], ignore_index=True)
-        bare = rows[is_among(rows["examinee"], self._in_use)]
+        bare = rows[is_among(rows["examinee"], self._unclear["examinee"])]
+        if len(bare):
+            bare = bare.merge(self._unclear[columns].drop_duplicates())
         cause = "This id is used within a centre, but the row names no centre."
         remedy = f'Give the centre in its column, or before the id, as in "North{LEVELS}17".'
-        found = places.fault(bare[~_name_a_centre(bare, people)], "examinee", cause, remedy)
+        found = places.fault(bare, "examinee", cause, remedy)
         return found + self._saved_with_no_centre(people, places)
 
     def _saved_with_no_centre(self, people: pd.DataFrame, places: Places) -> list[Problem]:
-        rated = [_marked(table.body)["examinee"] for table in self._review if table.has_ratings]
-        if not (self._within and rated):
+        if not (self._within and self._review):
             return []
-        ids = pd.concat(rated).drop_duplicates()
+        ids = _marked(self._ratings)["examinee"].drop_duplicates()
         new = people[(people["centre"] != "") & ~is_among(people["examinee"], self._saved["id"])]
         typed = _as_typed(new["examinee"], new["centre"])
         unclear = new[is_among(typed, ids[~is_among(ids, self._saved["id"])])]
@@ -100,7 +112,8 @@ def _with_centres(review: Sequence[SavedTable]) -> pd.DataFrame:
     tables = [table.body[columns] for table in review if "centre" in table.body]
     rows = pd.concat(tables or [pd.DataFrame(columns=columns)], ignore_index=True).astype("str")
     rows = rows[rows["centre"] != ""].rename(columns={"examinee": "id"})
-    return rows.assign(typed=_as_typed(rows["id"], rows["centre"]))
+    # Version 0.3.0 put the centre even before an id that began with it.
+    return rows.assign(typed=_as_typed(_as_typed(rows["id"], rows["centre"]), rows["centre"]))
 
 
 def _as_typed(ids: pd.Series, centres: pd.Series) -> pd.Series:
@@ -115,8 +128,9 @@ def _as_typed(ids: pd.Series, centres: pd.Series) -> pd.Series:
     return typed
 
 
-def _name_a_centre(rows: pd.DataFrame, people: pd.DataFrame) -> Mask:
-    if rows.empty:
-        return np.zeros(0, dtype=bool)
-    naming = pd.MultiIndex.from_frame(people.loc[people["centre"] != "", _ON_ROW])
-    return np.asarray(pd.MultiIndex.from_frame(rows[_ON_ROW]).isin(naming))
+def _looked_up(
+    wanted: pd.Series, keys: pd.Series | pd.Index, values: pd.Series, otherwise: pd.Series
+) -> pd.Series:
+    """Like `map`, which would make a Python string of each."""
+    found = pc.index_in(pa.array(wanted), pa.array(keys)).fill_null(-1).to_numpy()
+    return otherwise.mask(found >= 0, values.take(found).set_axis(wanted.index))

@@ -11,7 +11,7 @@ from raterboard.core.findings import Answer, Problem
 from raterboard.core.item import Role
 from raterboard.intake.marks import Marks, Places
 from raterboard.intake.saved import PERSON, is_given
-from raterboard.intake.values import codes_of, read_names, read_numbers
+from raterboard.intake.values import codes_of, read_centres, read_names, read_numbers
 
 _WITHIN_CENTRES = Answer("Ids are unique only within a centre", {"ids_within_centres": True})
 _GIVE_IT_ONCE = "Give each examinee the same one on every row, or give it once."
@@ -37,6 +37,12 @@ def read_objective(people: pd.DataFrame, places: Places) -> tuple[Floats, list[P
     nameless = given[given["examinee"] == ""]
     problems += places.fault(nameless, what, "This score has no examinee.", "Name one.")
     return scores, problems
+
+
+def read_detail(column: pd.Series, settled: Mask) -> pd.Categorical:
+    """The centres or the awarded grades, with their variants merged."""
+    is_centre = column.name == "centre"
+    return read_centres(column, settled) if is_centre else read_names(column, settled)[0]
 
 
 def says(people: pd.DataFrame, what: str) -> pd.Series:
@@ -76,7 +82,7 @@ def read_details(
         if given.empty:
             continue
         if given[what].dtype == "str":
-            given = given.assign(**{what: read_names(given[what], places.settled(given))[0]})
+            given = given.assign(**{what: read_detail(given[what], places.settled(given))})
         code = codes_of(given["examinee"])
         own = given[what].array.take(first_rows(code, len(details)), allow_fill=True)
         differs = np.asarray(given[what].array != own.take(code)) & ("turn" not in people)

@@ -8,12 +8,12 @@ import pandas as pd
 from raterboard.core.arrays import Mask
 from raterboard.core.findings import Finding
 from raterboard.core.wording import counted, named
-from raterboard.intake.details import emptied, with_people
+from raterboard.intake.details import emptied, read_detail, with_people
 from raterboard.intake.joining import one_under_another, unsettled
 from raterboard.intake.marks import Marks
 from raterboard.intake.record import WITHHELD
 from raterboard.intake.unpivot import DETAILS
-from raterboard.intake.values import codes_of, is_among, read_names
+from raterboard.intake.values import codes_of, is_among
 
 _POINTS = ("objective", "deduction")
 
@@ -45,7 +45,7 @@ def hold_back(marks: Marks, released: pd.Series) -> Marks:
     differs["centre"] = _is_renamed(marks, listed & is_same_script, "centre")
     differs["grade"] = _is_renamed(marks, listed, "grade")
     on_new_row = _are_known(people[["table", "row"]][listed], new[["table", "row"]])
-    is_held = np.logical_or.reduce(list(differs.values()))
+    is_held = differs["objective"] | differs["deduction"]
     is_held[np.flatnonzero(listed)[on_new_row]] = True
     held = unsettled(one_under_another([new, absences]), people[is_held])
 
@@ -54,8 +54,8 @@ def hold_back(marks: Marks, released: pd.Series) -> Marks:
     findings = (
         *_about_ratings(len(arrived) + len(absences), held[held["item"].notna()]),
         *_about_points(people, differs),
-        *_about_names(people, differs),
     )
+    marks = _noting_names(marks, differs)
     return replace(
         with_people(marks, emptied(people, spared)),
         ratings=marks.ratings[~rated],
@@ -101,7 +101,7 @@ def _is_renamed(marks: Marks, listed: Mask, what: str) -> Mask:
     if what in marks.details or marks.has_attempts:  # then no two rows clash
         return np.zeros(len(people), dtype=bool)
     is_settled, is_named = marks.places.settled(people), (people[what] != "").to_numpy()
-    who, name = codes_of(people["examinee"]), read_names(people[what], is_settled)[0].codes
+    who, name = codes_of(people["examinee"]), read_detail(people[what], is_settled).codes
     approved = np.full(len(marks.details), -1)
     approved[who[is_settled & is_named]] = name[is_settled & is_named]
     return np.asarray(listed & is_named & (approved[who] >= 0) & (name != approved[who]))
@@ -134,14 +134,13 @@ def _about_points(people: pd.DataFrame, differs: dict[str, Mask]) -> list[Findin
     ]
 
 
-def _about_names(people: pd.DataFrame, differs: dict[str, Mask]) -> list[Finding]:
-    return [
-        Finding(
-            "after-approval",
-            f"Another {noun} was set aside for "
-            f"{named('examinee', people['examinee'][differs[what]].unique())}, as the grade was "
-            "approved before it came.",
-        )
-        for what, noun in (("centre", "centre"), ("grade", "awarded grade in the files"))
-        if differs[what].any()
-    ]
+def _noting_names(marks: Marks, differs: dict[str, Mask]) -> Marks:
+    """A review keeps the finding and not the new names, which would clash after a withdrawal."""
+    for what, noun in ("centre", "centre"), ("grade", "awarded grade in the files"):
+        if len(rows := marks.people[differs[what]]):
+            text = (
+                f"Another {noun} was set aside for {named('examinee', rows['examinee'].unique())}, "
+                "as the grade was approved before it came."
+            )
+            marks = marks.finding("after-approval", text, rows)
+    return marks

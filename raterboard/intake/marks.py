@@ -178,7 +178,8 @@ class Marks:
         new = Finding(code, text)
         sources = self.found_in.get(new, frozenset()) | set(rows["source"].unique().tolist())
         found_in = {**self.found_in, new: sources}
-        return replace(self, findings=(*self.findings, new), found_in=found_in)
+        findings = self.findings if new in self.findings else (*self.findings, new)
+        return replace(self, findings=findings, found_in=found_in)
 
     def noting(self, code: str, text: str | pd.Series, rows: pd.DataFrame) -> "Marks":
         """The new notes take the place of these rows' examinees' earlier ones with that code."""

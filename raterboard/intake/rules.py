@@ -9,6 +9,7 @@ from raterboard.core.keys import Affects, only_affecting
 from raterboard.core.wording import listed, named
 from raterboard.intake.attempts import Composites, settle_attempts
 from raterboard.intake.automatic import settle_stand_ins, stand_in_rules
+from raterboard.intake.details import Clash
 from raterboard.intake.far_off import check_values
 from raterboard.intake.marks import Marks
 from raterboard.intake.repeats import counted_before_approval
@@ -28,7 +29,12 @@ def under_rules(marks: Marks, exam: Exam, composites: Composites) -> Marks:
     marks = settle_self_marks(marks, exam)
     marks = settle_attempts(marks, exam, composites)
     if marks.problems:
-        marks = replace(marks, problems=with_codes_together(marks.problems, exam))
+        problems = with_codes_together(marks.problems, exam)
+        if exam.files.ids_within_centres:  # which is all that a clash could offer
+            problems = tuple(
+                replace(p, answers=()) if isinstance(p, Clash) else p for p in problems
+            )
+        marks = replace(marks, problems=problems)
     marks, findings = _too_late(marks, exam), list[Finding]()
     if exam.second_marks and counted_before_approval(marks):
         text = (
@@ -85,8 +91,6 @@ def _too_late(marks: Marks, exam: Exam) -> Marks:
     )
     if not overturned:
         return replace(marks, findings=(*marks.findings, Finding("rules-added", text)))
-    if Finding("rules-overturned", text) in marks.findings:
-        return marks
     return marks.finding("rules-overturned", text, marks.ratings[marks.places.saved(marks.ratings)])
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,7 @@ _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?"
 LIKE_A_NUMBER = r"[+−-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)? ?(%|/ ?[0-9]+)?"
 _DECIMAL_COMMA = r"[+-]?[0-9]*,[0-9]+"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2},[0-9]{3}"
+_STOP_AFTER_A_WORD = re.compile(r"(?<=[^\W\d])\.")
 _LOOKED_AT = 2_000  # cells of a column
 _NUMERIC_SHARE = 0.3  # so that a column with some slips of the pen is still taken for marks
 
@@ -166,7 +168,7 @@ def _is_in_order(keys: pa.Table) -> bool:
 
 
 def read_names(
-    column: pd.Series, settled: Mask | None = None
+    column: pd.Series, settled: Mask | None = None, key: Callable[[str], str] = squeezed
 ) -> tuple[pd.Categorical, dict[str, str]]:
     """Names with their variants merged into the commonest spelling, and the merges made.
 
@@ -181,10 +183,15 @@ def read_names(
         spellings["uses"] = spellings["uses"].mask(then > 0, len(column) + then)
     commonest = (
         spellings.sort_values("uses", ascending=False, kind="stable")
-        .groupby(spellings["name"].map(squeezed))["name"]
+        .groupby(spellings["name"].map(key))["name"]
         .transform("first")
         .sort_index()
     )
     variant = commonest != spellings["name"]
     merges = dict(zip(spellings["name"][variant], commonest[variant], strict=True))
     return read_ids(commonest).take(typed.codes, allow_fill=True), merges
+
+
+def read_centres(column: pd.Series, settled: Mask) -> pd.Categorical:
+    """As `read_names`, and "St. Anne" is "St Anne"."""
+    return read_names(column, settled, lambda name: _STOP_AFTER_A_WORD.sub("", squeezed(name)))[0]

@@ -78,3 +78,11 @@ def test_rows_of_totals_are_not_counted_as_an_item():
     marks = pd.DataFrame(rows, columns=["examinee", "centre", "item", "rater", "score"])
     report = raterboard.analyse(marks, {"ids_within_centres": True}, "additive")
     assert list(as_marked(report).values()) == scores.sum(axis=1).tolist()
+
+
+def test_a_full_stop_in_a_centre_or_the_centre_in_an_id_makes_no_further_examinee():
+    rows = "1 St.Anne P 5; 1 StAnne Q 7; 1 StAnne R 6; 1 1.1 P 3; 1 11 P 4; 1 11 Q 6"
+    marks = frame(rows, "examinee centre rater score").astype(str)
+    marks.loc[5, "examinee"] = "11 / 1"
+    report = raterboard.analyse(marks, {"ids_within_centres": True, "combine": "mean"}, "additive")
+    assert as_marked(report) == {"StAnne / 1": 6, "1.1 / 1": 3, "11 / 1": 5}

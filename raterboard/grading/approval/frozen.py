@@ -106,7 +106,9 @@ def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
     if decisions.approval is None:
         policy = saved.policy if given.policy == Policy() else given.policy
         return without_stale_reason(saved, replace(given, policy=policy))
-    kept = replace(for_late_marks(saved, given), files=given.files)
+    is_within = saved.files.ids_within_centres or given.files.ids_within_centres
+    files = replace(given.files, ids_within_centres=is_within)  # or late examinees would be renamed
+    kept = replace(for_late_marks(saved, given), files=files)
     kept = replace(kept, groups=given.groups or saved.groups)
     given = _without_confirmations(given, saved)
     stated, frozen = exam_settings(under_item_names(given, list(saved.items))), exam_settings(kept)
