@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from raterboard.core.findings import Problem
 from raterboard.core.item import Role
@@ -14,7 +12,7 @@ from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Places
 from raterboard.intake.moved import moved
 from raterboard.intake.saved import SavedTable
-from raterboard.intake.values import folded, is_among, read_centres
+from raterboard.intake.values import folded, is_among, positions_among, read_centres
 
 _ON_ROW = ["table", "row"]
 
@@ -132,5 +130,5 @@ def _looked_up(
     wanted: pd.Series, keys: pd.Series | pd.Index, values: pd.Series, otherwise: pd.Series
 ) -> pd.Series:
     """Like `map`, which would make a Python string of each."""
-    found = pc.index_in(pa.array(wanted), pa.array(keys)).fill_null(-1).to_numpy()
+    found = positions_among(wanted, keys)
     return otherwise.mask(found >= 0, values.take(found).set_axis(wanted.index))

@@ -6,7 +6,7 @@ the same marks is no proof on a short scale, so each rule asks for more.
 
 import pandas as pd
 
-from raterboard.intake.values import folded, is_among, read_numbers
+from raterboard.intake.values import folded, is_among, positions_among, read_numbers, spellings_of
 
 _MOST = 0.8
 _ENOUGH, _VARIED = 10, 4  # examinees, and different sets of marks among them
@@ -24,8 +24,9 @@ def moved(
     nobody = pd.Series([], dtype="str")
     if gone.empty:
         return nobody
-    sides = _with_marks(gone, saved_ratings), _with_marks(new, new_ratings)
-    twins = pd.merge(*sides, on=["typed", "marks"], suffixes=("_saved", "_new"))
+    before, now = _with_marks(gone, saved_ratings), _with_marks(new, new_ratings)
+    before = before[before["marks"].isin(now["marks"])]
+    twins = before.merge(now, on=["typed", "marks"], suffixes=("_saved", "_new"))
     if twins.empty:
         return nobody
 
@@ -48,9 +49,12 @@ def moved(
 
 def _with_marks(people: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
     """Those who have ratings, with a number that stands for their raters and scores."""
-    rows = ratings[is_among(ratings["examinee"], people["id"])]
+    who = positions_among(ratings["examinee"], people["id"])
+    rows = ratings.loc[who >= 0, ["rater", "score"]]
+    code, raters = spellings_of(rows["rater"])
     score = read_numbers(rows["score"])[0] if rows["score"].dtype == "str" else rows["score"]
-    rows = rows[["examinee"]].astype("str").assign(rater=folded(rows["rater"]).array, score=score)
-    rows = rows.dropna().drop_duplicates()
+    rater = pd.util.hash_array(folded(raters).to_numpy(object))[code]
+    rows = rows.assign(who=who[who >= 0], rater=rater, score=score).dropna().drop_duplicates()
     hashes = pd.util.hash_pandas_object(rows[["rater", "score"]], index=False)
-    return people.join(hashes.groupby(rows["examinee"]).sum().rename("marks"), "id", "inner")
+    marks = hashes.groupby(rows["who"]).sum()
+    return people.take(marks.index.to_numpy()).assign(marks=marks.to_numpy())
