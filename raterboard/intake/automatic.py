@@ -52,7 +52,8 @@ def settle_stand_ins(marks: Marks, exam: Exam) -> Marks:
     )
     outdone = unsettled(gone, marks.people.head(0)).assign(repeat=False)
     marks = replace(marks, ratings=rows[~gives_way], outdone=(*marks.outdone, outdone))
-    return marks.finding("stand-ins-set-aside", text, gone)
+    counting = rows[essay.isin(essay[gives_way]) & ~gives_way]  # the finding goes when these do
+    return marks.finding("stand-ins-set-aside", text, counting)
 
 
 def _are_under(rows: pd.DataFrame, headings: list[str]) -> pd.Series:

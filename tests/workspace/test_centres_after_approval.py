@@ -128,7 +128,10 @@ def test_a_late_centre_whose_marks_match_others_by_chance_is_graded(with_the_res
 
 
 def test_an_exam_file_for_late_scripts_leaves_their_ids_alone():
-    clerk = with_late(approved(True), LATE).upload(exam_toml='dates = "day first"')
+    clerk = approved(True).amend(columns={"Site": "centre"})
+    with_late(clerk, LATE.rename(columns={"centre": "Site"})).upload(
+        exam_toml='dates = "day first"'
+    )
     assert "North / 300" in set(clerk.report.final_grades["examinee"])
 
 

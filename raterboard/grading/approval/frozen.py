@@ -106,8 +106,10 @@ def settings_beside(saved: Exam, decisions: Decisions, given: Exam) -> Exam:
     if decisions.approval is None:
         policy = saved.policy if given.policy == Policy() else given.policy
         return without_stale_reason(saved, replace(given, policy=policy))
+    # Late files that are here already must be read as they were.
     is_within = saved.files.ids_within_centres or given.files.ids_within_centres
-    files = replace(given.files, ids_within_centres=is_within)  # or late examinees would be renamed
+    columns = {**saved.files.columns, **given.files.columns}
+    files = replace(given.files, ids_within_centres=is_within, columns=columns)
     kept = replace(for_late_marks(saved, given), files=files)
     kept = replace(kept, groups=given.groups or saved.groups)
     given = _without_confirmations(given, saved)
