@@ -11,8 +11,8 @@ from raterboard.core.findings import InputError, SettingPlace
 from raterboard.core.wording import number, quoted
 from raterboard.intake.exam_file import exam_settings, parse_exam
 
-# A comma before exactly three digits could be a thousands separator, and is refused.
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|[0-9]+,(?![0-9]{3}$)[0-9]+)")
+# A comma before exactly three digits could be a thousands separator, unless it follows 0.
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|0,[0-9]+|[0-9]+,(?![0-9]{3}$)[0-9]+)")
 
 
 def parse_typed(typed: Mapping[str, Any], before: Exam) -> Exam:

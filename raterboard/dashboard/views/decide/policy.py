@@ -96,7 +96,8 @@ def _choices(seat: Seat, analysis: Analysis) -> None:
             try:
                 seat.amend({section: {name: value}})
             except InputError as error:
-                seat.notices = error.problems
+                place = BOXES[f"{section}.{name}"]  # and not the exam file
+                seat.notices = tuple(replace(each, place=place) for each in error.problems)
 
         return {"key": key, "on_change": apply}
 
