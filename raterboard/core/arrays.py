@@ -3,6 +3,9 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
@@ -78,3 +81,9 @@ def starts_run(*columns: Codes) -> Mask:
     for column in columns:
         is_new[1:] |= column[1:] != column[:-1]
     return is_new
+
+
+def positions_among(ids: pd.Series | pd.Index, others: pd.Series | pd.Index) -> Ints:
+    """Where each id first stands among the `others`, or −1."""
+    texts, known = (pa.array(each.astype("str"), pa.large_string()) for each in (ids, others))
+    return np.asarray(pc.index_in(texts, known).fill_null(-1), dtype=np.int64)

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from raterboard.core.arrays import Floats, Ints
+from raterboard.core.arrays import Floats, Ints, positions_among
 from raterboard.core.caches import cached_property
 from raterboard.core.digests import digest
 from raterboard.core.findings import Finding
@@ -79,8 +77,7 @@ class Sitting:
         wanted, known = pd.Index(pd.Series(examinees, dtype="str")), self.examinees
         if wanted.equals(known):  # as with an approval's record
             return np.arange(len(known))
-        found = pc.index_in(pa.array(wanted), pa.array(known))
-        return np.asarray(found.fill_null(-1), dtype=np.int64)
+        return positions_among(wanted, known)
 
     def readings(self, item: Item) -> Ints:
         """For each rating, a code for its examinee and rater that is the same on every item."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from raterboard.core.arrays import positions_among
 from raterboard.core.findings import Problem
 from raterboard.core.item import Role
 from raterboard.intake.layout.table import Table
@@ -12,7 +13,7 @@ from raterboard.intake.layout.words import LEVELS
 from raterboard.intake.marks import Places
 from raterboard.intake.moved import moved
 from raterboard.intake.saved import SavedTable
-from raterboard.intake.values import folded, is_among, positions_among, read_centres
+from raterboard.intake.values import folded, is_among, read_centres
 
 _ON_ROW = ["table", "row"]
 
@@ -40,6 +41,7 @@ class Centres:
         spelt = pd.concat([table["centre"].astype("str") for table in tables])
         names = pd.Series(read_centres(spelt, np.arange(len(spelt)) >= len(people))).astype("str")
         saved = self._saved.assign(centre=names.array[len(people) :][: len(self._saved)])
+        saved["in_full"] = saved["centre"] + LEVELS + saved["typed"]
         centre = names.head(len(people)).set_axis(people.index).where(people["examinee"] != "", "")
         by_row = centre.set_axis(pd.MultiIndex.from_frame(people[_ON_ROW]))
         by_row = by_row[~by_row.index.duplicated()]
@@ -47,11 +49,12 @@ class Centres:
 
         new = self._named(people, centre, saved)
         ratings["examinee"] = self._named(ratings, of_ratings.set_axis(ratings.index), saved)["id"]
-        everyone = pd.concat([saved, new[centre != ""]])
+        in_centres = new[centre != ""]
+        everyone = pd.concat([saved, in_centres], join="inner")
         in_use = everyone["typed"][everyone["id"] != everyone["typed"]]
         self._unclear = people.loc[(centre == "") & is_among(people["examinee"], in_use)]
         people["examinee"] = new["id"]
-        if len(saved) and len(was := moved(saved, new[centre != ""], self._ratings, ratings)):
+        if len(saved) and len(was := moved(saved, in_centres, self._ratings, ratings)):
             for rows in people, ratings:
                 rows["examinee"] = _looked_up(rows["examinee"], was.index, was, rows["examinee"])
 
@@ -61,7 +64,7 @@ class Centres:
         in_full = (centre + LEVELS).where(centre != "", "") + typed
         ids = in_full if self._within else rows["examinee"]
         if len(saved):
-            ids = _looked_up(in_full, saved["centre"] + LEVELS + saved["typed"], saved["id"], ids)
+            ids = _looked_up(in_full, saved["in_full"], saved["id"], ids)
         return pd.DataFrame({"id": ids, "centre": centre, "typed": typed})
 
     @property

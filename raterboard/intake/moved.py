@@ -6,7 +6,8 @@ the same marks is no proof on a short scale, so each rule asks for more.
 
 import pandas as pd
 
-from raterboard.intake.values import folded, is_among, positions_among, read_numbers, spellings_of
+from raterboard.core.arrays import positions_among
+from raterboard.intake.values import folded, is_among, read_numbers, spellings_of
 
 _MOST = 0.8
 _ENOUGH, _VARIED = 10, 4  # examinees, and different sets of marks among them

@@ -96,10 +96,10 @@ def second_marks_question(exam: Exam, marks: Marks) -> list[Problem]:
     if exam.repeats != "both":
         pooled = ratings["rater"].isin(marks.raters_among(exam.pooled_raters))
         ratings = ratings[~_key(ratings, _RATING).duplicated() | pooled]
-    several = essay[ratings.index].duplicated(keep=False)
-    several &= ~several.groupby(ratings["item"]).transform("all")
-    is_open = several & essay[ratings.index].duplicated() & _are_unlabelled(ratings, marks)
-    unclear = ratings[essay[ratings.index].isin(essay[ratings.index[is_open]])]
+    essay = essay[ratings.index]
+    all_twice = essay.duplicated(keep=False).groupby(ratings["item"]).transform("all")
+    is_open = essay.duplicated() & ~all_twice & _are_unlabelled(ratings, marks)
+    unclear = ratings[essay.isin(essay[is_open])]
     if unclear.empty:
         return []
     essay = essay[unclear.index]
@@ -117,10 +117,16 @@ def second_marks_question(exam: Exam, marks: Marks) -> list[Problem]:
 
 def _approved_with_second_marks(marks: Marks) -> list[str]:
     """The items whose second marks all counted in the released grades, as late ones then do."""
-    released = marks.ratings.loc[marks.are_released(marks.ratings), _RATING]
-    counting = released[released["role"] == Role.OPERATIONAL]
-    twice = counting["item"][_key(counting, _ESSAY).duplicated()].unique()
-    return sorted({*twice} - {*released["item"][released["role"] == Role.CHECK].unique()})
+    ratings = marks.ratings
+    checked = ratings["item"][marks.are_released(ratings) & (ratings["role"] == Role.CHECK)]
+    return sorted({*_released_second_marks(marks)["item"].unique()} - {*checked.unique()})
+
+
+def _released_second_marks(marks: Marks) -> pd.DataFrame:
+    """The ratings that counted in a released grade, beside an earlier one of their essay."""
+    ratings = marks.ratings[[*_RATING, "role_given"]]
+    counting = ratings[marks.are_released(ratings) & (ratings["role"] == Role.OPERATIONAL)]
+    return counting[_key(counting, _ESSAY).duplicated()]
 
 
 def settle_second_marks(ratings: pd.DataFrame, exam: Exam, marks: Marks) -> pd.DataFrame:
@@ -141,9 +147,7 @@ def settle_second_marks(ratings: pd.DataFrame, exam: Exam, marks: Marks) -> pd.D
 
 def counted_before_approval(marks: Marks) -> bool:
     """Whether a released grade rests on a second mark that `second_marks` would make a check."""
-    released = marks.ratings[marks.are_released(marks.ratings)]
-    counting = released[released["role"] == Role.OPERATIONAL]
-    return bool((_key(counting, _ESSAY).duplicated() & ~counting["role_given"]).any())
+    return not _released_second_marks(marks)["role_given"].all()
 
 
 def _are_unlabelled(rows: pd.DataFrame, marks: Marks) -> Mask:

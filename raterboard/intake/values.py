@@ -161,12 +161,6 @@ def is_among(ids: pd.Series | pd.Index, others: pd.Series | pd.Index) -> Mask:
     return np.asarray(pc.is_in(texts, known), dtype=bool)
 
 
-def positions_among(ids: pd.Series, others: pd.Series | pd.Index) -> Ints:
-    """Where each id first stands among the `others`, or −1."""
-    texts, known = (pa.array(each.astype("str"), pa.large_string()) for each in (ids, others))
-    return np.asarray(pc.index_in(texts, known).fill_null(-1), dtype=np.int64)
-
-
 def _is_in_order(keys: pa.Table) -> bool:
     """In every column. Most files come in order, which is quicker to see than to sort."""
     in_order = (pc.all(pc.less_equal(key[:-1], key[1:]), min_count=0) for key in keys.columns)

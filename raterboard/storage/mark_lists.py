@@ -5,10 +5,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from raterboard.core.arrays import Floats, Ints, Mask
+from raterboard.core.arrays import Floats, Ints, Mask, positions_among
 from raterboard.core.item import ROLE_NAMES
 from raterboard.intake.joining import with_same_names
 from raterboard.intake.marks import Marks
@@ -102,8 +100,8 @@ class Codes:
 def _united(old: pd.Index, new: pd.Index, as_typed: bool = False) -> tuple[pd.Index, Ints]:
     if old.equals(new):
         return new, np.arange(len(old))
-    keys = [pa.array(names if as_typed else names.map(squeezed)) for names in (old, new)]
-    code = pc.index_in(*keys).fill_null(-1).to_numpy().astype(np.int64)
+    keys = [names if as_typed else names.map(squeezed) for names in (old, new)]
+    code = positions_among(*keys)
     is_gone = code < 0
     code[is_gone] = len(new) + np.arange(is_gone.sum())
     return new.append(old[is_gone]), code

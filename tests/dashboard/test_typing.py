@@ -8,15 +8,20 @@ from raterboard.simulate.samples import SAMPLES, SEED
 from tests.dashboard.driver import GRADED, MARKS
 
 
+def with_graded_marks(visit):
+    user = visit()
+    user.upload(marks_csv=MARKS, exam_toml=GRADED)
+    user.sees("28 ratings")
+    return user
+
+
 def is_still_there(box):
     """A box that is built anew has lost its focus, and whatever it had not yet sent."""
     return box.evaluate("box => box.isConnected")
 
 
 def test_the_cuts_outlast_a_change_of_scheme(visit):
-    user = visit()
-    user.upload(marks_csv=MARKS, exam_toml=GRADED)
-    user.sees("28 ratings")
+    user = with_graded_marks(visit)
     user.go("Grades")
     cuts = user.box("Cuts").element_handle()
     user.choose("Scheme", "(additive)")
@@ -25,9 +30,7 @@ def test_the_cuts_outlast_a_change_of_scheme(visit):
 
 
 def test_applying_one_box_leaves_the_next_one_alone(visit):
-    user = visit()
-    user.upload(marks_csv=MARKS, exam_toml=GRADED)
-    user.sees("28 ratings")
+    user = with_graded_marks(visit)
     user.go("Settings")
     cuts = user.box("Cuts").element_handle()
     user.box("Highest mark of item 1").fill("12.0")
@@ -103,9 +106,7 @@ def test_a_cap_may_have_a_decimal_comma_and_the_reason_may_follow_at_once(visit)
 
 
 def test_what_is_typed_just_before_leaving_the_page_is_kept_with_a_reminder(visit):
-    user = visit()
-    user.upload(marks_csv=MARKS, exam_toml=GRADED)
-    user.sees("28 ratings")
+    user = with_graded_marks(visit)
     user.go("Settings")
     user.box("Cuts").fill("7")
     user.go("Summary")
